@@ -1,0 +1,16 @@
+"""Writes that leave either the old file or the whole new one."""
+
+import os
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(
+            content.encode(errors="replace") if isinstance(content, str) else content
+        )
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)

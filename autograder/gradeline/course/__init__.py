@@ -1,0 +1,1 @@
+"""Assignments on disk, and what is generated from them."""

@@ -1,0 +1,180 @@
+"""Finds an assignment and reads its settings."""
+
+import difflib
+import keyword
+import zoneinfo
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, get_args
+
+from gradeline.archive import Files, list_path
+from gradeline.course.settings import read_settings
+from gradeline.course.template import make_template
+from gradeline.errors import UserError
+from gradeline.policy import LatePolicy
+from gradeline.spec import Exercise, Kind, Limits, Spec
+
+PUBLIC_SEED = "public"
+
+_EXERCISE = {
+    "id!": str,
+    "title": str,
+    "points!": float,
+    "kind": get_args(Kind),
+    "forbid": [str],
+    "guide": str,
+}
+_SCHEMA = {
+    "format": int,
+    "title!": str,
+    "points": float,
+    "data": [str],
+    "libraries": [str],
+    "preload": [str],
+    "hidden_tests": ("after_published", "after_due_date", "visible", "hidden"),
+    "limits": {"seconds": float, "memory_mb": int},
+    "late": {
+        "percent_per_day!": float,
+        "grace_minutes": float,
+        "max_percent": float,
+        "due": datetime,
+        "timezone": str,
+    },
+    "attempts": {"limit!": int},
+    "exercises!": [_EXERCISE],
+}
+_FORMAT = 1
+_RESERVED_IDS = {"student", "status", "total"}  # columns of grades.csv
+
+
+@dataclass(frozen=True)
+class Assignment:
+    spec: Spec
+    folder: Path
+    seed: str
+    data: dict[str, Path]  # by the name that each file has in the student's data/ folder
+    guides: dict[str, str]  # for staff, by written exercise
+    libraries: tuple[str, ...] = ()  # pip requirements, beyond the ones that all share
+    preload: tuple[str, ...] = ()  # modules that the warm server imports
+    hidden_tests: str = "after_published"
+    late: LatePolicy | None = None
+    attempts: int | None = None
+
+    @property
+    def course(self) -> Path:
+        return self.folder.parent.parent
+
+    @property
+    def source(self) -> str:
+        """The line with which each command says which assignment it took."""
+        where = "the built-in kit" if self.course == kit() else "the course"
+        return f"{self.spec.name}, from {where}: {self.folder}"
+
+    def course_files(self) -> Files:
+        """A course that holds this assignment alone, for grading on another machine."""
+        prefix = f"solutions/{self.spec.name}"
+        files = {f"{prefix}/{member.name}": member.read() for member in list_path(self.folder)}
+        files |= {f"datasets/{name}": path.read_bytes() for name, path in self.data.items()}
+        if (self.course / "course.toml").is_file():
+            files["course.toml"] = (self.course / "course.toml").read_bytes()
+        return files
+
+
+def kit() -> Path:
+    """The built-in course: inside the package when installed, else the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "kit" if (package / "kit").is_dir() else package.parents[1]
+
+
+def assignment_folders(course: Path) -> list[Path]:
+    return sorted(path.parent for path in course.glob("solutions/*/assignment.toml"))
+
+
+def current_course() -> Path | None:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "course.toml").is_file() or assignment_folders(folder):
+            return folder
+    return None
+
+
+def find_assignment(name: str) -> Assignment:
+    """A folder, or a name in the current course. Outside a course, a name in the kit."""
+    if (Path(name) / "assignment.toml").is_file():
+        return load_assignment(Path(name))
+    course = current_course()
+    folders = {folder.name: folder for folder in assignment_folders(course or kit())}
+    if name in folders:
+        return load_assignment(folders[name])
+    close = difflib.get_close_matches(name, folders, n=1)
+    advice = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(folders) or 'none'}."
+    raise UserError(f"No assignment {name} in {course or 'the built-in kit'}. {advice}")
+
+
+def load_assignment(folder: Path) -> Assignment:
+    folder = folder.resolve()
+    path = folder / "assignment.toml"
+    settings = read_settings(path, _SCHEMA)
+    if settings.get("format", _FORMAT) > _FORMAT:
+        raise UserError(f"{path} was written for a newer Gradeline. Upgrade Gradeline.")
+    exercises = _exercises(path, settings)
+    template = make_template(folder / "solution.py", exercises)
+    limits = Limits(**settings.get("limits", {}))
+    return Assignment(
+        spec=Spec(folder.name, settings["title"], exercises, template, limits),
+        folder=folder,
+        seed=_seed(folder.parent.parent),
+        data={name: _data_file(folder, name) for name in settings.get("data", [])},
+        guides={e["id"]: e["guide"].strip() for e in settings["exercises"] if "guide" in e},
+        libraries=tuple(settings.get("libraries", ())),
+        preload=tuple(settings.get("preload", ())),
+        hidden_tests=settings.get("hidden_tests", "after_published"),
+        late=_late_policy(path, settings["late"]) if "late" in settings else None,
+        attempts=settings.get("attempts", {}).get("limit"),
+    )
+
+
+def _exercises(path: Path, settings: dict[str, Any]) -> tuple[Exercise, ...]:
+    exercises: dict[str, Exercise] = {}
+    for table in settings["exercises"]:
+        name = table["id"]
+        if not name.isidentifier() or keyword.iskeyword(name) or name in _RESERVED_IDS:
+            raise UserError(f"{path}: {name!r} cannot be an id. Use another Python name.")
+        if name in exercises:
+            raise UserError(f"{path}: two exercises have the id {name}. Rename one.")
+        if round(table["points"], 2) != table["points"]:
+            raise UserError(f"{path}: give the points of {name} with two decimals at most.")
+        kind, forbid = table.get("kind", "function"), tuple(table.get("forbid", ()))
+        exercises[name] = Exercise(name, table.get("title", name), table["points"], kind, forbid)
+    total = round(sum(exercise.points for exercise in exercises.values()), 2)
+    if settings.get("points", total) != total:
+        raise UserError(
+            f"{path}: points is {settings['points']:g}, but the exercises add up to {total:g}. "
+            "Change one of them."
+        )
+    return tuple(exercises.values())
+
+
+def _seed(course: Path) -> str:
+    path = course / "course.toml"
+    return str(read_settings(path, {"seed!": str})["seed"]) if path.is_file() else PUBLIC_SEED
+
+
+def _data_file(folder: Path, name: str) -> Path:
+    datasets = folder.parent.parent / "datasets"
+    if Path(name).name == name:
+        for place in (folder, datasets, kit() / "datasets"):
+            if (place / name).is_file():
+                return place / name
+    raise UserError(
+        f"{folder / 'assignment.toml'}: no data file {name}. "
+        f"Give a file name alone, and put the file in {folder} or {datasets}."
+    )
+
+
+def _late_policy(path: Path, table: dict[str, Any]) -> LatePolicy:
+    if table.get("max_percent", 100) > 100:
+        raise UserError(f"{path}: late.max_percent cannot be above 100.")
+    if "timezone" in table and table["timezone"] not in zoneinfo.available_timezones():
+        raise UserError(f'{path}: unknown late.timezone. Use a name such as "America/Chicago".')
+    return LatePolicy(**table)
