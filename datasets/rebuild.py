@@ -103,6 +103,7 @@ WAGES = {
 def download(folder: Path) -> None:
     """Fetch the packages and check their hashes, which matters because two files are pickles."""
     pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--require-hashes"]
+    pip.append("--ignore-requires-python")  # The wheels are read as archives, never imported.
     subprocess.run([*pip, "-r", str(HERE / "requirements.txt")], cwd=folder, check=True)
     subprocess.run(["apt-get", "download", f"gretl-data={GRETL_VERSION}"], cwd=folder, check=True)
     (archive,) = folder.glob("gretl-data_*.deb")
