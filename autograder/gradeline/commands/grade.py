@@ -1,0 +1,76 @@
+"""`gradeline grade`."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from gradeline.gradebook.grading import Work
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.argument("submissions", type=_PATH)
+@click.option("--out", type=_PATH, metavar="DIR", help="Where results go. Optional for one file.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Students at a time. Default: one per core.",
+)
+@click.option("--roster", type=_PATH, metavar="CSV", help="Ids, groups, times and extensions.")
+@click.option("--regrade", is_flag=True, help="Grade unchanged submissions again.")
+@click.option("--trust", is_flag=True, help="Run student code even where it cannot be confined.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+def grade(
+    name: str,
+    submissions: Path,
+    out: Path | None,
+    jobs: int | None,
+    roster: Path | None,
+    regrade: bool,
+    trust: bool,
+    scheduler: str | None,
+) -> None:
+    """Grade one file, a folder or zip of submissions, or a download from your LMS.
+
+    Run it again to apply the marks in DIR/marks.csv.
+    """
+    from tempfile import TemporaryDirectory
+
+    from gradeline.course.assignment import find_assignment
+    from gradeline.gradebook.grading import find_submissions, grade_download
+    from gradeline.gradebook.terminal import say
+
+    assignment = find_assignment(name)
+    download = find_submissions(assignment, submissions, out, roster)
+    say(assignment.source)
+
+    @contextmanager
+    def engine(work: "Work") -> Iterator[Any]:
+        from gradeline.batch import Grader, grade_all, usable_cores
+
+        grader: Any
+        if scheduler:
+            from gradeline.cluster import ClusterGrader
+
+            grader = ClusterGrader(assignment, scheduler, trust=trust)
+        else:
+            protected = [path.resolve() for path in (submissions, folder, roster) if path]
+            at_once = min(jobs or usable_cores(), len(download.submissions))
+            grader = Grader(assignment, jobs=at_once, trust=trust, protected=protected)
+        with grader:
+            yield grade_all(grader, work)
+
+    with ExitStack() as stack:
+        folder = out or Path(stack.enter_context(TemporaryDirectory(prefix="gradeline-")))
+        grade_download(
+            assignment, download, folder, engine, roster_path=roster, regrade=regrade, trust=trust
+        )
+    if out:
+        say(f"\nWrote grades.csv, marks.csv, report.html and each student's feedback in {out}.")

@@ -1,0 +1,1 @@
+"""From a download of submissions to grades, feedback pages and a filled gradebook."""

@@ -1,0 +1,75 @@
+"""The two HTML pages. Each is one file that loads nothing else."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from gradeline.course.assignment import Assignment
+from gradeline.gradebook.grades import Grade
+from gradeline.gradebook.summary import TO_MARK, Summary
+from gradeline.gradebook.table import format_number
+from gradeline.results import ExerciseResult
+from gradeline.wording import NOT_STARTED, exercise_text, printable
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("gradeline.gradebook"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters["number"] = format_number
+    return templates
+
+
+def _render(name: str, **values: Any) -> str:
+    return printable(_templates().get_template(name).render(values))
+
+
+def feedback_page(grade: Grade, assignment: Assignment) -> str:
+    conceal = assignment.hidden_tests == "hidden"
+    return _render(
+        "feedback.html",
+        spec=assignment.spec,
+        grade=grade,
+        result=grade.result,
+        comments=grade.comments,
+        exercises=[_explained(exercise, conceal) for exercise in grade.result.exercises],
+    )
+
+
+def _explained(exercise: ExerciseResult, conceal: bool) -> dict[str, Any]:
+    shown = replace(exercise, cases=tuple(c for c in exercise.cases if not (conceal and c.hidden)))
+    text = exercise_text(shown)
+    # The cases of a parametrised test share a title.
+    tests: dict[tuple[str, bool], list[float]] = {}
+    for case in shown.cases:
+        counts = tests.setdefault((case.title, case.hidden), [0, 0, 0])
+        counts[0] += case.points
+        counts[1] += case.max_points
+        counts[2] += not case.passed
+    return {
+        "result": exercise,
+        "points": exercise.points,
+        "not_started": text == NOT_STARTED,
+        "text": "\n".join(
+            line
+            for line in text.split("\n")
+            if line not in [f"Hint: {m.hint}" for m in shown.mistakes]
+        ),
+        "hints": [mistake.hint for mistake in shown.mistakes],
+        "tests": tests,
+        "concealed": sum(not case.passed for case in exercise.cases if conceal and case.hidden),
+    }
+
+
+def report_page(summary: Summary, assignment: Assignment) -> str:
+    return _render(
+        "report.html", spec=assignment.spec, summary=summary, assignment=assignment, to_mark=TO_MARK
+    )
