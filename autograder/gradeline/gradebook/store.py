@@ -58,7 +58,8 @@ class Store:
             fields = json.loads(text)
             record = Record(**fields | {"student": Student(**fields["student"])})
             self.records[record.student.id] = record
-        self._folders = {fold(record.folder): record.folder for record in self.records.values()}
+        self._folders = {student: record.folder for student, record in self.records.items()}
+        self._similar = {fold(folder): folder for folder in self._folders.values()}
 
     def setting(self, name: str, default: Any = None) -> Any:
         found = self._database.execute(
@@ -95,16 +96,16 @@ class Store:
 
     def folder_for(self, student: str) -> str:
         """The id itself, unless it is no safe name, or this disk takes it for another's."""
-        if student in self.records:
-            return self.records[student].folder
+        if student in self._folders:
+            return self._folders[student]
         name = _UNSAFE.sub("_", student).encode()[:200].decode(errors="ignore")
         students = self.folder / "students"
-        if similar := self._folders.get(fold(name)):
+        if similar := self._similar.get(fold(name)):
             (students / similar).mkdir(parents=True, exist_ok=True)
         if name != student or (similar and (students / name).exists()):
             name += "~" + hashlib.sha256(student.encode()).hexdigest()[:8]
         (students / name).mkdir(parents=True, exist_ok=True)
-        self._folders[fold(name)] = name
+        self._folders[student] = self._similar[fold(name)] = name
         return name
 
 
