@@ -57,7 +57,9 @@ def list_path(path: Path) -> Iterator[Member]:
         subfolders[:] = sorted(name for name in subfolders if not is_litter(name))
         for file in (Path(folder, name) for name in sorted(names) if not is_litter(name)):
             if file.is_file() and not file.is_symlink():
-                yield Member(file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes)
+                yield Member(
+                    file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes
+                )
 
 
 def list_zip(source: Path | IO[bytes], label: str) -> list[Member]:

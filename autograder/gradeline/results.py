@@ -104,6 +104,11 @@ class Result:
         return None if self.failure else add_points([self.score, -self.penalty])
 
 
+def grader_error(cause: str) -> Result:
+    reason = "The grader failed, through no fault of yours. Staff need to grade this submission."
+    return Result(failure="grader-error", reason=reason, staff_notes=(cause,))
+
+
 def result_from_dict(stored: dict[str, Any]) -> Result:
     """The inverse of `dataclasses.asdict`, also after a round trip through JSON."""
 

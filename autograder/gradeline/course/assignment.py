@@ -76,8 +76,9 @@ class Assignment:
         prefix = f"solutions/{self.spec.name}"
         files = {f"{prefix}/{member.name}": member.read() for member in list_path(self.folder)}
         files |= {f"datasets/{name}": path.read_bytes() for name, path in self.data.items()}
-        if (self.course / "course.toml").is_file():
-            files["course.toml"] = (self.course / "course.toml").read_bytes()
+        for name in ("course.toml", "datasets/NOTICES.txt"):
+            if (self.course / name).is_file():
+                files[name] = (self.course / name).read_bytes()
         return files
 
 

@@ -1,0 +1,17 @@
+"""Fixtures for all tests. Starting a grader takes seconds, so one serves the whole run."""
+
+import pytest
+
+from gradeline.batch import Grader
+from gradeline.course.assignment import kit, load_assignment
+
+
+@pytest.fixture(scope="session")
+def first_assignment():
+    return load_assignment(kit() / "solutions" / "linear-regression")
+
+
+@pytest.fixture(scope="session")
+def grader(first_assignment):
+    with Grader(first_assignment, jobs=1) as started:
+        yield started
