@@ -119,7 +119,8 @@ def _maximum(table: Table, column: int, ids: IdColumns) -> str:
     beside = table.column(*_MAXIMUM_HEADINGS)
     if beside is None and ("moodle",) in ids.kinds.values():
         beside = column + 1  # the heading is in another language
-    return next(filter(None, (row[beside] for row in ids.rows)), "")
+    cells = [row[beside] for row in ids.rows if row[beside]]
+    return next(filter(parse_number, cells), cells[0] if cells else "")
 
 
 def _factor(table: Table, column: int, maximum: str, points: float, scale: bool) -> float:

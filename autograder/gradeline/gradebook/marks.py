@@ -144,6 +144,8 @@ class MarksReader:
         comment = unescape(cells["comment"]).replace("\r\n", "\n").replace("\r", "\n")
         if not (cells["points"] or comment or extra or (key and not key[0].endswith("bb"))):
             return
+        if not (cells["exercise"] or key or self._student_index.find(cells["student"])):
+            return  # a sum below the marks
         exercises = self._exercise_index.find(cells["exercise"])
         if len(exercises) != 1:
             if key and any(cells["exercise"] in own for own in marks.values()):

@@ -136,7 +136,7 @@ def _records(text: str, delimiter: str, label: str, *, strict: bool) -> Iterator
 
 def parse_number(cell: str) -> float | None:
     """With a decimal point or comma. None for anything else, and for the ambiguous 1,000."""
-    plain = cell.strip().removeprefix("'").replace("−", "-")
+    plain = unicodedata.normalize("NFKC", cell).strip().removeprefix("'").replace("−", "-")
     if re.fullmatch(r"[+-]?(\d+\.?\d*|\d*\.\d+|\d*,(?!\d{3}$)\d+)([eE][+-]?\d{1,2})?", plain):
         return float(plain.replace(",", "."))
     return None

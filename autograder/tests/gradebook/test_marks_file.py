@@ -1,0 +1,195 @@
+import json
+
+import pytest
+from gradebook_desk import RIGHT, SQUARED, WRITTEN, answer
+
+PENDING = ("pending", "10")
+
+
+@pytest.fixture
+def desk(desk):
+    desk.hand_in({"s001.py": WRITTEN, "s002.py": WRITTEN, "s003.py": SQUARED})
+    desk.grade()
+    return desk
+
+
+def test_marks_and_overrides_apply_without_running_code(desk, grader):
+    assert [(row["student"], row["answer"], row["points"]) for row in desk.marks] == [
+        ("s001", "It is twice as much.", ""),
+        ("s002", "It is twice as much.", ""),
+        ("s003", "", ""),
+    ]
+    desk.mark("s001", points="4.5", comment="- Très bien, but why?")
+    desk.mark("s003", "double", points="7", comment="Close enough.")
+    for _ in range(2):
+        desk.grade()
+        assert list(desk.totals.values()) == [("graded", "14.5"), PENDING, ("graded", "7")]
+        assert "</b> - Très bien, but why?" in desk.feedback("s001")
+        assert "Close enough." in desk.feedback("s003")
+    assert grader.graded == 3
+    assert json.loads((desk.out / "students/s003/results.json").read_text())["score"] == 7
+
+
+def test_a_deleted_row_or_file_loses_no_mark(desk):
+    desk.mark("s001", points="4", comment="Good.")
+    desk.grade()
+    desk.save_marks(desk.marks[1:])
+    desk.grade("--regrade")
+    (desk.out / "marks.csv").unlink()
+    desk.grade()
+    assert (desk.marks[0]["points"], desk.marks[0]["comment"]) == ("4", "Good.")
+    assert desk.totals["s001"] == ("graded", "14")
+
+
+def test_an_emptied_cell_takes_a_mark_back_but_an_older_copy_does_not(desk):
+    second_copy = desk.marks
+    desk.mark("s001", points="4", comment="Good.")
+    desk.grade()
+    second_copy[1]["points"] = "2"
+    desk.save_marks(second_copy)
+    desk.grade()
+    assert [(row["points"], row["comment"]) for row in desk.marks[:2]] == [
+        ("4", "Good."),
+        ("2", ""),
+    ]
+    desk.mark("s001", points="", comment="")
+    desk.grade()
+    assert desk.totals["s001"] == PENDING
+    assert "Good." not in desk.feedback("s001")
+
+
+def test_a_spreadsheets_changes_to_ids_and_answers_lose_nothing(desk):
+    changes = {"00417": "417", "417": "417", "123456789012345": "1.23457E+14", "1-2": "02-Jan"}
+    desk.hand_in({f"{student}.py": WRITTEN for student in changes})
+    desk.grade()
+    points = dict(zip(changes, "1234", strict=True))
+    rows = [row for row in desk.marks if row["student"] in changes]
+    desk.save_marks(
+        [
+            row
+            | {
+                "student": changes[row["student"]],
+                "answer": "#NAME?",
+                "points": points[row["student"]],
+            }
+            for row in rows
+        ]
+    )
+    desk.grade()
+    assert {student: desk.totals[student][1] for student in changes} == {
+        student: f"1{mark}" for student, mark in points.items()
+    }
+
+
+def test_a_copied_row_goes_to_the_student_that_was_typed(desk):
+    rows = desk.marks
+    desk.save_marks([*rows, rows[0] | {"student": "S002", "points": "2"}])
+    desk.grade()
+    assert (desk.totals["s001"], desk.totals["s002"]) == (PENDING, ("graded", "12"))
+    desk.save_marks([*rows, rows[0] | {"student": "s0o2", "points": "2"}])
+    assert "no student 's0o2'" in desk.grade(code=1)
+
+
+@pytest.mark.parametrize("columns", [8, 5])
+def test_a_changed_answer_is_flagged_until_it_is_marked_again(desk, columns):
+    def mark(points):
+        desk.mark("s001", points=points, comment="Good.")
+        desk.save_marks([dict(list(row.items())[:columns]) for row in desk.marks])
+
+    mark("4")
+    desk.hand_in({"s001.py": answer(why="Something else.")})
+    for _ in range(2):
+        assert "since changed:\n  s001: why" in desk.grade()
+        assert desk.totals["s001"] == PENDING
+        assert "changed since it was given 4" in desk.marks[0]["note"]
+        assert "Good." not in desk.feedback("s001")
+    mark("4")
+    assert "since changed" not in desk.grade()
+    assert desk.totals["s001"] == ("graded", "14")
+
+
+def test_a_mark_outlives_changes_elsewhere_but_an_override_does_not(desk):
+    desk.mark("s001", points="4")
+    desk.mark("s003", "double", points="7")
+    desk.hand_in({"s001.py": answer("x + x", "It is twice\nas much."), "s003.py": RIGHT})
+    desk.grade()
+    assert (desk.totals["s001"], desk.totals["s003"]) == (("graded", "14"), PENDING)
+    desk.mark("s003", "double", points="clear")
+    desk.grade()
+    assert desk.totals["s003"] == ("graded", "10")
+
+
+def test_marks_saved_during_a_run_are_kept(desk, grader, monkeypatch):
+    grade = grader.grade
+    monkeypatch.setattr(
+        grader, "grade", lambda files: desk.mark("s001", points="1") or grade(files)
+    )
+    desk.hand_in({"s004.py": RIGHT})
+    desk.grade()
+    assert desk.totals["s001"] == ("graded", "11")
+
+
+def test_unreadable_work_can_be_marked_by_hand(desk):
+    desk.hand_in({"s004.pdf": "%PDF-1.4"})
+    desk.grade()
+    desk.mark("s004", "double", points="8")
+    assert "once every exercise has one" in desk.grade()
+    desk.mark("s004", points="3")
+    desk.grade()
+    assert desk.totals["s004"] == ("graded", "11")
+
+
+def test_columns_that_staff_add_are_kept(desk):
+    desk.mark("s002", marker="AB")
+    desk.grade()
+    assert [row["marker"] for row in desk.marks] == ["", "AB", ""]
+
+
+def test_answers_stay_text(desk):
+    texts = {"s004": '=HYPERLINK("x")', "s005": '"\ns001,why,,5,\n', "s006": "long " * 50_000}
+    desk.hand_in({f"{student}.py": answer(why=text) for student, text in texts.items()})
+    desk.grade()
+    desk.grade()
+    assert desk.marks[3]["answer"] == '\'=HYPERLINK("x")'
+    assert desk.totals["s001"] == PENDING
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "student;exercise;points;comment\ns001;why;3,5;Très bien\n".encode(),
+        "\ufeffStudent\tEXERCISE\tPoints \tComments\r\n\r\nS001\tWhy\t3.50\tTrès bien\r\n".encode(),
+        "HW\n,\npoints, student, exercise, comment\n3.5, s001, why, Très bien\n3.5,Sum\n".encode(),
+        'sep=,\rstudent,exercise,points,comment\rs001,why,"3,5",Très bien'.encode("cp1252"),
+        "student\texercise\tpoints\tcomment\ns001\twhy\t3.5\tTrès bien\n".encode("utf-16"),
+    ],
+)
+def test_marks_as_spreadsheets_save_them(desk, content):
+    (desk.out / "marks.csv").write_bytes(content)
+    desk.grade()
+    assert desk.totals["s001"] == ("graded", "13.5")
+    assert desk.marks[0]["comment"] == "Très bien"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("s002,why,good,", "row 3: 'good' is not a plain number"),
+        ("s002,why,nan,", "row 3: 'nan' is not a plain number"),
+        ('s002,why,"1,000",', "row 3: '1,000' is not a plain number"),
+        ("s002,why,5.5,", "row 3: 5.5 is out of range"),
+        ("s002,why,-1,", "row 3: -1 is out of range"),
+        ("s009,why,1,", "row 3: there is no student 's009'"),
+        ("s002,how,1,", "row 3: there is no exercise 'how'"),
+        ("s001,why,1,", "row 3: row 2 gives this answer other points"),
+        ("s002,why,3,5,Fine", "row 3: it has more cells"),
+        ('s002,why,3,"Fine\ns003,why,1,', "row 3: a quotation mark"),
+    ],
+)
+def test_a_bad_mark_is_refused_before_anything_is_overwritten(desk, grader, row, message):
+    (desk.out / "marks.csv").write_text(f"student,exercise,points,comment\ns001,why,4,\n{row}\n")
+    desk.hand_in({"s004.py": RIGHT})
+    before = desk.written_files()
+    assert message in desk.grade(code=1)
+    assert message in desk.export("student,hw2\ns001,\n", "hw2", code=1)
+    assert (desk.written_files(), grader.graded) == (before, 3)
