@@ -1,0 +1,71 @@
+"""A worker on any system. It has a time limit, but no guards: it runs the student's own code."""
+
+import importlib
+import multiprocessing
+import os
+import shutil
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from gradeline.channel import Channel
+from gradeline.link import ProcessLink
+from gradeline.spec import Limits
+from gradeline.worker.session import serve
+
+# A fork need not import the libraries again, but is safe on Linux alone.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+
+
+class LocalWorker(ProcessLink):
+    def __init__(self, data: Sequence[Path], limits: Limits, preload: Sequence[str]) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="checks-"))
+        (self.folder / "data").mkdir()
+        for file in data:
+            shutil.copyfile(file, self.folder / "data" / file.name)
+        ours, theirs = socket.socketpair()
+        context: Any = multiprocessing.get_context(START_METHOD)
+        if START_METHOD == "spawn":
+            preload = ["sklearn.linear_model", *preload]
+        self.process = context.Process(
+            target=_work, args=(theirs, self.folder, preload), daemon=True
+        )
+        self.process.start()
+        theirs.close()
+        Channel(ours).receive()  # starting is not charged to the student's code
+        super().__init__(ours, limits)
+
+    def end(self) -> int:
+        self.process.kill()
+        self.process.join()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        code: int = self.process.exitcode
+        return code
+
+
+def _work(stream: socket.socket, folder: Path, preload: Sequence[str]) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # As in grading, the student's other files arrive through the loader alone.
+    handout = Path.cwd()
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != handout]
+    os.chdir(folder)
+    for module in preload:
+        importlib.import_module(module)
+    with open(os.devnull, "r+b") as nowhere:
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere.fileno(), descriptor)
+    channel = Channel(stream)
+    channel.send(b"ready")
+    serve(channel)
+
+
+def _end_with_parent() -> None:
+    """An endless loop must not outlive a closed terminal or notebook."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)

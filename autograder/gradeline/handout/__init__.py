@@ -1,0 +1,1 @@
+"""Builds what students get from an assignment's private source."""

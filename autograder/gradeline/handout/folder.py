@@ -1,0 +1,88 @@
+"""Writes a handout into a folder without losing anyone's edits, and finds drift in one."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from gradeline.archive import Files
+from gradeline.atomic import write_atomically
+from gradeline.checks.local import RECORDING
+from gradeline.course.assignment import Assignment
+from gradeline.errors import UserError
+from gradeline.handout.build import build_handout
+from gradeline.handout.record import agree, as_text, record
+
+MANIFEST = "_checks/manifest.json"  # what the last build wrote, to tell it from edits
+
+
+def write_handout(assignment: Assignment, folder: Path, force: bool = False) -> None:
+    """Writes nothing if that would overwrite an edit, unless forced."""
+    if folder.resolve().is_relative_to(assignment.folder):
+        raise UserError(f"{folder} is among the private sources. Choose another folder for --out.")
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Give --out a folder.")
+    files = build_handout(assignment)
+    written = _read_json(folder / MANIFEST).get("files", {})
+    present = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
+    edited = [
+        name
+        for name, content in present.items()
+        if content != files[name] and _digest(content) != written.get(name)
+    ]
+    if edited and not force:
+        raise UserError(
+            f"{folder} has edits that a build would overwrite: {_some(edited)}. Nothing was "
+            "written. Choose another folder, or pass --force to lose them."
+        )
+    for name in _listing(folder) - files.keys():
+        if name in written and _digest((folder / name).read_bytes()) == written[name]:
+            (folder / name).unlink()
+    for name, content in _with_manifest(files).items():
+        if present.get(name) != content:
+            write_atomically(folder / name, content)
+
+
+def drift(assignment: Assignment, folder: Path) -> list[str]:
+    """How the folder differs from a fresh build, apart from the last digits of the recording."""
+    fresh, kept = json.loads(as_text(record(assignment))), _read_json(folder / RECORDING)
+    is_same = fresh["spec"] == kept.get("spec") and agree(fresh, kept)
+    files = _with_manifest(build_handout(assignment, kept if is_same else fresh))
+    found = _listing(folder)
+    differences = {
+        "missing": files.keys() - found,
+        "not from the source": found - files.keys(),
+        "changed": {n for n in found & files.keys() if (folder / n).read_bytes() != files[n]},
+    }
+    return [f"{how}: {_some(sorted(names))}" for how, names in differences.items() if names]
+
+
+def _with_manifest(files: Files) -> Files:
+    manifest = {"format": 1, "files": {name: _digest(content) for name, content in files.items()}}
+    return files | {MANIFEST: json.dumps(manifest, indent=1).encode() + b"\n"}
+
+
+def _listing(folder: Path) -> set[str]:
+    """Without the caches that using a handout leaves behind."""
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {
+        path.as_posix()
+        for path in paths
+        if not any(part[0] == "." or part == "__pycache__" for part in path.parts)
+    }
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    """A missing or damaged file vouches for nothing."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, TypeError, ValueError):
+        return {}
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -1,0 +1,223 @@
+"""Records what the public tests need to know of the reference and the mistakes."""
+
+import contextlib
+import copy
+import functools
+import inspect
+import json
+import math
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from gradeline.checks.plain import NotPlain, to_json
+from gradeline.checks.recording import (
+    describe_arguments,
+    distance,
+    in_order,
+    restored,
+    signature_label,
+    stored,
+)
+from gradeline.course.assignment import Assignment
+from gradeline.errors import UserError
+from gradeline.judge.diagnosis import UNKNOWNS
+from gradeline.judge.key import LiveKey, with_key
+from gradeline.judge.marks import Example
+from gradeline.judge.student import SuiteFault
+from gradeline.judge.suite import Case, Suite
+from gradeline.results import add_points
+
+FORMAT = 1
+# As few digits as each use allows, so that other versions of the libraries write the same ones.
+_RESULT_DIGITS = 12
+_SIGNATURE_DIGITS = 7
+_FAMILY_DIGITS = 11  # these are subtracted from each other
+_RELAYED_CALLS = 200  # kept from one test of one answer
+
+
+def record(assignment: Assignment) -> dict[str, Any]:
+    """Runs the course's own code in this process. No hidden test is collected, nor a seed used."""
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(scratch, "data")
+        data.mkdir()
+        for name, path in assignment.data.items():
+            shutil.copyfile(path, data / name)
+        try:
+            recorded = with_key(Suite(assignment.folder, assignment.spec, data, None), _record)
+        except SuiteFault as fault:
+            raise UserError(f"{assignment.folder}: {fault}") from fault
+    settings = {"data": list(assignment.data), "preload": list(assignment.preload)}
+    return {"format": FORMAT, "spec": asdict(assignment.spec), **settings, **recorded}
+
+
+def _record(key: LiveKey) -> dict[str, Any]:
+    table = _Table(key)
+    key.suite.answer_key = _Reference(table)
+    mistakes = {mistake: replace(mistake, name=str(n)) for n, mistake in enumerate(key.mistakes)}
+    signatures = {}
+    for case in key.suite.cases:
+        is_value = key.exercises[case.exercise].kind == "value"
+        try:
+            right = stored(key.signature(case), _SIGNATURE_DIGITS)
+        finally:
+            table.raise_fault()
+        # A value is the answer itself.
+        signatures[case.id] = [["withheld"]] * len(right) if is_value else right
+        for mistake, nameless in mistakes.items():
+            if mistake.exercise != case.exercise or mistake.error:
+                continue
+            if is_value and (mistake.has_unknown or _passes_public_tests(key, mistake)):
+                continue
+            digits = _FAMILY_DIGITS if mistake.has_unknown else _SIGNATURE_DIGITS
+            for unknown in UNKNOWNS if mistake.has_unknown else (None,):
+                outputs = key.signature(case, mistake, unknown)
+                signatures[signature_label(case, nameless, unknown)] = stored(outputs, digits)
+    _record_right_answers(key, table)
+    table.raise_fault()
+    return {
+        "public_points": {e: add_points(c.points for c in _cases(key, e)) for e in key.exercises},
+        "mistakes": [asdict(mistake) for mistake in mistakes.values()],
+        "signatures": signatures,
+        "constants": table.constants,
+        "parameters": dict(sorted(table.parameters.items())),
+        "calls": sorted(table.calls, key=lambda call: call[0]),
+    }
+
+
+def _cases(key: LiveKey, exercise: str) -> list[Case]:
+    return [case for case in key.suite.cases if case.exercise == exercise]
+
+
+def _passes_public_tests(key: LiveKey, mistake: Example) -> bool:
+    answer = key.answer_of("mistakes", mistake)
+    return not any(key.run(case, answer)[1] for case in _cases(key, mistake.exercise))
+
+
+def _record_right_answers(key: LiveKey, table: "_Table") -> None:
+    """Notes the calls between exercises, with which one mistake is charged once."""
+    variants = key.examples("variants")
+    made: list[tuple[str, Any]] = []
+
+    def noting(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def noted(*args: Any, **kwargs: Any) -> Any:
+            if len(made) < _RELAYED_CALLS:
+                with contextlib.suppress(NotPlain):  # objects are never relayed
+                    to_json((args, kwargs), 1)
+                    made.append((name, copy.deepcopy((args, kwargs))))
+            return function(*args, **kwargs)
+
+        return noted
+
+    functions = [name for name, e in key.exercises.items() if e.kind == "function"]
+    vars(key.solution).update({name: noting(name, table.names[name]) for name in functions})
+    # Copying an argument calls libraries that an exercise may forbid.
+    key.exercises = {name: replace(e, forbid=()) for name, e in key.exercises.items()}
+    answers = [(name, getattr(key.solution, name, None)) for name in key.exercises]
+    answers += [(variant.exercise, key.answer_of("variants", variant)) for variant in variants]
+    calls = []
+    for exercise, answer in answers:
+        for case in _cases(key, exercise):
+            made.clear()
+            key.run(case, answer)
+            calls += [call for call in made if call[0] != exercise]
+    vars(key.solution).update(table.names)
+    for name, (args, kwargs) in calls:
+        with contextlib.suppress(Exception):  # what the reference refuses is not relayed either
+            table.call(name, args, kwargs, is_needed=False)
+
+
+class _Table:
+    def __init__(self, key: LiveKey) -> None:
+        self.key = key
+        self.names = dict(vars(key.solution))
+        self.calls: list[list[Any]] = []
+        self.parameters: dict[str, list[str]] = {}
+        self.constants: dict[str, Any] = {}
+        self.faults: list[str] = []  # kept for later, since pytest catches what a test raises
+
+    def raise_fault(self) -> None:
+        if self.faults:
+            raise UserError(f"{self.key.suite.folder / 'test_public.py'}: {self.faults[0]}")
+
+    def plain(self, value: Any, what: str) -> Any:
+        try:
+            return to_json(value, _RESULT_DIGITS)
+        except NotPlain as kind:
+            self.faults.append(
+                f"reference.{what} gives a {kind}, and a handout can hold only plain data. Take "
+                "the expected values from a library or write them out, or make this test hidden."
+            )
+
+    def call(
+        self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], is_needed: bool = True
+    ) -> Any:
+        function = self.names[name]
+        self.parameters.setdefault(name, list(inspect.signature(function).parameters))
+        arguments = describe_arguments(in_order(self.parameters[name], args, kwargs))
+        value = function(*args, **kwargs)
+        result = self.plain(value, f"{name}()") if is_needed else to_json(value, _RESULT_DIGITS)
+        mine = restored(arguments)
+        for other, known, earlier in self.calls:
+            if other == name and distance(mine, restored(known)) < 1e-8:
+                if is_needed and not agree(result, earlier):
+                    self.faults.append(
+                        f"reference.{name}() gives two results for arguments that a handout cannot "
+                        "tell apart. Pass it other numbers each time, or make this test hidden."
+                    )
+                return value
+        self.calls.append([name, arguments, result])
+        return value
+
+
+class _Reference:
+    """The `reference` fixture while recording."""
+
+    def __init__(self, table: _Table) -> None:
+        self._table = table
+
+    def __getattr__(self, name: str) -> Any:
+        table = self._table
+        value = getattr(table.key.solution, name)
+        if callable(value):
+            return lambda *args, **kwargs: table.call(name, args, kwargs)
+        if name in table.key.exercises:
+            table.faults.append(
+                f"reference.{name} would put that answer in the handout. Test its type or its "
+                "range here, and compare it in test_hidden.py."
+            )
+        table.constants[name] = table.plain(value, name)
+        return value
+
+
+def agree(one: Any, other: Any, floor: float = 1e-9) -> bool:
+    """Whether two parts of a recording differ by rounding alone."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return list(one) == list(other) and all(agree(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        sizes = [abs(n) for n in one if isinstance(n, float) and math.isfinite(n)]
+        floor = 1e-9 * max([1, *sizes])
+        pairs = zip(one, other, strict=False)
+        return len(one) == len(other) and all(agree(*pair, floor) for pair in pairs)
+    if isinstance(one, float) and isinstance(other, float):
+        both_nan = math.isnan(one) and math.isnan(other)
+        return both_nan or math.isclose(one, other, rel_tol=2e-6, abs_tol=floor)
+    return bool(one == other)
+
+
+def as_text(recording: dict[str, Any]) -> str:
+    """One line for each entry, so that a change makes a small diff."""
+
+    def section(value: Any) -> str:
+        if isinstance(value, dict):
+            entries = (f"{json.dumps(key)}: {json.dumps(item)}" for key, item in value.items())
+            return "{\n" + ",\n".join(entries) + "\n}"
+        if isinstance(value, list):
+            return "[\n" + ",\n".join(map(json.dumps, value)) + "\n]"
+        return json.dumps(value)
+
+    return "{\n" + ",\n".join(f'"{k}": {section(v)}' for k, v in recording.items()) + "\n}\n"
