@@ -1,0 +1,74 @@
+"""Reaching the scheduler: over TLS, or not at all."""
+
+import shutil
+import subprocess
+import sys
+
+import dask.config
+import pytest
+from dask_cluster import Cluster, closed_port
+
+from gradeline import cluster
+from gradeline.course.examples import solution_files
+from gradeline.errors import UserError
+
+
+@pytest.fixture(autouse=True)
+def _give_up_quickly(monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 2)
+
+
+def refusal(assignment, address):
+    with pytest.raises(UserError) as refused, cluster.ClusterGrader(assignment, address):
+        pass
+    assert "\n" not in str(refused.value)
+    return str(refused.value)
+
+
+def test_an_unreachable_scheduler(first_assignment, capfd):
+    with closed_port() as port:
+        message = refusal(first_assignment, f"tcp://127.0.0.1:{port}")
+    assert message.startswith(f"Cannot reach the scheduler at tcp://127.0.0.1:{port}")
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("address", ["nonsense://127.0.0.1", "tcp://127.0.0.1:port"])
+def test_a_malformed_address(first_assignment, address):
+    assert refusal(first_assignment, address).startswith("Cannot reach the scheduler")
+
+
+def test_the_missing_extra(first_assignment, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with closed_port() as port:
+        assert "gradeline[cluster]" in refusal(first_assignment, f"tcp://127.0.0.1:{port}")
+
+
+def tls_settings(folder):
+    """As docs/cluster.md makes them."""
+    folder.mkdir()
+    request = "openssl req -x509 -newkey rsa:3072 -nodes -days 180 -subj /CN=gradeline"
+    outputs = "-keyout cluster.key -out cluster.pem"
+    subprocess.run(f"{request} {outputs}".split(), cwd=folder, check=True, capture_output=True)
+    pair = {"cert": str(folder / "cluster.pem"), "key": str(folder / "cluster.key")}
+    tls = {"ca-file": pair["cert"], "scheduler": pair, "worker": pair, "client": pair}
+    return {"distributed": {"comm": {"require-encryption": True, "tls": tls}}}
+
+
+def configured(settings):
+    tls = settings["distributed"]["comm"]["tls"]
+    return dask.config.set({f"distributed.comm.tls.{key}": value for key, value in tls.items()})
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="makes its certificates with openssl")
+def test_tls_admits_only_the_clusters_certificate(first_assignment, tmp_path):
+    ours, another = tls_settings(tmp_path / "ours"), tls_settings(tmp_path / "another")
+    environment = {"DASK_INTERNAL_INHERIT_CONFIG": dask.config.serialize(ours)}
+    with Cluster(tmp_path, "tls", environment) as secured:
+        secured.add_worker()
+        assert "certificates" in refusal(first_assignment, secured.address)
+        with configured(another):
+            assert "certificate" in refusal(first_assignment, secured.address)
+        with configured(ours):
+            secured.wait_for_workers()
+            with cluster.ClusterGrader(first_assignment, secured.address) as remote:
+                assert remote.grade(solution_files(first_assignment)).score == 95
