@@ -1,0 +1,57 @@
+"""`gradeline gradescope`."""
+
+from pathlib import Path
+
+import click
+
+_ENGINE_MB = 350  # what the container holds besides one student's memory limit
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.zip",
+    help="The zip to write. Default: ASSIGNMENT-autograder.zip.",
+)
+def gradescope(name: str, out: Path | None) -> None:
+    """Write the autograder to upload to Gradescope."""
+    import os
+
+    from gradeline.atomic import write_atomically
+    from gradeline.course.assignment import PUBLIC_SEED, find_assignment
+    from gradeline.errors import UserError
+    from gradeline.gradescope.bundle import make_bundle, requirements
+    from gradeline.gradescope.rehearsal import rehearse
+    from gradeline.results import add_points
+    from gradeline.spec import Limits
+
+    assignment = find_assignment(name)
+    spec = assignment.spec
+    out = out or Path(f"{spec.name}-autograder.zip")
+    if out.suffix.lower() != ".zip":
+        raise UserError(f"Gradescope takes a zip. Give --out a name such as {spec.name}.zip.")
+    click.echo(assignment.source)
+    if hasattr(os, "fork"):  # on Windows, the image's build is the first to check
+        rehearse(assignment)
+    write_atomically(out, make_bundle(assignment))
+
+    manual = {e.id: e.points for e in spec.exercises if e.kind == "written"}
+    by_staff = add_points(manual.values())
+    click.echo(f"Wrote {out}. It holds the solution and the hidden tests, so keep it private.")
+    click.echo("In the Gradescope assignment, enter:")
+    click.echo(f"  Autograder points: {add_points([spec.points, -by_staff]):g}")
+    parts = ", ".join(f"{exercise}: {points:g}" for exercise, points in manual.items())
+    click.echo(f"  Manual points: {by_staff:g}" + (f" ({parts})" if manual else ""))
+    if (assignment.folder / "test_leaderboard.py").is_file():
+        click.echo("  Leaderboard: enabled")
+    if spec.limits.memory_mb > Limits().memory_mb:
+        click.echo(f"  Container: {spec.limits.memory_mb + _ENGINE_MB} MB of memory, or more")
+    if loose := [line for line in requirements(assignment) if "==" not in line]:
+        click.echo(f"Not pinned, so a rebuild may install another version: {', '.join(loose)}.")
+    if assignment.seed == PUBLIC_SEED:
+        click.echo(
+            "The seed is public, so anyone with this assignment's source can work out its hidden "
+            "inputs. `gradeline init` starts a course with a private seed."
+        )

@@ -1,0 +1,1 @@
+"""Builds the zip for Gradescope, and grades inside its container."""

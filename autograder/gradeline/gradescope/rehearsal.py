@@ -1,0 +1,33 @@
+"""Grades the instructor's own solution: before the zip is written, and as the image is built."""
+
+import sys
+from pathlib import Path
+
+from gradeline.batch import Grader
+from gradeline.course.assignment import Assignment
+from gradeline.errors import UserError
+from gradeline.gradescope.run import STAGES, only_assignment
+from gradeline.sandbox.guards import NO_GUARDS
+from gradeline.wording import exercise_text
+
+
+def rehearse(assignment: Assignment) -> None:
+    solution = assignment.folder / "solution.py"
+    with Grader(assignment, jobs=1, guards=NO_GUARDS) as grader:
+        result = grader.grade({solution.name: solution.read_bytes()}, stages=STAGES)
+    problems = [*(result.staff_notes or [result.reason])] if result.failure else []
+    problems += [
+        f"{exercise.id}: {exercise_text(exercise)}"
+        for exercise in result.exercises
+        if not all(case.passed for case in exercise.cases)
+    ]
+    if problems:
+        raise UserError(f"{solution} does not earn full marks.\n" + "\n".join(problems))
+
+
+if __name__ == "__main__":
+    try:
+        rehearse(only_assignment(Path(sys.argv[1])))
+    except UserError as error:
+        sys.exit(f"{error}\nIf a module is missing, add it to `libraries` in assignment.toml.")
+    print("The solution earns full marks in this image.")
