@@ -5,23 +5,37 @@ import os
 import socket
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
+from gradeline.archive import list_path
 from gradeline.channel import Channel
 from gradeline.sandbox.guards import GuardsUnavailable
 from gradeline.sandbox.workers import Workers
 
 
 def require_guards(workers: Workers, secrets: Iterable[Path]) -> None:
-    """`secrets` are files and folders that no worker may open."""
+    """`secrets` are files, and folders of files, that no worker may read."""
     site = workers.site
-    worker = workers.start(partial(_probe, tuple(secrets), site.folder, os.getpid()))
+    files = tuple(file for secret in secrets for file in _sample(secret, site.folder))
+    worker = workers.start(partial(_probe, files, site.folder, os.getpid()))
     try:
         findings = json.loads(worker.channel.receive())
     finally:
         worker.close()
     if findings:
         raise GuardsUnavailable(f"student code could {', '.join(findings)}")
+
+
+def _sample(secret: Path, ours: Path) -> list[Path]:
+    """One file stands for a folder, since a folder among the libraries can be listed."""
+    if not secret.is_dir():
+        return [secret]
+    files = (secret / member.name for member in list_path(secret))
+    try:
+        return list(islice((file for file in files if not file.is_relative_to(ours)), 1))
+    except OSError:
+        return [secret]
 
 
 def _probe(secrets: tuple[Path, ...], outside: Path, judge: int, channel: Channel) -> None:

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import fcntl
+import mmap
 import os
 import socket
 import struct
@@ -14,15 +15,16 @@ _ALLOWED = """
     epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2 exit exit_group faccessat faccessat2
     fchdir fdatasync fstat fstatfs fsync ftruncate futex get_mempolicy getcpu getcwd getdents64
     getegid geteuid getgid getgroups getitimer getpid getppid getrandom getrlimit getrusage
-    getsockname gettid gettimeofday getuid lseek lstat madvise mkdir mkdirat mmap mprotect mremap
+    getsockname gettid gettimeofday getuid lseek lstat madvise mkdir mkdirat mprotect mremap
     msync munmap nanosleep newfstatat pause pipe pipe2 poll ppoll pread64 pselect6 pwrite64 read
     readlink readlinkat readv recvfrom rename renameat renameat2 restart_syscall rmdir rseq
     rt_sigaction rt_sigprocmask rt_sigreturn sched_getaffinity sched_yield select sendto
     set_robust_list setitimer alarm sigaltstack stat statfs statx sysinfo time times uname unlink
-    unlinkat write writev
+    unlinkat umask write writev
 """
 # Landlock does not cover modes and times. Copying a file sets them, so these do nothing.
 _IGNORED = "chmod fchmod fchmodat utimensat"
+_UNSUPPORTED = "listxattr llistxattr flistxattr"  # copying a file expects this answer
 _REFUSED = "execve execveat fork vfork kill tgkill tkill socket connect bind ptrace symlink link"
 _CLONE_THREAD = 0x10000
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 22, 38, 2
@@ -43,6 +45,7 @@ def compile_filter() -> bytes:
     actions = {
         _ALLOWED: seccomp.ALLOW,
         _IGNORED: seccomp.ERRNO(0),
+        _UNSUPPORTED: seccomp.ERRNO(errno.ENOTSUP),
         _REFUSED: seccomp.ERRNO(errno.EPERM),
     }
     for names, action in actions.items():
@@ -51,6 +54,9 @@ def compile_filter() -> bytes:
     rules.add_rule(seccomp.ALLOW, "clone", masked(0, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.EPERM), "clone", masked(0, _CLONE_THREAD, 0))
     rules.add_rule(seccomp.ALLOW, "prlimit64", equal(0, 0), equal(2, 0))
+    # Shared memory stays allocated when most of it is unmapped, and so escapes the memory limit.
+    rules.add_rule(seccomp.ALLOW, "mmap", masked(3, mmap.MAP_ANONYMOUS, 0))
+    rules.add_rule(seccomp.ALLOW, "mmap", masked(3, mmap.MAP_SHARED, 0))
     # A pair of datagram sockets could send to any address.
     stream = masked(1, 0xF, socket.SOCK_STREAM)
     rules.add_rule(seccomp.ALLOW, "socketpair", equal(0, socket.AF_UNIX), stream)

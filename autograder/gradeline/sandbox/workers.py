@@ -6,18 +6,20 @@ import pickle
 import signal
 import socket
 import tempfile
+import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from gradeline.channel import Channel
 from gradeline.link import ProcessLink, Stopped
 from gradeline.sandbox.guards import Site
-from gradeline.sandbox.scratch import MAX_SCRATCH_BYTES, is_overfull, remove_tree
+from gradeline.sandbox.scratch import remove_tree
 from gradeline.sandbox.server import NUMBER
+from gradeline.sandbox.usage import Usage
 from gradeline.spec import Limits
 
-MAX_THREADS = 256
-MAX_WRITTEN_BYTES = 4 * MAX_SCRATCH_BYTES  # in all, since a deleted file can be kept open
+_PATROL_SECONDS = 0.1
 
 
 class Workers:
@@ -26,6 +28,16 @@ class Workers:
         self.site = site
         self.limits = limits
         self.alive: list[Worker] = []
+        self.lock = threading.Lock()
+        threading.Thread(target=self._patrol, daemon=True).start()
+
+    def _patrol(self) -> None:
+        """On a clock of its own: a worker's threads run between calls, and calls can be short."""
+        while True:
+            time.sleep(_PATROL_SECONDS)
+            with self.lock:
+                for worker in self.alive:
+                    worker.police()
 
     def start(self, life: Callable[[Channel], None]) -> "Worker":
         scratch = Path(tempfile.mkdtemp(dir=self.site.scratch))
@@ -54,57 +66,30 @@ class Worker(ProcessLink):
         super().__init__(stream, workers.limits)
         self.workers = workers
         self.process = process
-        self.scratch = scratch
+        self.usage = Usage(process, scratch)
         self.cpu_seconds = 0.0
         self.excess = ""
 
     def seconds_used(self, elapsed: float) -> float:
         """CPU time, or time spent blocked. Waiting for a busy machine's CPU is free."""
-        for worker in self.workers.alive:  # an idle worker's threads can still write
-            worker.police()
         if self.excess:
             raise Stopped(self.excess)
-        if not (status := self._status()):
+        if not (status := self.usage.status()):
             return elapsed
-        before, ticks = self.cpu_seconds, int(status[11]) + int(status[12])
-        self.cpu_seconds = ticks / os.sysconf("SC_CLK_TCK")
-        used = self.cpu_seconds - before
-        if not used and status[0] != b"R" and not self._has_running_thread():
+        used, self.cpu_seconds = status.cpu_seconds - self.cpu_seconds, status.cpu_seconds
+        if not used and status.state != b"R" and not self.usage.has_running_thread():
             return elapsed
-        return min(used, elapsed * int(status[17]))
+        return min(used, elapsed * status.threads)
 
     def police(self) -> None:
-        status = self._status()
-        if status and int(status[17]) > MAX_THREADS:
-            self.excess = f"started more than {MAX_THREADS} threads"
-        elif is_overfull(self.scratch) or self._bytes_written() > MAX_WRITTEN_BYTES:
-            self.excess = f"wrote too many files, or more than {MAX_SCRATCH_BYTES >> 20} MB"
+        self.excess = self.excess or self.usage.excess()
         if self.excess:
             os.kill(self.process, signal.SIGKILL)
 
-    def _status(self, thread: str = "") -> list[bytes]:
-        """The fields of /proc/PID/stat from the state on. Empty where there is no /proc."""
-        try:
-            return (
-                Path(f"/proc/{self.process}/{thread}/stat").read_bytes().rpartition(b")")[2].split()
-            )
-        except OSError:
-            return []
-
-    def _has_running_thread(self) -> bool:
-        threads = os.listdir(f"/proc/{self.process}/task")
-        return any(self._status(f"task/{thread}")[:1] == [b"R"] for thread in threads)
-
-    def _bytes_written(self) -> int:
-        try:
-            words = Path(f"/proc/{self.process}/io").read_bytes().split()
-        except OSError:
-            return 0
-        return max(int(words[words.index(key) + 1]) for key in (b"wchar:", b"write_bytes:"))
-
     def end(self) -> int:
-        self.workers.alive.remove(self)
+        with self.workers.lock:  # once it is reaped, its id may be another process's
+            self.workers.alive.remove(self)
         self.workers.lane.sendall(NUMBER.pack(self.process))
         status = self.workers.lane_reply()
-        remove_tree(self.scratch)
+        remove_tree(self.usage.scratch)
         return os.waitstatus_to_exitcode(status)
