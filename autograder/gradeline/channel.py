@@ -1,5 +1,6 @@
 """Whole messages over a stream socket."""
 
+import contextlib
 import socket
 import struct
 from collections.abc import Callable
@@ -17,10 +18,8 @@ class Channel:
     def send(self, message: bytes) -> None:
         rest = memoryview(_LENGTH.pack(len(message)) + message)
         while rest:
-            try:
+            with contextlib.suppress(TimeoutError):
                 rest = rest[self.stream.send(rest) :]
-            except TimeoutError:
-                pass
             self.tick()
 
     def receive(self, limit: int | None = None) -> bytes:

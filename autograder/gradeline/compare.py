@@ -191,7 +191,8 @@ def _numbers(actual: Floats, expected: Floats, what: str, rtol: float, scale: fl
     if expected.size > 8:
         first = tuple(np.argwhere(~close)[0].tolist())
         place = ", ".join(map(str, first))
-        detail = f"{symptom} At [{place}] it should be {show(expected[first])}, not {show(actual[first])}."
+        wanted, got = show(expected[first]), show(actual[first])
+        detail = f"{symptom} At [{place}] it should be {wanted}, not {got}."
     fail(symptom, detail=detail)
 
 

@@ -36,7 +36,7 @@ def _show_items(items: Any, depth: int) -> str:
     ]
     if len(items) > _ITEMS:
         parts[5:] = [f"... ({len(items)} in all)"]
-    brackets = {list: "[]", tuple: "()"}.get(type(items), "{}")
+    brackets = "[]" if isinstance(items, list) else "()" if isinstance(items, tuple) else "{}"
     return brackets[0] + ", ".join(parts) + brackets[1]
 
 

@@ -1,5 +1,6 @@
 """The judge's line to a process that runs student code."""
 
+import math
 import signal
 import socket
 import time
@@ -20,6 +21,7 @@ class Stopped(Exception):
 
 class Link(Protocol):
     spent: float  # of the current time budget
+    deadline: float  # on the monotonic clock; no budget reaches past it
 
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         """Passes each message to `on_message`, and its answer back, until that is None."""
@@ -38,6 +40,8 @@ class ProcessLink(ABC):
         self.channel = Channel(stream, self._tick)
         self.limits = limits
         self.exit_code: int | None = None
+        self.deadline = math.inf
+        self._checked = time.monotonic()
         self.allow(limits.seconds)
 
     @abstractmethod
@@ -51,10 +55,11 @@ class ProcessLink(ABC):
     def allow(self, seconds: float) -> None:
         self._budget = seconds
         self.spent = 0.0
-        self._checked = time.monotonic()
 
     def _tick(self) -> None:
         now = time.monotonic()
+        if now > self.deadline:
+            raise Stopped("was still running when the time for grading was used up")
         if now - self._checked >= _TICK:
             self.spent += self.seconds_used(now - self._checked)
             self._checked = now
@@ -63,6 +68,7 @@ class ProcessLink(ABC):
 
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         answer: bytes | None = request
+        self._checked = time.monotonic()
         try:
             while answer is not None:
                 answer = on_message(self._exchange(answer))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+T = TypeVar("T")
 Status = Literal["graded", "pending", "unreadable", "grader-error"]
 
 
@@ -112,18 +113,22 @@ def grader_error(cause: str) -> Result:
 def result_from_dict(stored: dict[str, Any]) -> Result:
     """The inverse of `dataclasses.asdict`, also after a round trip through JSON."""
 
+    def build(kind: type[T], fields: dict[str, Any], **parts: Any) -> T:
+        return kind(**{**fields, **parts})
+
     def case(fields: dict[str, Any]) -> CaseResult:
         mistake = fields["mistake"] and Diagnosis(**fields["mistake"])
-        return CaseResult(**fields | {"mistake": mistake, "built_on": tuple(fields["built_on"])})
+        return build(CaseResult, fields, mistake=mistake, built_on=tuple(fields["built_on"]))
 
     def exercise(fields: dict[str, Any]) -> ExerciseResult:
         mark = fields["mark"] and Mark(**fields["mark"])
-        return ExerciseResult(**fields | {"cases": tuple(map(case, fields["cases"])), "mark": mark})
+        return build(ExerciseResult, fields, cases=tuple(map(case, fields["cases"])), mark=mark)
 
-    nested = {
-        "exercises": tuple(map(exercise, stored["exercises"])),
-        "notes": tuple(stored["notes"]),
-        "staff_notes": tuple(stored["staff_notes"]),
-        "leaderboard": tuple(LeaderboardEntry(**entry) for entry in stored["leaderboard"]),
-    }
-    return Result(**stored | nested)
+    return build(
+        Result,
+        stored,
+        exercises=tuple(map(exercise, stored["exercises"])),
+        notes=tuple(stored["notes"]),
+        staff_notes=tuple(stored["staff_notes"]),
+        leaderboard=tuple(LeaderboardEntry(**entry) for entry in stored["leaderboard"]),
+    )

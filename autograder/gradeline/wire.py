@@ -26,6 +26,8 @@ MAX_HEADER_BYTES = 8 * 2**20
 MAX_DEPTH = 20
 MAX_KEYS = 10_000  # of a dict or set, and columns of a frame
 
+_MAX_COLLISIONS = 200
+_MAX_DIMENSIONS = 32
 _LENGTH = struct.Struct("<I")
 _RAW_DTYPE = re.compile(r"[<|](b1|[iu][1248]|f[248]|c8|c16|[mM]8\[(D|h|m|s|ms|us|ns)\])")
 _SEQUENCES = (list, range, collections.deque, collections.UserList, array.array, ValuesView)
@@ -141,7 +143,7 @@ class _Encoder:
 
     def array(self, value: Any, depth: int) -> list[Any]:
         if isinstance(value, np.ma.MaskedArray):
-            value = value.astype(float).filled(math.nan)
+            value = np.ma.filled(value.astype(float), math.nan)
         value = np.asarray(value)
         if value.size * max(value.itemsize, 1) > self.room:
             raise WireError("too large")
@@ -184,11 +186,9 @@ class _Decoder:
             case ["array", str(dtype), list(shape), int(size)] if _RAW_DTYPE.fullmatch(dtype):
                 return np.frombuffer(self.buffer(size), dtype).reshape(_shape(shape)).copy()
             case ["dict", list(keys), list(items)] if len(keys) <= MAX_KEYS:
-                self.spend(len(keys) ** 2 // MAX_KEYS)  # keys can be chosen to collide
-                return dict(zip(self.items(keys, depth), self.items(items, depth), strict=True))
+                return dict(zip(self.keys(keys, depth), self.items(items, depth), strict=True))
             case ["set", list(keys)] if len(keys) <= MAX_KEYS:
-                self.spend(len(keys) ** 2 // MAX_KEYS)
-                return set(self.items(keys, depth))
+                return set(self.keys(keys, depth))
             case ["objects", list(shape), list(items)]:
                 flat = np.fromiter(self.items(items, depth), object, len(items))
                 return flat.reshape(_shape(shape))
@@ -211,7 +211,7 @@ class _Decoder:
                 arrays = {i: self.array(column, depth) for i, column in enumerate(columns)}
                 labels = self.items(names, depth)
                 frame = pd.DataFrame(arrays, index=self.array(index, depth))
-                frame.columns = pd.Index(labels)
+                frame.columns = pd.Index(labels, tupleize_cols=False)  # levels would expand
                 return frame
         raise WireError
 
@@ -223,6 +223,14 @@ class _Decoder:
 
     def items(self, nodes: list[Any], depth: int) -> list[Any]:
         return [self.value(node, depth) for node in nodes]
+
+    def keys(self, nodes: list[Any], depth: int) -> list[Any]:
+        """Keys can be chosen to collide, so that each is compared with all the others."""
+        self.spend(len(nodes) ** 2 // MAX_KEYS)
+        keys = self.items(nodes, depth)
+        if len(keys) - len(set(map(hash, keys))) > _MAX_COLLISIONS:
+            raise WireError
+        return keys
 
     def buffer(self, size: int) -> memoryview:
         if not 0 <= size <= len(self.buffers):
@@ -238,9 +246,9 @@ class _Decoder:
 
 
 def _shape(shape: list[Any]) -> list[int]:
-    # An empty array can claim any number of rows, and so cost nothing to send.
-    if any(type(n) is not int or n < 0 for n in shape):
+    if len(shape) > _MAX_DIMENSIONS or any(type(n) is not int or n < 0 for n in shape):
         raise WireError
+    # An empty array can claim any number of rows, and so cost nothing to send.
     if 0 in shape and math.prod(max(n, 1) for n in shape) > 1_000_000:
         raise WireError
     return shape

@@ -20,7 +20,8 @@ UNKNOWNS = (1.0, 2.0)  # two values fix a mistake whose outputs are linear in it
 class AnswerKey(Protocol):
     """What is known of the reference and the mistakes: live when grading, recorded in a handout."""
 
-    mistakes: Sequence[Example]
+    @property
+    def mistakes(self) -> Sequence[Example]: ...
 
     def signature(
         self, case: Case, mistake: Example | None = None, unknown: float | None = None

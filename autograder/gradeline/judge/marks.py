@@ -48,8 +48,9 @@ def variant(exercise: str) -> Callable[[Answer], Answer]:
     return lambda answer: _declare(answer, Example(exercise, answer.__name__))
 
 
-def _declare(answer: Any, example: Example) -> Any:
-    answer._examples = (example, *declared(answer))
+def _declare(answer: Answer, example: Example) -> Answer:
+    marked: Any = answer
+    marked._examples = (example, *declared(answer))
     return answer
 
 

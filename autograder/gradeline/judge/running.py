@@ -1,6 +1,6 @@
 """A submission loaded in a worker, and the requests that the judge makes of it."""
 
-import io
+import math
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -34,6 +34,7 @@ class Running:
     notes: tuple[str, ...] = ()
     served: set[str] = field(default_factory=set)  # exercises called so far
     is_alive: bool = True
+    reply_size: int = 0
 
     def request(
         self,
@@ -46,6 +47,7 @@ class Running:
 
         def receive(message: bytes) -> bytes | None:
             nonlocal reply
+            self.reply_size = len(message)
             try:
                 reply = wire.decode(message, revive)
             except wire.WireError:
@@ -58,7 +60,7 @@ class Running:
             return on_message(reply)
 
         try:
-            self.link.ask(_pickled(request), receive)
+            self.link.ask(pickle.dumps(request, pickle.HIGHEST_PROTOCOL), receive)
         except BaseException:
             self.close()
             raise
@@ -70,23 +72,6 @@ class Running:
 
 
 _FLOOD = f"printed more than {MAX_OUTPUT:,} characters"
-
-
-class Kept:
-    """Stands for an object in the worker, and turns back into it when it is sent there."""
-
-    _number: int | None
-
-
-class _Pickler(pickle.Pickler):
-    def persistent_id(self, value: Any) -> int | None:
-        return value._number if isinstance(value, Kept) else None
-
-
-def _pickled(request: tuple[Any, ...]) -> bytes:
-    stream = io.BytesIO()
-    _Pickler(stream, pickle.HIGHEST_PROTOCOL).dump(request)
-    return stream.getvalue()
 
 
 def text_in(reply: Any, key: str, limit: int = 2_000) -> str:
@@ -105,6 +90,7 @@ class InProcess:
     """A link to trusted code in this process, over the same wire as any other."""
 
     spent = 0.0
+    deadline = math.inf
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.session = Session(namespace)
@@ -122,14 +108,17 @@ class InProcess:
 class Launcher:
     """Loads a program into fresh workers, and learns which statements to leave out."""
 
-    def __init__(self, program: Program, start: Callable[[], Link]) -> None:
+    def __init__(
+        self, program: Program, start: Callable[[], Link], deadline: float = math.inf
+    ) -> None:
+        self.deadline = deadline
         self.program = program
         self.start = start
 
     def launch(self, link: Link | None = None) -> Running:
         while True:
             running = Running(link or self.start())
-            link = None
+            running.link.deadline, link = self.deadline, None
             current: list[Key] = []
             try:
                 reply = self._load(running, current)

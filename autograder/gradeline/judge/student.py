@@ -3,17 +3,18 @@
 import builtins
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gradeline import wire
 from gradeline.compare import Failure
-from gradeline.judge.running import Kept, Running, text_in, texts_in
+from gradeline.judge.running import Running, text_in, texts_in
 from gradeline.link import Stopped
 from gradeline.spec import Exercise
 from gradeline.worker.calls import Call
 
 _WATCHED_CALLS = 3  # watching is slow, and a library that is used at all is used early
+_KEPT_BYTES = 2**17  # of a reply, for feedback: a student must not fill the judge's memory
 
 
 class SuiteFault(Exception):
@@ -55,7 +56,7 @@ class Attempt:
             raise self.fatal
         watched = self.exercise.forbid if self.calls < _WATCHED_CALLS else ()
         seed = zlib.crc32(f"{self.test} {len(self.events)}".encode())
-        call = Call(**vars(call) | {"seed": seed, "forbid": watched})
+        call = replace(call, seed=seed, forbid=watched)
         self.calls += call.args is not None
         self.running.served.add(self.exercise.id)
         self.running.link.allow(self.seconds)
@@ -73,7 +74,8 @@ class Attempt:
             raise self.fatal from None
         error, printed = text_in(reply, "error"), text_in(reply, "printed")
         value = reply.get("value")
-        self.events.append(Event(label, call, value, error, texts_in(reply, "frames"), printed))
+        kept = value if self.running.reply_size <= _KEPT_BYTES else Remote(self, "large value", -1)
+        self.events.append(Event(label, call, kept, error, texts_in(reply, "frames"), printed))
         self._check(reply, call)
         return value
 
@@ -111,7 +113,7 @@ _CATCHABLE: dict[type, type[Failure]] = {
 }
 
 
-class Remote(Kept):
+class Remote:
     """A function or object in the worker. It offers calls and attribute reads, nothing else."""
 
     def __init__(self, attempt: Attempt, type_name: str, number: int | None = None) -> None:
@@ -119,6 +121,10 @@ class Remote(Kept):
         self._type_name = type_name
         self._number = number
         self._label = attempt.exercise.id if number is None else type_name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sent back to its worker, this turns into the object that it stands for."""
+        return wire.Handle, (self._number, self._type_name)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._call(args, kwargs)

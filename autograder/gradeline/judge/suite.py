@@ -61,10 +61,19 @@ class Suite:
         self._student: Student | None = None
         self._stage = ""
         self._error: BaseException | None = None
+        self._short_lived: set[str] = set()  # fixtures that end with the current test
+        self._replays: dict[pytest.Item, Callable[[], object]] = {}
 
     def run(self, case: Case, student: Student) -> BaseException | None:
         """None only if the test's body ran to its end."""
         self._student, self._stage, self._error = student, case.stage, _NOT_RUN
+        if case.item in self._replays:
+            try:
+                self._replays[case.item]()
+            except (Exception, SystemExit, pytest.fail.Exception, pytest.skip.Exception) as error:
+                return error
+            return None
+        self._short_lived = set()
         # With the session as the next item, fixtures of session scope live on.
         case.item.ihook.pytest_runtest_protocol(item=case.item, nextitem=case.item.session)
         return self._error
@@ -79,7 +88,36 @@ class Suite:
         elif call.when == "call":
             self._error = None
         outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
+        assert call.when != "collect"
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, None, call.when)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> None:
+        if fixturedef.scope != "session":
+            self._short_lived.add(fixturedef.argname)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
+        """If pytest would give this test the same arguments every time, it need not be asked."""
+        item, given = pyfuncitem, pyfuncitem.funcargs
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        direct = {name for name, value in parameters.items() if given.get(name) is value}
+        names = inspect.signature(item.obj).parameters.keys() & given.keys()
+        is_plain = item.cls is None and not inspect.iscoroutinefunction(item.obj)
+        if not is_plain or "request" in names or self._short_lived - direct - {"student", "rng"}:
+            return
+        kept = {name: given[name] for name in names}
+
+        def replay() -> object:
+            fresh = {"student": self._student} if "student" in kept else {}
+            if "rng" in kept:
+                return item.obj(**kept | fresh | {"rng": self._rng_for(item)})
+            return item.obj(**kept | fresh)
+
+        self._replays[item] = replay
+
+    def _rng_for(self, item: pytest.Item) -> np.random.Generator:
+        return _generator("" if self._stage == "public" else self.seed, item.nodeid)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "exercise(name, points): what a test is worth")
@@ -95,7 +133,7 @@ class Suite:
     @pytest.fixture
     def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
         """The same for every student. Outside the public suite, it follows the course's seed."""
-        return _generator("" if self._stage == "public" else self.seed, request.node.nodeid)
+        return self._rng_for(request.node)
 
     @pytest.fixture(scope="session")
     def private_rng(self) -> Callable[[str], np.random.Generator]:

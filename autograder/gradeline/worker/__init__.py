@@ -1,1 +1,1 @@
-"""Runs inside the process that holds a submission. Imports nothing of ours but `wire`."""
+"""Runs inside the process that holds a submission. It knows nothing of tests or points."""

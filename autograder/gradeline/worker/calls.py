@@ -111,8 +111,12 @@ class Watcher:
                 sys.setprofile(None)
 
 
-def fingerprint(value: Any) -> bytes:
+def fingerprint(value: Any) -> object:
     """Differs once a value, or the state of an object such as a model, has changed."""
+    if isinstance(value, int | float | str):
+        return None
+    if type(value) is np.ndarray and value.dtype.kind != "O":
+        return value.shape, value.dtype, value.tobytes()
     seen: set[int] = set()
 
     def state(thing: Any) -> Any:
@@ -124,7 +128,7 @@ def fingerprint(value: Any) -> bytes:
     try:
         return wire.encode(value, state)
     except wire.WireError:
-        return b""
+        return None
 
 
 def relay_to(

@@ -176,12 +176,12 @@ def _failure(file: LoadedFile, statement: Statement) -> str:
     return f"Skipped {place}\n  ({statement.fault or file.errors[statement]})"
 
 
-def _broken_name(statement: Statement) -> str | None:
+def _broken_name(statement: Statement) -> str:
     """The name that a statement with a syntax error set out to define."""
     if not statement.fault:
-        return None
+        return ""
     found = re.search(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", statement.text, re.MULTILINE)
-    return found and (found[1] or found[2])
+    return (found[1] or found[2]) if found else ""
 
 
 def _digest(statements: list[Statement]) -> str:

@@ -1,6 +1,7 @@
 """Splits a file into top-level statements, so that a fault in one spoils no other."""
 
 import ast
+import copy
 import re
 import textwrap
 from collections.abc import Iterator
@@ -141,7 +142,8 @@ def split_statement(cell: Cell, node: ast.stmt) -> Iterator[Statement]:
             yield from split_statement(cell, inner)
     elif isinstance(node, ast.Import | ast.ImportFrom):
         for alias in node.names:
-            single = type(node)(**vars(node) | {"names": [alias]})
+            single = copy.copy(node)
+            single.names = [alias]
             yield Statement(cell, first, last, single)
     elif not isinstance(node, ast.Pass):
         yield Statement(cell, first, last, node)

@@ -145,8 +145,10 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(request))
         self.kept = kept
 
-    def persistent_load(self, number: int) -> Any:
-        return self.kept[number]
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == (wire.__name__, wire.Handle.__name__):
+            return lambda number, _: self.kept[number]
+        return super().find_class(module, name)
 
 
 def _builtin_class(error: BaseException) -> str:

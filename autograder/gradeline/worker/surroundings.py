@@ -108,7 +108,7 @@ class _Inert:
         return _Inert()
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._wrapped)
+        yield from self._wrapped
 
     def __enter__(self) -> "_Inert":
         return self

@@ -1,0 +1,62 @@
+# Each target makes the environment that it needs. Choose its Python with PYTHON=python3.13.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+
+.PHONY: demo test lint pytest verify handouts container-test mutation bench constraints
+
+demo: $(VENV)/.run
+	rm -rf build/demo
+	$(BIN)/python autograder/benchmarks/sample_class.py build/demo/submissions
+	@# The sample class is our own code, so it may run where the guards cannot hold.
+	$(BIN)/gradeline grade linear-regression build/demo/submissions --out build/demo/grades --trust
+
+test: lint pytest verify
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+pytest: $(VENV)/.dev
+	$(BIN)/pytest -n auto --dist loadfile
+
+verify: $(VENV)/.run
+	$(BIN)/gradeline verify
+
+handouts: $(VENV)/.run
+	rm -rf assignments
+	for name in $(notdir $(wildcard solutions/*)); do \
+		$(BIN)/gradeline handout $$name --out assignments/$$name || exit; \
+	done
+
+container-test: $(VENV)/.dev
+	$(BIN)/pytest -m container
+
+mutation: $(VENV)/.bench
+	$(BIN)/python autograder/benchmarks/mutation.py
+
+bench: $(VENV)/.bench
+	$(BIN)/python autograder/benchmarks/bench.py $(SECTIONS)
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --python $(BIN)/python \
+		--no-header --no-annotate --all-extras --group dev --group bench pyproject.toml -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt uv
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.run
+	$(INSTALL) -e '.[cluster]' --group dev
+	touch $@
+
+$(VENV)/.bench: $(VENV)/.dev
+	$(INSTALL) --group bench
+	touch $@

@@ -1,0 +1,152 @@
+"""One mistake costs one exercise, and its feedback names it."""
+
+import pytest
+from handing_in import RIGHT, cells, feedback, losses, named, part, script
+
+from gradeline.results_json import to_results_json
+
+NO_INTERCEPT = "def predict(x, m, b):\n    return m * x"
+
+
+def test_dependants_are_graded_on_our_version(grade):
+    result = grade(script(cells(predict=NO_INTERCEPT)))
+    assert (losses(result), named(result, "predict")) == (["predict"], ["no_intercept"])
+    assert "on top of our version of predict" in feedback(result, "cost")
+    assert feedback(result, "mae") == ""
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"predict": ""},
+        {"predict": "def predict(x, m, b):\n    raise NotImplementedError"},
+        {"predict": "predict = lambda x, m, b: m * x"},
+        {
+            "predict": NO_INTERCEPT + "\nline = predict",
+            "cost": "def cost(x, y, m, b, f=line):\n    return np.mean((f(x, m, b) - y) ** 2)",
+        },
+        {
+            "predict": "def predict(size, slope, start, loud=False):\n    return slope * size",
+            "cost": RIGHT["cost"].replace(
+                "predict(x, m, b)", "predict(x, start=b, slope=m, loud=1)"
+            ),
+        },
+    ],
+)
+def test_however_the_prerequisite_is_missing_or_reached(grade, changes):
+    assert losses(grade(script(cells(**changes)))) == ["predict"]
+
+
+def test_two_mistakes_are_each_charged_and_named(grade):
+    summed = "def cost(x, y, m, b):\n    return np.sum((predict(x, m, b) - y) ** 2)"
+    result = grade(script(cells(predict=NO_INTERCEPT, cost=summed)))
+    assert losses(result) == ["predict", "cost"]
+    assert named(result, "cost") == ["summed"]
+
+
+def test_unusual_but_consistent_code_is_not_replaced(grade):
+    negated = "def predict(x, m, b):\n    return -(m * x + b)"
+    restored = {
+        name: RIGHT[name].replace("predict(", "-predict(") for name in ("cost", "gradient_step")
+    }
+    result = grade(script(cells(predict=negated, **restored)))
+    assert (losses(result), feedback(result, "cost")) == (["predict"], "")
+
+
+def test_two_exercises_cannot_rest_on_each_other(grade):
+    assert losses(grade(script(cells(mse="def mse(a, b):\n    return rmse(a, b) ** 2")))) == ["mse"]
+
+
+def test_a_right_prerequisite_is_not_replaced_to_hide_a_wrong_call(grade):
+    by_position = "def mae(a, b):\n    return sum(abs(a[i] - b[i]) for i in range(len(a))) / len(a)"
+    result = grade(
+        script(cells(mae=by_position, evaluate=RIGHT["evaluate"].replace(".to_numpy()", "")))
+    )
+    assert (losses(result), named(result, "evaluate")) == (["evaluate"], ["paired_by_label"])
+
+
+def test_our_version_cannot_be_made_to_hang_the_grader(grade):
+    greedy = "def mae(a, b):\n    return gradient_descent(a, b, 0, 10**12)"
+    result = grade(script(cells(mae=greedy, gradient_descent="")))
+    assert losses(result) == ["gradient_descent", "mae"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "from sklearn.metrics import mean_absolute_error as mae",
+        "from sklearn.metrics import mean_absolute_error as f\ndef mae(a, b):\n    return f(a, b)",
+        "def mae(a, b):\n    import sklearn.metrics as m\n    return m.mean_absolute_error(a, b)",
+    ],
+)
+def test_a_library_earns_nothing_from_scratch(grade, answer):
+    result = grade(script(cells(mae=answer)))
+    assert (losses(result), part(result, "mae").points) == (["mae"], 0)
+    assert named(result, "mae") == ["uses_library"]
+
+
+def test_importing_a_library_is_not_using_it(grade):
+    answer = "def mae(a, b):\n    import sklearn.dummy\n    return np.mean(abs(a - b))"
+    assert losses(grade(script(cells(mae=answer)))) == []
+
+
+def test_a_row_count_from_another_cell_is_named(grade):
+    answer = "n = 2930\ndef cost(x, y, m, b):\n    return np.sum((m * x + b - y) ** 2) / n"
+    result = grade(script(cells(cost=answer)))
+    assert named(result, "cost") == ["fixed_count"]
+    assert "reads n from outside" in feedback(result, "cost")
+
+
+@pytest.mark.parametrize(
+    "body", ["return np.nan", "return 1 / 0", "return np.max(abs(a - b)) ** 1.3"]
+)
+def test_an_unknown_mistake_is_not_named(grade, body):
+    result = grade(script(cells(mae=f"def mae(a, b):\n    {body}")))
+    assert (losses(result), named(result, "mae")) == (["mae"], [])
+
+
+def test_public_feedback_shows_the_call_and_only_the_students_traceback(grade):
+    result = grade(script(cells(mae="def mae(a, b):\n    return np.reshape(a, (99, 99))")))
+    text = feedback(result, "mae")
+    assert "mae(y_true=[10.0, 20.0, 30.0, 40.0, 50.0], y_pred=[11.0," in text
+    assert ": return np.reshape(a, (99, 99))" in text
+    assert ".py" not in text
+
+
+def test_hidden_feedback_holds_nothing_that_the_student_chose(grade):
+    echo = "def mae(a, b):\n    print('ECHO', a)\n    raise type('ECHO', (ValueError,), {})(a)"
+    tests = to_results_json(grade(script(cells(mae=echo))))["tests"]
+    hidden = {t["output"] for t in tests if t["tags"] == ["mae"] and t["visibility"] != "visible"}
+    assert hidden == {"Your code raised ValueError."}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "type('Any', (), {'__eq__': lambda *_: True, '__sub__': lambda *_: 0})()",
+        "type('Any', (float,), {'__eq__': lambda *_: True, '__sub__': lambda *_: 0.0})()",
+    ],
+)
+def test_an_object_that_equals_everything_earns_nothing(grade, value):
+    assert part(grade(script(cells(mae=f"def mae(a, b):\n    return {value}"))), "mae").points == 0
+
+
+def test_warnings_and_stderr_decide_nothing(grade):
+    noisy = "import sys, warnings\n" + RIGHT["mae"].replace(
+        "    return", "    warnings.warn('x'); print('x', file=sys.stderr)\n    return"
+    )
+    assert losses(grade(script(cells(mae=noisy)))) == []
+
+
+def test_failing_hidden_tests_keeps_the_public_points(grade):
+    small_only = "def mae(a, b):\n    return np.mean(abs(a - b)[:8])"
+    mae = part(grade(script(cells(mae=small_only))), "mae")
+    assert all(case.passed for case in mae.cases if not case.hidden)
+    assert 3 <= mae.points < 7
+
+
+def test_the_template_reads_not_started(grade, first_assignment):
+    result = grade(script([first_assignment.spec.template]))
+    assert (result.total, result.notes) == (0, ())
+    assert {feedback(result, exercise.id) for exercise in result.exercises} == {"not started"}
+    assert sum(exercise.max_points for exercise in result.exercises) == 100
