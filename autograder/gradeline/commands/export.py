@@ -47,7 +47,9 @@ def export(
         exercises = [Exercise(**fields) for fields in store.setting("exercises")]
         book = Gradebook(store, exercises)
         book.read_marks()
-        standings = [Standing(g.record.student, g.status, g.result.total) for g in book.grades()]
+        standings = [
+            Standing(g.record.student, g.status, g.result.total) for g in book.grades(outline=True)
+        ]
         owner, unpublished = store.setting("owner"), store.setting("unpublished")
     points = add_points(exercise.points for exercise in exercises)
     filled = fill_gradebook(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from gradeline.gradebook.marks import (
     CLEAR,
@@ -56,7 +56,7 @@ class Gradebook:
             return
         students = self.store.setting("renamed", {})
         students |= {student: [student] for student in (*self.store.records, *expected)}
-        result = lru_cache(maxsize=1)(self.store.result)
+        result = lru_cache(maxsize=1)(partial(self.store.result, outline=True))
 
         def version(student: str, exercise: str) -> str:
             record = self.store.records.get(student)
@@ -79,12 +79,12 @@ class Gradebook:
             marks=self.marks, renamed=self.store.setting("renamed", {}) | {old: successors}
         )
 
-    def grades(self) -> Iterator[Grade]:
+    def grades(self, *, outline: bool = False) -> Iterator[Grade]:
         for student in sorted(self.store.records, key=_natural_order):
-            yield self.grade(student)
+            yield self.grade(student, outline=outline)
 
-    def grade(self, student: str) -> Grade:
-        record, result = self.store.records[student], self.store.result(student)
+    def grade(self, student: str, *, outline: bool = False) -> Grade:
+        record, result = self.store.records[student], self.store.result(student, outline=outline)
         tested = {exercise.id: exercise for exercise in result.exercises}
         applied, rows, changed = {}, [], []
         for exercise in self.exercises:

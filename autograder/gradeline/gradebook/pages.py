@@ -47,24 +47,16 @@ def feedback_page(grade: Grade, assignment: Assignment) -> str:
 def _explained(exercise: ExerciseResult, conceal: bool) -> dict[str, Any]:
     shown = replace(exercise, cases=tuple(c for c in exercise.cases if not (conceal and c.hidden)))
     text = exercise_text(shown)
-    # The cases of a parametrised test share a title.
-    tests: dict[tuple[str, bool], list[float]] = {}
-    for case in shown.cases:
-        counts = tests.setdefault((case.title, case.hidden), [0, 0, 0])
-        counts[0] += case.points
-        counts[1] += case.max_points
-        counts[2] += not case.passed
+    hints = [mistake.hint for mistake in shown.mistakes]
+    for hint in hints:  # the page shows them apart
+        text = text.replace(f"\nHint: {hint}", "")
     return {
         "result": exercise,
         "points": exercise.points,
         "not_started": text == NOT_STARTED,
-        "text": "\n".join(
-            line
-            for line in text.split("\n")
-            if line not in [f"Hint: {m.hint}" for m in shown.mistakes]
-        ),
-        "hints": [mistake.hint for mistake in shown.mistakes],
-        "tests": tests,
+        "text": text,
+        "hints": hints,
+        "cases": shown.cases,
         "concealed": sum(not case.passed for case in exercise.cases if conceal and case.hidden),
     }
 

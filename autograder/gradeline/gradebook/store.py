@@ -6,14 +6,14 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gradeline.errors import UserError
 from gradeline.gradebook.students import Student
 from gradeline.gradebook.table import fold
-from gradeline.results import Result, result_from_dict
+from gradeline.results import CaseResult, ExerciseResult, Result, add_points, result_from_dict
 
 STORE_NAME = "gradeline.db"
 FORMAT = 1
@@ -22,7 +22,7 @@ _SCHEMA = f"""
 BEGIN;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE records (student TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE results (student TEXT PRIMARY KEY, result TEXT NOT NULL);
+CREATE TABLE results (student TEXT PRIMARY KEY, outline TEXT NOT NULL, result TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -72,20 +72,18 @@ class Store:
         with self._database:
             self._database.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
 
-    def result(self, student: str) -> Result:
-        query = "SELECT result FROM results WHERE student = ?"
+    def result(self, student: str, *, outline: bool = False) -> Result:
+        """An outline has the points and answers without each test, and is quicker to read."""
+        query = f"SELECT {'outline' if outline else 'result'} FROM results WHERE student = ?"
         return result_from_dict(json.loads(self._database.execute(query, [student]).fetchone()[0]))
 
     def save(self, record: Record, result: Result | None = None) -> None:
         student = record.student.id
-        with self._database:
-            self._database.execute(
-                "REPLACE INTO records VALUES (?, ?)", [student, _to_json(record)]
-            )
+        with self._database as database:
+            database.execute("REPLACE INTO records VALUES (?, ?)", [student, _to_json(record)])
             if result:
-                self._database.execute(
-                    "REPLACE INTO results VALUES (?, ?)", [student, _to_json(result)]
-                )
+                row = [student, _to_json(_outline(result)), _to_json(result)]
+                database.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
         self.records[student] = record
 
     def remove(self, student: str) -> None:
@@ -107,6 +105,14 @@ class Store:
         (students / name).mkdir(parents=True, exist_ok=True)
         self._folders[student] = self._similar[fold(name)] = name
         return name
+
+
+def _outline(result: Result) -> Result:
+    def summed(exercise: ExerciseResult) -> ExerciseResult:
+        earned = add_points(case.points for case in exercise.cases)
+        return replace(exercise, cases=(CaseResult("", False, earned, passed=True),))
+
+    return replace(result, exercises=tuple(map(summed, result.exercises)))
 
 
 def _to_json(value: Any) -> str:

@@ -1,0 +1,114 @@
+"""Times the reports and `gradeline export` as a class grows tenfold.
+
+A few sample notebooks are really graded, and their results stand in for a whole class, so no
+student code runs while the clock does. Every written answer is then marked. "reports" is all of
+`gradeline grade` on that class: it reads each submission, applies the marks and writes each file.
+"""
+
+import argparse
+import csv
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+import sample_notebooks
+from sample_class import samples
+
+from gradeline.batch import Grader
+from gradeline.gradebook.grading import Work, find_submissions, grade_download
+from gradeline.gradebook.students import Submission
+from gradeline.results import Result
+
+SAMPLES = 12
+GOALS = {"reports": 10, "export": 1}  # seconds, for 1,000 students
+MOST_GROWTH = 12  # for ten times the class
+
+# A child's peak memory starts at its parent's, so a small process starts the command.
+_PEAK = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def grade_samples() -> dict[bytes, Result]:
+    notebooks = [sample_notebooks.save(sample.notebook) for sample in samples(SAMPLES)]
+    with Grader(sample_notebooks.assignment(), jobs=1) as grader:
+        return {notebook: grader.grade({"answers.ipynb": notebook}) for notebook in notebooks}
+
+
+def write_class(folder: Path, size: int, results: dict[bytes, Result]) -> None:
+    """A Canvas download, its graded and marked output folder, and its gradebook."""
+    assignment, notebooks = sample_notebooks.assignment(), list(results)
+    download, out = folder / "download", folder / "out"
+    download.mkdir(parents=True)
+    gradebook = ["Student,ID,Section,HW (1)", "Points Possible,,,100"]
+    for number in range(size):
+        name = f"s{number}_{100_000 + number}_1_answers.ipynb"
+        (download / name).write_bytes(notebooks[number % len(notebooks)])
+        gradebook.append(f"s{number},{100_000 + number},A,")
+    (folder / "gradebook.csv").write_text("\n".join(gradebook))
+
+    @contextmanager
+    def replay(work: Work) -> Iterator[Iterator[tuple[Submission, Result]]]:
+        yield ((submission, results[read()["answers.ipynb"]]) for submission, read in work)
+
+    with redirect_stdout(io.StringIO()):
+        grade_download(assignment, find_submissions(assignment, download, out, None), out, replay)
+    with (out / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    for row in rows:
+        row[header.index("points")] = "4"
+    with (out / "marks.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+def measure(expected: str, *arguments: str | Path) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds and peak MB of a command that must print `expected`."""
+    command = [sys.executable, "-c", _PEAK, sys.executable, "-m", "gradeline", *arguments]
+    start, before = time.perf_counter(), os.times()
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    wall, after = time.perf_counter() - start, os.times()
+    if expected not in output:
+        sys.exit(f"Expected {expected!r} in:\n{output}")
+    return wall, sum(after[2:4]) - sum(before[2:4]), int(output.split()[-1]) / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=1000, help="the smaller class")
+    small = parser.parse_args().students
+    results = grade_samples()
+    source = sample_notebooks.assignment().folder
+    walls: dict[str, list[float]] = {step: [] for step in GOALS}
+    print("students  step     wall s  CPU s  peak MB")
+    for size in (small, 10 * small):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder, out = Path(scratch), Path(scratch, "out")
+            write_class(folder, size, results)
+            export = ("export", out, folder / "gradebook.csv", "--column", "HW")
+            steps = {
+                "export": (f"HW (1): {size}.", *export, "--out", folder / "upload.csv"),
+                "reports": (f"Reused {size:,}", "grade", source, folder / "download", "--out", out),
+            }
+            for step, arguments in steps.items():
+                wall, cpu, peak = measure(*arguments)
+                walls[step].append(wall)
+                print(f"{size:8,}  {step:7} {wall:7.2f} {cpu:6.2f} {peak:8.0f}", flush=True)
+    missed = [
+        step
+        for step, (first, second) in walls.items()
+        if first > GOALS[step] * max(1, small / 1000) or second > MOST_GROWTH * first
+    ]
+    if missed:
+        sys.exit(f"Too slow: {', '.join(missed)}.")
+
+
+if __name__ == "__main__":
+    main()
