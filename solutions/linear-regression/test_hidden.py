@@ -140,7 +140,8 @@ def test_reaches_least_squares(student, best_line):
 
 def assert_metric(student, name, examples):
     for y_true, y_pred, expected in examples:
-        assert_close(assert_unchanged(getattr(student, name), y_true, y_pred), expected[name])
+        result = assert_unchanged(getattr(student, name), y_true, y_pred)
+        assert_close(result, expected[name], scale=0 if expected[name] else 1)
 
 
 @exercise("mae", points=4)

@@ -49,6 +49,7 @@ class Judge:
             main, choice, link = (main, "", None) if main else self._choose(submission)
             launcher = Launcher(submission.program(main), self.start_worker, deadline)
             running = launcher.launch(link)
+            # Then the real work is probably in the file that could not be read.
             if submission.problems and not _is_begun(running):
                 running.close()
                 raise Unreadable(" ".join(submission.problems[:3]))
@@ -63,11 +64,12 @@ class Judge:
         exercises = [exercise for exercise in self.suite.spec.exercises if exercise.id in wanted]
         result = self._test(launcher, running, exercises, stages)
         warnings = tuple(printable(text) for text in [choice, *submission.problems[:10]] if text)
+        doubts = () if _is_begun(running) else ("No exercise is attempted. Is it the right file?",)
         return replace(
             result,
             file=printable(main),
             notes=warnings + running.notes,  # of the first load, before any hidden input
-            staff_notes=warnings + result.staff_notes,
+            staff_notes=warnings + doubts + result.staff_notes,
         )
 
     def _test(
@@ -127,5 +129,4 @@ class Judge:
 
 
 def _is_begun(running: Running) -> bool:
-    """If not, the real work is probably in the file that could not be read."""
     return any(not answer.problem for answer in running.answers.values())

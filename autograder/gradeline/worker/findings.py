@@ -162,6 +162,17 @@ def loading_notes(loader: Loader) -> list[str]:
     return notes
 
 
+def why_undefined(loader: Loader, error: BaseException) -> list[str]:
+    """The failure while loading that a NameError follows from."""
+    name = error.name if isinstance(error, NameError) else None
+    return [
+        _failure(file, statement)
+        for file in loader.loaded
+        for statement in file.errors
+        if name and {name, "*"} & statement.names.bound
+    ][:2]
+
+
 def _failures(loader: Loader) -> list[str]:
     return [
         _failure(file, statement)

@@ -41,7 +41,8 @@ class Loader:
     def load(self, file: str, module: ModuleType, also: Iterable[str] = ()) -> "LoadedFile":
         loaded = LoadedFile(self, file, vars(module))
         self.loaded.append(loaded)
-        loaded.run(needed_statements(loaded.statements, self.callables, {*self.values, *also}))
+        values = {*self.values, *also}
+        loaded.run(needed_statements(loaded.statements, self.callables, values, self.is_supplied))
         return loaded
 
     def is_supplied(self, statement: Statement) -> bool:
@@ -81,9 +82,10 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         if file := self.program.module_file(module.__name__):
-            others = (cells for name, cells in self.program.sources.items() if name != file)
-            text = "\n".join(cell.text for cells in others for cell in cells if cell.is_code)
-            self.load(file, module, also=set(re.findall(r"\w+", text)) - self.callables)
+            texts = [statement.text for statement in self.loaded[0].needed]
+            for name in self.program.sources.keys() - {file, self.program.main}:
+                texts += [cell.text for cell in self.program.sources[name] if cell.is_code]
+            self.load(file, module, also=set(re.findall(r"\w+", " ".join(texts))) - self.callables)
 
 
 class LoadedFile:
@@ -173,8 +175,10 @@ class LoadedFile:
             )
             if name not in uses.called:
                 return fits, position
-            # A library's function counts only if it was imported above the code that calls it.
-            meant = callable(value) and (loader.is_own(value) or position < last_use[name])
+            # Below the code that calls a helper, it can be corrected, but the student's own
+            # and a library's of the same name do not replace each other.
+            above = [v for at, v in self.history[name] if at < last_use[name] and callable(v)]
+            meant = not above or loader.is_own(value) == loader.is_own(above[-1])
             return callable(value), meant, position
 
         for name in loader.callables | loader.values | uses.all:

@@ -21,7 +21,7 @@ from gradeline.worker.calls import (
     relay_to,
     reseed,
 )
-from gradeline.worker.loader import load_main
+from gradeline.worker.loader import Loader, load_main
 from gradeline.worker.program import Key, Program, describe_error
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
@@ -47,7 +47,7 @@ class Session:
 
     def __init__(self, namespace: dict[str, Any] | None = None) -> None:
         self.namespaces = [] if namespace is None else [namespace]
-        self.program: Program | None = None
+        self.loader: Loader | None = None
         self.kept: list[Any] = []
         self.tell: Tell = lambda _: b""
 
@@ -78,12 +78,11 @@ class Session:
         def announce(key: Key) -> None:
             self.tell(self._encode({"running": key}))
 
-        self.program = program
         for name, content in program.files.items():
             surroundings.save_file(Path(name), content)
         reseed(0)
         with captured_output():
-            loader = load_main(program, ModuleType("submission"), announce)
+            loader = self.loader = load_main(program, ModuleType("submission"), announce)
             answers = {e.id: findings.describe_answer(loader, e) for e in program.spec.exercises}
         self.namespaces = [loaded.namespace for loaded in loader.loaded]
         return {"answers": answers, "notes": findings.loading_notes(loader)}
@@ -121,11 +120,13 @@ class Session:
             except (MemoryError, Flood):
                 raise
             except BaseException as error:
-                if isinstance(error, KeyboardInterrupt) and not self.program:
+                if isinstance(error, KeyboardInterrupt) and not self.loader:
                     raise
                 reply["error"] = describe_error(error)
                 reply["error_class"] = _builtin_class(error)
-                reply["frames"] = self.program.own_frames(error) if self.program else []
+                if self.loader:
+                    causes = findings.why_undefined(self.loader, error)
+                    reply["frames"] = self.loader.program.own_frames(error) + causes
                 reply["wrong_parameters"] = _cannot_take(value, call)
         reply["changed"] = [n for n, old in enumerate(before) if old != fingerprint(compared[n])]
         return reply | {"printed": output.start, "forbidden": watcher.found}

@@ -7,7 +7,7 @@ Whenever it cannot tell, the choice is to run a statement.
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gradeline.worker.names import Uses, root_name
 from gradeline.worker.parsing import Statement
@@ -17,11 +17,14 @@ _DISPLAY_LIBRARIES = {"matplotlib", "pylab", "seaborn", "plotly", "IPython", "ot
 
 
 def needed_statements(
-    statements: Sequence[Statement], callables: Iterable[str], values: Iterable[str]
+    statements: Sequence[Statement],
+    callables: Iterable[str],
+    values: Iterable[str],
+    is_supplied: Callable[[Statement], bool],
 ) -> set[Statement]:
     """`callables` are wanted as functions or classes, `values` as whatever they are."""
     callables = set(callables)
-    index = _Index(statements, callables)
+    index = _Index(statements, callables, is_supplied)
     wants = [(name, True) for name in callables] + [(name, False) for name in (*values, "*")]
     wants += [(name, False) for name in index.reflection]
     chosen: set[Statement] = set()
@@ -47,7 +50,12 @@ def needed_statements(
 
 
 class _Index:
-    def __init__(self, statements: Sequence[Statement], answers: set[str]) -> None:
+    def __init__(
+        self,
+        statements: Sequence[Statement],
+        answers: set[str],
+        is_supplied: Callable[[Statement], bool],
+    ) -> None:
         self.answers = answers
         self.binders: defaultdict[str, list[Statement]] = defaultdict(list)
         self.changers: defaultdict[str, set[Statement]] = defaultdict(set)
@@ -61,7 +69,13 @@ class _Index:
         for statement in statements:
             self._add(statement)
         for statement in statements:
-            for name in self._changed_by(statement):
+            now = statement.names.now
+            bodies = self._bodies_reached(now.all)
+            used = now.all.union(*(body.all for body in bodies))
+            is_demonstration = used & (self.display | answers) and is_supplied(statement)
+            for name in (
+                now.stored_into if is_demonstration else self._changed_by(statement, bodies)
+            ):
                 self.changers[name].add(statement)
 
     def _add(self, statement: Statement) -> None:
@@ -85,7 +99,7 @@ class _Index:
     def _is_display(self, node: ast.expr) -> bool:
         return root_name(node) in self.display
 
-    def _changed_by(self, statement: Statement) -> set[str]:
+    def _changed_by(self, statement: Statement, bodies: list[Uses]) -> set[str]:
         node, now = statement.node, statement.names.now
         changed = set(now.stored_into)
         if not (isinstance(node, ast.Expr) and self._is_display(node.value)):
@@ -94,7 +108,7 @@ class _Index:
             changed |= {owner for owner, _ in now.attributes} & self.classes
         if "setattr" in now.called:
             changed |= now.read
-        for body in self._bodies_reached(now.all):
+        for body in bodies:
             changed |= body.stored_into | {name for name in body.read if name[0] == "<"}
             changed |= {owner for owner, _ in body.attributes} & self.data
         return changed

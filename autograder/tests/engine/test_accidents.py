@@ -31,6 +31,7 @@ ACCIDENTS = {
     "builtin reused": "sum = 0\nlen = 3\nabs = -1",
     "module name reused": "np = 5",
     "library function": "from sklearn.metrics import mean_squared_error as mse",
+    "own class with a library's name": "class LinearRegression:\n    slope = 0",
     "library alias": "from sklearn import metrics\nmae = metrics.mean_absolute_error",
     "stub again": 'def cost(x, y, m, b):\n    """TODO"""\n    raise NotImplementedError',
     "blank again": 'explanation = ""',
@@ -171,7 +172,7 @@ def test_a_failed_import_is_shown_with_the_name_that_it_left_missing(grade):
     answer = "from statsmodelz import square\ndef mse(a, b):\n    return np.mean(square(a - b))"
     result = grade(notebook(cells(mse=answer)))
     assert losses(result) == ["mse"]
-    assert "No module named 'statsmodelz'" in "\n".join(result.notes)
+    assert "No module named 'statsmodelz'" in feedback(result, "mse")
 
 
 @pytest.mark.parametrize(
