@@ -1,0 +1,300 @@
+"""Wrong answers that learners write. Students get a hint, never this code."""
+
+import numpy as np
+import pandas as pd
+import solution
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_absolute_error
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.tree import DecisionTreeRegressor
+
+from gradeline import mistake
+
+CANCELS = "Misses above and below cancel in your result. You want their sizes."
+UNSEEN = "A category that was not in the training rows stops your code. Read the encoder's options."
+
+# baseline_mae
+
+
+@mistake("baseline_mae", hint="You predict the mean, which a few dear houses pull upwards.")
+def predicts_mean(y_train, y_test):
+    return (y_test - y_train.mean()).abs().mean()
+
+
+@mistake("baseline_mae", hint="Your guess comes from the test prices, which no model may see.")
+def median_of_test(y_train, y_test):
+    return solution.baseline_mae(y_test, y_test)
+
+
+@mistake("baseline_mae", hint="You score the guess on the rows that it came from.")
+def scores_training_rows(y_train, y_test):
+    return solution.baseline_mae(y_train, y_train)
+
+
+@mistake("baseline_mae", hint=CANCELS)
+def cancels(y_train, y_test):
+    return (y_test - y_train.median()).mean()
+
+
+# add_features
+
+
+@mistake("add_features", hint="Your ages have the wrong sign. Which year is usually the later?")
+def negative_age(houses):
+    return solution.add_features(houses).assign(age=houses["year_built"] - houses["year_sold"])
+
+
+@mistake("add_features", hint="You take the logarithm to base 10. The natural one is wanted.")
+def base_ten(houses):
+    return solution.add_features(houses).assign(log_area=np.log10(houses["living_area"]))
+
+
+@mistake("add_features", hint="A gap has become a number. An unknown area is not an area of 0.")
+def fills_gaps(houses):
+    total = houses[["living_area", "basement_area"]].sum(axis=1)
+    return solution.add_features(houses).assign(total_area=total)
+
+
+@mistake("add_features", hint="You return the new columns without all of the old ones.")
+def loses_columns(houses):
+    return solution.add_features(houses).drop(columns="neighborhood")
+
+
+@mistake("add_features", hint="You drop houses that have a gap. They need a price too.")
+def loses_rows(houses):
+    return solution.add_features(houses).dropna()
+
+
+@mistake("add_features", id="changes_arguments")
+def adds_in_place(houses):
+    houses["age"] = houses["year_sold"] - houses["year_built"]
+    return solution.add_features(houses)
+
+
+# make_preprocessor
+
+
+def side_by_side(numeric, categorical, numbers=None, encoder=None, **options):
+    numbers = numbers or [SimpleImputer(strategy="median"), StandardScaler()]
+    encoder = encoder or OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    parts = (make_pipeline(*numbers), numeric), (encoder, categorical)
+    return make_column_transformer(*parts, **options)
+
+
+@mistake("make_preprocessor", hint="Gaps get through. Which step should come before scaling?")
+def gaps_left(numeric, categorical):
+    return side_by_side(numeric, categorical, [StandardScaler()])
+
+
+@mistake("make_preprocessor", hint="Gaps get another value than the median. Check the strategy.")
+def other_filling(numeric, categorical):
+    return side_by_side(numeric, categorical, [SimpleImputer(), StandardScaler()])
+
+
+@mistake("make_preprocessor", hint="Once filled, each numeric column needs mean 0 and spread 1.")
+def not_standardised(numeric, categorical):
+    return side_by_side(numeric, categorical, [SimpleImputer(strategy="median")])
+
+
+@mistake("make_preprocessor", hint=UNSEEN, error="unknown categories")
+def unseen_category(numeric, categorical):
+    return side_by_side(numeric, categorical, encoder=OneHotEncoder())
+
+
+@mistake(
+    "make_preprocessor",
+    hint="Your categories are left out, or numbered as if one were twice another. Each needs a "
+    "column of its own.",
+)
+def categories_lost(numeric, categorical):
+    encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+    return side_by_side(numeric, categorical, encoder=encoder)
+
+
+@mistake(
+    "make_preprocessor",
+    hint="Columns that are in neither list get through, or some get through twice. One of them "
+    "could be the target.",
+)
+def other_columns(numeric, categorical):
+    return side_by_side(numeric, categorical, remainder="passthrough")
+
+
+@mistake(
+    "make_preprocessor",
+    hint="You ask for a column that this table lacks. Use the two lists that you are given.",
+    error="not a column of the dataframe|column names are not columns",
+)
+def typed_in_columns(numeric, categorical):
+    return side_by_side(solution.NUMERIC, solution.CATEGORICAL)
+
+
+# cross_validated_mae
+
+
+def misses_by_fold(model, X, y, folds, learns_from=np.logical_not):
+    for fold in np.unique(folds):
+        held = folds == fold
+        known = learns_from(held)
+        yield np.abs(clone(model).fit(X[known], y[known]).predict(X[held]) - y[held])
+
+
+@mistake("cross_validated_mae", hint="Each fold is scored by a model that has already seen it.")
+def fits_all_rows(model, X, y, folds):
+    return np.mean([m.mean() for m in misses_by_fold(model, X, y, folds, np.ones_like)])
+
+
+@mistake("cross_validated_mae", hint="You average over rows, so large folds count for more.")
+def pools_rows(model, X, y, folds):
+    return pd.concat(misses_by_fold(model, X, y, folds)).mean()
+
+
+@mistake("cross_validated_mae", hint="Only one fold counts. Do you keep every fold's score?")
+def last_fold_only(model, X, y, folds):
+    return list(misses_by_fold(model, X, y, folds))[-1].mean()
+
+
+@mistake("cross_validated_mae", hint="scikit-learn's scores are errors with a minus sign in front.")
+def negative_score(model, X, y, folds):
+    return -solution.cross_validated_mae(model, X, y, folds)
+
+
+@mistake(
+    "cross_validated_mae",
+    hint="One of your folds has no rows. The folds need not be numbered 0, 1, 2 and so on.",
+    error=r"0 sample|empty",
+)
+def counts_folds(model, X, y, folds):
+    scores = []
+    for held in (folds == fold for fold in range(len(set(folds)))):
+        predictions = clone(model).fit(X[~held], y[~held]).predict(X[held])
+        scores.append(mean_absolute_error(y[held], predictions))
+    return np.mean(scores)
+
+
+@mistake(
+    "cross_validated_mae",
+    hint="You fit the caller's model, or change its data. Fit a fresh copy for each fold.",
+    id="changes_arguments",
+)
+def fits_the_original(model, X, y, folds):
+    return solution.cross_validated_mae(model.fit(X, y), X, y, folds)
+
+
+# fit_model
+
+
+def on_columns(model, numeric=("living_area", "year_built", "basement_area")):
+    steps = make_column_transformer((SimpleImputer(), list(numeric)))
+    return make_pipeline(steps, model)
+
+
+@mistake(
+    "fit_model",
+    hint="Your model is about as far off on its training houses as on new ones, so it misses a "
+    "pattern. Does it use every column, the categories too? Can it bend?",
+)
+def too_simple(X, y):
+    return on_columns(LinearRegression(), ["living_area"]).fit(X, y)
+
+
+@mistake(
+    "fit_model",
+    hint="Your model is far better on its training houses than on new ones: it memorises them. "
+    "Restrain it or average many, and judge by cross-validation.",
+)
+def memorises(X, y):
+    return on_columns(DecisionTreeRegressor(random_state=0)).fit(X, y)
+
+
+@mistake("fit_model", hint="Your predictions are tiny. If you transform the price, turn it back.")
+def not_in_dollars(X, y):
+    return on_columns(LinearRegression()).fit(X, np.log(y))
+
+
+@mistake(
+    "fit_model",
+    hint="Your predictions are at another level than the prices in y. Does your model learn from "
+    "the arguments, or from the lesson's data?",
+)
+def other_prices(X, y):
+    ames = pd.read_csv("data/ames.csv")
+    return on_columns(DecisionTreeRegressor()).fit(ames[X.columns], ames["sale_price"])
+
+
+class Rescaling:
+    def __init__(self, X, y):
+        self.line = LinearRegression().fit(self.scaled(X), y)
+
+    def scaled(self, X):
+        return np.nan_to_num(StandardScaler().fit_transform(X[solution.NUMERIC]))
+
+    def predict(self, X):
+        return self.line.predict(self.scaled(X))
+
+
+@mistake(
+    "fit_model",
+    hint="Your model learns something again while it predicts, such as a mean or the list of "
+    "categories. All learning belongs in the fit.",
+)
+def depends_on_batch(X, y):
+    return Rescaling(X, y)
+
+
+@mistake("fit_model", hint="Return the model itself. We call its predict on houses of our own.")
+def not_a_model(X, y):
+    return on_columns(LinearRegression()).fit(X, y).predict(X)
+
+
+@mistake("fit_model", hint="Your model has not learned anything yet.", error="NotFittedError")
+def never_fitted(X, y):
+    return on_columns(LinearRegression())
+
+
+@mistake(
+    "fit_model",
+    hint="Gaps reach your model. They must be filled when it predicts, as well as when it learns.",
+    error="contains NaN",
+)
+def gaps_reach_model(X, y):
+    steps = make_column_transformer((StandardScaler(), solution.NUMERIC))
+    return make_pipeline(steps, LinearRegression()).fit(X, y)
+
+
+@mistake(
+    "fit_model",
+    hint="Your model is given columns that it cannot take. We pass it the table as it is, so every "
+    "step of the preparation must be inside the model that you return.",
+    error="could not convert string|feature names should match|columns are missing|is expecting",
+)
+def prepared_outside(X, y):
+    return LinearRegression().fit(X[solution.NUMERIC].fillna(0), y)
+
+
+@mistake("fit_model", hint=UNSEEN, error="unknown categories", id="unseen_category")
+def stops_at_new_place(X, y):
+    steps = make_column_transformer((OneHotEncoder(sparse_output=False), ["neighborhood"]))
+    return make_pipeline(steps, LinearRegression()).fit(X, y)
+
+
+# error_by_group
+
+
+@mistake("error_by_group", hint=CANCELS, id="cancels")
+def signed_by_group(y_true, y_pred, groups):
+    return pd.Series(y_true - y_pred).groupby(groups).mean().to_dict()
+
+
+@mistake("error_by_group", hint="A group's error grows with its number of houses. Should it?")
+def summed(y_true, y_pred, groups):
+    return pd.Series(np.abs(y_true - y_pred)).groupby(groups).sum().to_dict()
+
+
+@mistake("error_by_group", hint="Every group gets the error of all the rows. Pick out its own.")
+def same_for_all(y_true, y_pred, groups):
+    return dict.fromkeys(groups, np.abs(y_true - y_pred).mean())

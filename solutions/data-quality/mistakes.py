@@ -1,0 +1,476 @@
+"""Wrong answers that learners write. Students get a hint, never this code."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import solution
+
+from gradeline import mistake
+
+TEXT_COLUMN = "A column of text has reached a calculation. Which columns can have a correlation?"
+LISTS_TARGET = "The target is in your list. It always agrees perfectly with itself."
+NOT_NAMES = "You return the correlations or the columns themselves. Only their names are wanted."
+
+# parse_amount
+
+
+@mistake("parse_amount", hint="An amount with a dollar sign is lost. Can float read that sign?")
+def dollar_sign(value):
+    return np.nan if "$" in str(value) else solution.parse_amount(value)
+
+
+@mistake("parse_amount", hint="An amount with commas is lost. Do you deal with every comma?")
+def commas(value):
+    return np.nan if "," in str(value) else solution.parse_amount(value)
+
+
+@mistake("parse_amount", hint="A refund has turned into something else. Follow its minus sign.")
+def loses_minus(value):
+    return abs(solution.parse_amount(value))
+
+
+@mistake("parse_amount", hint="K works, but k does not. People type both.")
+def small_letters(value):
+    return np.nan if str(value) != str(value).upper() else solution.parse_amount(value)
+
+
+@mistake("parse_amount", hint="A space at the end hides the letter from you. What comes first?")
+def spaces(value):
+    return np.nan if re.search("[kKmM] ", str(value)) else solution.parse_amount(value)
+
+
+@mistake("parse_amount", hint="You remove K and M, but they stood for something.")
+def drops_letter(value):
+    return solution.parse_amount(re.sub("[kKmM]", "", str(value)))
+
+
+@mistake("parse_amount", hint="Writing zeros in place of the letter fails after a decimal point.")
+def appends_zeros(value):
+    return solution.parse_amount(str(value).upper().replace("K", "000").replace("M", "000000"))
+
+
+@mistake("parse_amount", hint="The decimals of your amounts are lost. Cents count too.")
+def whole_numbers(value):
+    return np.trunc(solution.parse_amount(value))
+
+
+@mistake("parse_amount", hint="An unknown amount becomes 0. A model would take that for a fact.")
+def gap_as_zero(value):
+    return np.nan_to_num(solution.parse_amount(value))
+
+
+@mistake(
+    "parse_amount",
+    hint="Your function gives None. Every path needs a return, also the one for an unknown amount.",
+    id="returns_nothing",
+)
+def gap_as_none(value):
+    amount = solution.parse_amount(value)
+    return None if np.isnan(amount) else amount
+
+
+@mistake("parse_amount", hint="Zero is a real amount, though Python treats it as false in a test.")
+def zero_as_gap(value):
+    return solution.parse_amount(value) or np.nan
+
+
+@mistake("parse_amount", hint="You pick the digits out of text that is not an amount at all.")
+def keeps_any_digits(value):
+    return solution.parse_amount(re.sub(r"[^\d.kKmM-]", "", str(value)))
+
+
+@mistake(
+    "parse_amount",
+    hint="Some cells are numbers or gaps already, and your code expects text.",
+    error=r"'(float|int|NoneType|numpy.float64)' object (has no attribute|is not subscriptable)",
+)
+def text_only(value):
+    return solution.parse_amount(value.strip())
+
+
+@mistake(
+    "parse_amount",
+    hint="Text that float cannot read stops your function. Is it an amount in need of more "
+    "cleaning, or no amount at all?",
+    error=r"could not convert string to float",
+)
+def stops_at_words(value):
+    amount = solution.parse_amount(value)
+    return float(str(value)) if np.isnan(amount) else amount
+
+
+# clean_table
+
+
+@mistake("clean_table", hint="You keep the earliest of the repeats. Which one is the correction?")
+def keeps_first(data, keys, target):
+    return data.dropna(subset=[target]).drop_duplicates(keys)
+
+
+@mistake("clean_table", hint="You remove only exact copies. A correction differs from its twin.")
+def whole_row_copies(data, keys, target):
+    return data.dropna(subset=[target]).drop_duplicates(keep="last")
+
+
+@mistake("clean_table", hint="When rows repeat, you lose them all. One of them should stay.")
+def drops_all_repeats(data, keys, target):
+    return data.dropna(subset=[target]).drop_duplicates(keys, keep=False)
+
+
+@mistake("clean_table", hint="An empty repeat pushes out a good row. Check the order of the steps.")
+def repeats_before_gaps(data, keys, target):
+    return data.drop_duplicates(keys, keep="last").dropna(subset=[target])
+
+
+@mistake("clean_table", hint="A gap in any column costs you the row. Which column is essential?")
+def drops_any_gap(data, keys, target):
+    return data.dropna().drop_duplicates(keys, keep="last")
+
+
+@mistake(
+    "clean_table",
+    hint="Rows without a target remain. pandas methods return a new table: do you keep it?",
+)
+def keeps_missing_targets(data, keys, target):
+    return data.drop_duplicates(keys, keep="last")
+
+
+@mistake("clean_table", hint="You make up targets for the rows that have none.")
+def invents_targets(data, keys, target):
+    return solution.clean_table(data.fillna({target: data[target].mean()}), keys, target)
+
+
+@mistake("clean_table", hint="You keep the right rows, but sorting or grouping has moved them.")
+def reorders(data, keys, target):
+    return solution.clean_table(data, keys, target).sort_values(keys)
+
+
+@mistake("clean_table", id="changes_arguments")
+def cleans_in_place(data, keys, target):
+    data.dropna(subset=[target], inplace=True)
+    return data.drop_duplicates(keys, keep="last")
+
+
+# find_outliers
+
+
+def fences(values, reach=1.5):
+    first, third = np.nanpercentile(values, [25, 75])
+    return first - reach * (third - first), third + reach * (third - first)
+
+
+def beyond(values, low, high):
+    return (values < low) | (values > high)
+
+
+@mistake("find_outliers", hint="You find only the large outliers. There are two fences.")
+def high_side_only(values):
+    return values > fences(values)[1]
+
+
+@mistake("find_outliers", hint="You mark values that lie exactly on a fence.")
+def marks_the_fence(values):
+    low, high = fences(values)
+    return (values <= low) | (values >= high)
+
+
+@mistake("find_outliers", hint="Your fences are measured from the middle. Where should each start?")
+def from_the_median(values):
+    low, high = fences(values, 0)
+    middle, reach = np.nanmedian(values), 1.5 * (high - low)
+    return beyond(values, middle - reach, middle + reach)
+
+
+@mistake("find_outliers", hint="You mark the ordinary values. True should mean an outlier.")
+def inverted(values):
+    low, high = fences(values)
+    return (values >= low) & (values <= high)
+
+
+@mistake("find_outliers", hint="You never mark anything. Can one value be beyond both fences?")
+def both_at_once(values):
+    low, high = fences(values)
+    return (values < low) & (values > high)
+
+
+@mistake("find_outliers", hint="One gap makes you miss every outlier. Print your quartiles.")
+def blinded_by_gaps(values):
+    return solution.find_outliers(values) & ~np.isnan(values).any()
+
+
+@mistake("find_outliers", hint="You mark gaps. A gap is not inside the fences, nor is it outside.")
+def marks_gaps(values):
+    return solution.find_outliers(values) | np.isnan(values)
+
+
+@mistake("find_outliers", hint="Your quartiles are nearly the minimum. Do percentiles run to 1?")
+def shares_for_percents(values):
+    first, third = np.nanpercentile(values, [0.25, 0.75])
+    return beyond(values, first - 1.5 * (third - first), third + 1.5 * (third - first))
+
+
+@mistake(
+    "find_outliers",
+    hint="Your result is shorter than values. Every position needs a True or a False, also a gap.",
+)
+def not_a_mask(values):
+    return values[solution.find_outliers(values)]
+
+
+@mistake(
+    "find_outliers",
+    hint="The words or and and want single values. Arrays have operators of their own.",
+    error=r"truth value of (an array|a Series)",
+)
+def python_or(values):
+    low, high = fences(values)
+    return values < low or values > high
+
+
+# rank_features
+
+
+def correlations(data, target, method="pearson"):
+    return data.select_dtypes("number").corr(method=method)[target].drop(target)
+
+
+def descending(scores):
+    return list(scores.sort_values(ascending=False).index)
+
+
+@mistake("rank_features", hint="Strong negative correlations come last. Are they really weak?")
+def signed(data, target):
+    return descending(correlations(data, target))
+
+
+@mistake("rank_features", hint="Your ranking starts with the weakest feature.")
+def weakest_first(data, target):
+    return list(correlations(data, target).abs().sort_values().index)
+
+
+@mistake("rank_features", hint=LISTS_TARGET, id="lists_target")
+def ranks_target(data, target):
+    return [target, *solution.rank_features(data, target)]
+
+
+@mistake("rank_features", hint=NOT_NAMES, id="not_names")
+def returns_scores(data, target):
+    return correlations(data, target).abs().sort_values(ascending=False)
+
+
+@mistake("rank_features", hint="You fill the gaps, and the made-up values change the correlations.")
+def fills_gaps(data, target):
+    return solution.rank_features(data.select_dtypes("number").fillna(0), target)
+
+
+@mistake("rank_features", hint="A gap in one column costs every other column that row.")
+def complete_rows_only(data, target):
+    return solution.rank_features(data.dropna(), target)
+
+
+@mistake("rank_features", hint="A column that never changes is missing. Where should it go?")
+def loses_constant(data, target):
+    return descending(correlations(data, target).abs().dropna())
+
+
+@mistake("rank_features", hint=TEXT_COLUMN, error="could not convert string", id="text_column")
+def ranks_text(data, target):
+    return descending(data.corr()[target].drop(target).abs())
+
+
+# find_leaks
+
+
+def above(scores, threshold):
+    return list(scores.index[scores >= threshold])
+
+
+@mistake("find_leaks", hint="You miss a leak that bends. Do you correlate values, or their ranks?")
+def straight_lines_only(data, target, threshold):
+    return above(correlations(data, target).abs(), threshold)
+
+
+@mistake("find_leaks", hint="You miss a leak that falls as the target rises.", id="signed")
+def rising_leaks_only(data, target, threshold):
+    return above(correlations(data, target, "spearman"), abs(threshold))
+
+
+@mistake("find_leaks", hint="Your list stays the same when the threshold changes.")
+def fixed_threshold(data, target, threshold):
+    return solution.find_leaks(data, target, 0.95)
+
+
+@mistake("find_leaks", hint=LISTS_TARGET, id="lists_target")
+def target_as_leak(data, target, threshold):
+    return [target, *solution.find_leaks(data, target, threshold)]
+
+
+@mistake("find_leaks", hint=NOT_NAMES, id="not_names")
+def returns_columns(data, target, threshold):
+    return data[solution.find_leaks(data, target, threshold)]
+
+
+# leaky_columns
+
+
+@mistake(
+    "leaky_columns",
+    hint="You allow a column that cannot be worked out until the week's sales are counted. A leak "
+    "need not have a high correlation.",
+)
+def misses_a_leak():
+    return [name for name in solution.leaky_columns if name != "revenue"]
+
+
+@mistake(
+    "leaky_columns",
+    hint="You rule out a column that is known on the evening before. Being related to the target "
+    "is what makes a feature useful; only being known too late makes it leak.",
+)
+def rules_out_too_much():
+    return [*solution.leaky_columns, "previous_units"]
+
+
+@mistake("leaky_columns", hint="List features only, not the target itself.", id="lists_target")
+def names_target():
+    return [*solution.leaky_columns, "total_units"]
+
+
+# split_by_time
+
+
+def cut(data, is_late):
+    return data[~is_late], data[is_late]
+
+
+def distinct(data, date_column):
+    return sorted(set(data[date_column]))
+
+
+@mistake("split_by_time", hint="Some training rows are later than test rows. Do you go by date?")
+def ignores_dates(data, date_column, periods):
+    return cut(data, data[date_column].isin(data[date_column].unique()[-periods:]))
+
+
+@mistake("split_by_time", id="ignores_dates")
+def shuffles(data, date_column, periods):
+    test = data.sample(periods, random_state=0)
+    return data.drop(test.index), test
+
+
+@mistake("split_by_time", hint="You hold out a number of rows. Several rows can share one date.")
+def counts_rows(data, date_column, periods):
+    ordered = data.sort_values(date_column)
+    return ordered.iloc[:-periods], ordered.iloc[-periods:]
+
+
+@mistake("split_by_time", hint="Your test rows come before your training rows in time.")
+def future_first(data, date_column, periods):
+    return solution.split_by_time(data, date_column, periods)[::-1]
+
+
+@mistake("split_by_time", hint="You cut at the wrong date. Count the distinct dates in your test.")
+def wrong_cutoff(data, date_column, periods):
+    return cut(data, data[date_column] > distinct(data, date_column)[-periods])
+
+
+@mistake("split_by_time", hint="The rows at your cut-off date are in both tables.")
+def in_both(data, date_column, periods):
+    first = distinct(data, date_column)[-periods]
+    return data[data[date_column] <= first], data[data[date_column] >= first]
+
+
+@mistake("split_by_time", hint="You lose rows. What happens at the cut-off date, and to repeats?")
+def rows_lost(data, date_column, periods):
+    first = distinct(data, date_column)[-periods]
+    return data[data[date_column] < first], data[data[date_column] > first]
+
+
+@mistake("split_by_time", hint="A column has gone, perhaps into the index, or one was added.")
+def other_columns(data, date_column, periods):
+    parts = solution.split_by_time(data, date_column, periods)
+    return [part.set_index(date_column) for part in parts]
+
+
+# prepare
+
+
+def filled(train, test, values):
+    return train.fillna(values), test.fillna(values)
+
+
+def scaled(tables, source, ddof=0):
+    return [(table - source.mean()) / source.std(ddof=ddof).replace(0, 1) for table in tables]
+
+
+@mistake(
+    "prepare",
+    hint="The test rows have a say in what you learn, so they are no longer unseen. Which table "
+    "does each median, mean and spread come from?",
+)
+def learns_from_test(train, test):
+    tables = filled(train, test, train.median())
+    return scaled(tables, pd.concat(tables))
+
+
+@mistake("prepare", id="learns_from_test")
+def fills_from_all_rows(train, test):
+    return solution.prepare(*filled(train, test, pd.concat([train, test]).median()))
+
+
+@mistake(
+    "prepare",
+    hint="The test table is filled or scaled with numbers of its own. Would that work for one row?",
+)
+def refits_on_test(train, test):
+    return [scaled([table], table)[0] for table in filled(train, test, train.median())]
+
+
+@mistake("prepare", id="refits_on_test")
+def fills_test_from_itself(train, test):
+    return solution.prepare(train, test.fillna(test.median()))
+
+
+@mistake("prepare", hint="You fill with the mean, which one outlier can drag far away.")
+def fills_with_mean(train, test):
+    return solution.prepare(*filled(train, test, train.mean()))
+
+
+@mistake("prepare", hint="You fill with a fixed number. It should be typical of its column.")
+def fills_with_zero(train, test):
+    return solution.prepare(*filled(train, test, 0))
+
+
+@mistake("prepare", hint="Gaps are left. Do you fill both tables, and keep what fillna returns?")
+def gaps_left(train, test):
+    train = train.fillna(train.median())
+    return scaled([train, test], train)
+
+
+@mistake("prepare", hint="You measure the mean and the spread before the gaps are filled.")
+def measures_before_filling(train, test):
+    return scaled(filled(train, test, train.median()), train)
+
+
+@mistake("prepare", hint="Your standard deviation divides by n − 1, as pandas does unless told.")
+def sample_spread(train, test):
+    tables = filled(train, test, train.median())
+    return scaled(tables, tables[0], ddof=1)
+
+
+@mistake("prepare", hint="A column that never changes makes you divide by zero.")
+def zero_spread(train, test):
+    tables = filled(train, test, train.median())
+    return [(table - tables[0].mean()) / tables[0].std(ddof=0) for table in tables]
+
+
+@mistake("prepare", hint="You return the test table first.")
+def wrong_order(train, test):
+    return solution.prepare(train, test)[::-1]
+
+
+@mistake("prepare", id="changes_arguments")
+def fills_in_place(train, test):
+    test.fillna(train.median(), inplace=True)
+    return solution.prepare(train, test)
