@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from gradeline.archive import Files
 from gradeline.course.assignment import Assignment, kit, load_assignment
+from gradeline.handout.build import build_handout
 
 Cell = dict[str, Any]
 
@@ -51,16 +53,12 @@ def assignment() -> Assignment:
 
 
 @cache
-def _handout() -> str:
-    cells = []
-    for kind, text in re.findall(r"# %%(.*)\n((?:(?!# %%).*\n)*)", assignment().spec.template):
-        markdown = {"cell_type": "markdown", "metadata": {}, "source": re.sub("(?m)^# ?", "", text)}
-        cells.append(markdown if kind else code_cell(text.strip()))
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+def handout() -> Files:
+    return build_handout(assignment())
 
 
 def blank_notebook() -> dict[str, Any]:
-    notebook: dict[str, Any] = json.loads(_handout())
+    notebook: dict[str, Any] = json.loads(handout()[f"{assignment().spec.stem}.ipynb"])
     for cell in notebook["cells"]:
         cell["source"] = "".join(cell["source"])
     return notebook
@@ -154,7 +152,7 @@ def run_all(cells: list[Cell], rng: random.Random) -> None:
         source = cell["source"]
         if cell["outputs"]:
             continue
-        if lines := [f"{rng.uniform(1e2, 1e9)}\n" for _ in re.findall(r"print\(|check", source)]:
+        if lines := [f"{rng.uniform(1e2, 1e9)}\n" for _ in re.findall(r"print\(|\.check", source)]:
             cell["outputs"].append(_printed(lines))
         if "plt.show()" in source or "plot_houses(" in source:
             cell["outputs"].append(_figure())

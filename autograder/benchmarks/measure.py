@@ -1,0 +1,132 @@
+"""Runs a command on chosen cores, and counts every process that it starts. Linux only."""
+
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+
+from gradeline.sandbox.syscalls import prctl
+
+CORES = sorted(os.sched_getaffinity(0))
+_PR_SET_CHILD_SUBREAPER = 36
+_SECONDS_BETWEEN_SAMPLES = 0.25
+
+
+class Invalid(Exception):
+    """A tool did not do the work, so its time means nothing."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+
+    def __truediv__(self, count: float) -> "Cost":
+        return Cost(self.wall / count, self.cpu / count)
+
+
+@dataclass
+class Run:
+    cost: Cost = Cost(0, 0)
+    peak_mb: float = 0  # PSS, summed over the processes
+    laps: list[Cost] = field(default_factory=list)
+    output: str = ""
+
+
+def measure(
+    command: Sequence[str | Path],
+    *,
+    cwd: Path,
+    cores: int = 1,
+    memory: bool = False,
+    lap: str | None = None,
+) -> Run:
+    """`lap` is text that the command prints whenever it has finished one piece of work."""
+    # Orphans become our children, so that their CPU time is counted when we reap them.
+    prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    run, marks = Run(), []
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for the kernels
+    with _watching_memory(run, CORES[cores:] or CORES, memory):
+        cpu, start = _children_cpu(), time.perf_counter()
+        with _pinned(CORES[:cores]):
+            process = psutil.Popen(
+                list(map(str, command)),
+                cwd=cwd,
+                env=os.environ | {"PATH": path},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+        for line in process.stdout:
+            run.output += line
+            if lap and lap in line:
+                marks.append(Cost(time.perf_counter(), sum(process.cpu_times()[:4])))
+        status = os.waitpid(process.pid, 0)[1]
+        wall = time.perf_counter() - start
+        with suppress(ChildProcessError):
+            while os.wait():
+                pass
+    if status:
+        raise Invalid(f"{' '.join(map(str, command))} failed:\n{run.output[-3000:]}")
+    run.cost = Cost(wall, _children_cpu() - cpu)
+    run.laps = [Cost(b.wall - a.wall, b.cpu - a.cpu) for a, b in pairwise(marks)]
+    return run
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@contextmanager
+def _pinned(cores: list[int]) -> Iterator[None]:
+    """Pins this thread, and so whatever it starts."""
+    os.sched_setaffinity(0, cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, CORES)
+
+
+@contextmanager
+def _watching_memory(run: Run, cores: list[int], wanted: bool) -> Iterator[None]:
+    done = threading.Event()
+
+    def watch() -> None:
+        while wanted and not done.wait(_SECONDS_BETWEEN_SAMPLES):
+            total = 0
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    total += process.memory_full_info().pss
+            run.peak_mb = max(run.peak_mb, total / 1e6)
+
+    watcher = threading.Thread(target=watch)
+    with _pinned(cores):
+        watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+
+
+def typical(costs: Sequence[Cost]) -> Cost:
+    """The mean, since throughput follows from it."""
+    return Cost(statistics.fmean(c.wall for c in costs), statistics.fmean(c.cpu for c in costs))
+
+
+def spread(values: Sequence[float]) -> str:
+    digits = 1 if min(values) >= 10 else 2 if min(values) >= 1 else 3
+    mean, low, high = (f"{f(values):.{digits}f}" for f in (statistics.fmean, min, max))
+    return f"{mean} ({low}–{high})" if len(values) > 1 else mean
