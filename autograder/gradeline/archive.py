@@ -23,6 +23,8 @@ MAX_FILE_BYTES = 50 * 2**20
 MAX_TOTAL_BYTES = 200 * 2**20
 MAX_ENTRIES = 5_000
 MAX_NESTED_ZIPS = 4
+MAX_NAME_LENGTH = 1_000
+MAX_LISTING_BYTES = 8 * 2**20  # of the tables of contents of its zips, litter included
 
 # Folders and files that tools leave behind. `_checks` is the handout's copy of the engine.
 _LITTER = {
@@ -53,8 +55,11 @@ def list_path(path: Path) -> Iterator[Member]:
     if not path.is_dir():
         yield Member(path.name, path.stat().st_size, path.read_bytes)
         return
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(name for name in subfolders if not is_litter(name))
+    pending = [path]
+    while pending:  # one level at a time, since os.walk recurses before Python 3.12
+        folder, subfolders, names = next(os.walk(pending.pop()), ("", [], []))
+        below = (Path(folder, name) for name in sorted(subfolders, reverse=True))
+        pending += (sub for sub in below if not (is_litter(sub.name) or sub.is_symlink()))
         for file in (Path(folder, name) for name in sorted(names) if not is_litter(name)):
             if file.is_file() and not file.is_symlink():
                 yield Member(
@@ -72,7 +77,9 @@ def list_zip(source: Path | IO[bytes], label: str) -> list[Member]:
         path = info.filename.replace("\\", "/")
         name = "/".join(part for part in path.split("/") if part not in ("", ".", ".."))
         if name and not path.endswith("/") and not is_litter(name):
-            members.append(Member(name, info.file_size, partial(_unzip, archive, info, label)))
+            # Entries can share one long stream that unpacks to nothing, so reading counts too.
+            size = max(info.file_size, info.compress_size)
+            members.append(Member(name, size, partial(_unzip, archive, info, label)))
     return members
 
 
@@ -116,12 +123,16 @@ class _Gatherer:
         self.refusals: dict[str, str] = {}
         self.entries = 0
         self.size = 0
+        self.listing_room = MAX_LISTING_BYTES
 
     def add(self, members: Iterable[Member], depth: int) -> None:
         for member in members:
             self.entries += 1
             if self.entries > MAX_ENTRIES:
                 raise Unreadable(f"The submission has more than {MAX_ENTRIES:,} files.")
+            if len(member.name) > MAX_NAME_LENGTH:
+                self.refusals[""] = f"A file's path is over {MAX_NAME_LENGTH:,} characters long."
+                continue
             if member.size > MAX_FILE_BYTES:
                 limit = f"{MAX_FILE_BYTES >> 20} MB"
                 self.refusals[member.name] = f"{member.name} is larger than the limit of {limit}."
@@ -132,7 +143,7 @@ class _Gatherer:
                 raise Unreadable(f"The submission unpacks to more than the limit of {limit}.")
             self.add(self._open(member, depth), depth + 1)
 
-    def _open(self, member: Member, depth: int) -> list[Member]:
+    def _open(self, member: Member, depth: int) -> Iterable[Member]:
         """Keeps a plain file; returns what a zip holds."""
         try:
             if not member.name.lower().endswith(".zip"):
@@ -140,8 +151,32 @@ class _Gatherer:
                 return []
             if depth >= MAX_NESTED_ZIPS:
                 raise Unreadable(f"{member.name} is nested in more than {MAX_NESTED_ZIPS} zips.")
-            inside = list_zip(io.BytesIO(member.read()), member.name)
+            inside = self._list(member)
         except Unreadable as refusal:
             self.refusals[member.name] = str(refusal)
             return []
-        return [replace(inner, name=f"{member.name}/{inner.name}") for inner in inside]
+        return (replace(inner, name=f"{member.name}/{inner.name}") for inner in inside)
+
+    def _list(self, member: Member) -> list[Member]:
+        """zipfile parses a table of contents whole, at many times its size in memory."""
+
+        def charge(size: int) -> None:
+            if size > self.listing_room:
+                raise Unreadable(f"{member.name} lists too many files.")
+            self.listing_room -= size
+
+        source = _Metered(member.read())
+        source.on_read = charge
+        members = list_zip(source, member.name)
+        source.on_read = None
+        return members
+
+
+class _Metered(io.BytesIO):
+    on_read: Callable[[int], None] | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        content = super().read(size)
+        if self.on_read:
+            self.on_read(len(content))
+        return content
