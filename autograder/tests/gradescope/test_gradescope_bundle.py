@@ -1,0 +1,124 @@
+"""What `gradeline gradescope` writes and says."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from importlib import metadata
+
+import pytest
+from click.testing import CliRunner
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from tiny_course import SEED, script, write_course
+
+from gradeline.cli import main
+from gradeline.course.assignment import load_assignment
+from gradeline.gradescope.bundle import GRADING_LIBRARIES, make_bundle, requirements
+
+
+def command(folder, out):
+    return CliRunner().invoke(main, ["gradescope", str(folder), "--out", str(out)])
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    course = tmp_path_factory.mktemp("course")
+    folder = write_course(course, 'libraries = ["statsmodels"]')
+    (course / "solutions/exam").mkdir()
+    (course / "solutions/exam/solution.py").write_text("secret")
+    (course / "grades.csv").write_text("secret")
+    said = command(folder, course / "out/tiny.zip")
+    assert said.exit_code == 0, said.output
+    return folder, course / "out/tiny.zip", said.output
+
+
+def test_it_says_what_to_enter(built):
+    _, _, said = built
+    assert "Autograder points: 7\n" in said
+    assert "Manual points: 2 (explanation: 2)" in said
+    assert "Leaderboard: enabled" in said
+    assert "another version: statsmodels." in said
+    assert "seed is public" not in said
+
+
+def test_the_zip_holds_the_scripts_the_engine_and_this_assignment_alone(built):
+    folder, out, _ = built
+    with zipfile.ZipFile(out) as archive:
+        names = {name for name in archive.namelist() if not name.startswith("engine/")}
+        own = {f"solutions/tiny/{path.name}" for path in folder.iterdir()}
+        scripts = {"setup.sh", "run_autograder"}
+        assert names == own | scripts | {"requirements.txt", "fault.json", "course.toml"}
+        assert not any("/kit/" in name for name in archive.namelist())
+        assert SEED in archive.read("course.toml").decode()
+        for name in scripts:
+            assert archive.read(name).startswith(b"#!/usr/bin/env bash\n")
+            assert archive.getinfo(name).external_attr >> 16 & 0o777 == 0o755
+    assert make_bundle(load_assignment(folder)) == out.read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="Gradescope runs as root")
+def test_the_zips_own_engine_grades_without_numpy_or_pytest_in_its_first_process(built, tmp_path):
+    zipfile.ZipFile(io.BytesIO(built[1].read_bytes())).extractall(tmp_path / "source")
+    (tmp_path / "submission").mkdir()
+    (tmp_path / "submission/tiny.py").write_bytes(script())
+    tmp_path.chmod(0o755)
+    start = f"""
+import sys
+from gradeline.gradescope import run
+run.main({str(tmp_path)!r})
+assert run.__file__.startswith({str(tmp_path)!r})
+assert not {{"numpy", "pytest", "click"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", start], cwd=tmp_path / "source/engine", check=True)
+    assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 7
+    assert tmp_path.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_solution_that_fails_its_tests_is_not_shipped(tmp_path):
+    folder = write_course(tmp_path)
+    solution = folder / "solution.py"
+    solution.write_text(solution.read_text().replace("3 * x", "3 + x"))
+    said = command(folder, tmp_path / "tiny.zip")
+    assert said.exit_code == 1
+    assert "does not earn full marks" in said.output
+    assert "test_triple" in said.output
+    assert not (tmp_path / "tiny.zip").exists()
+
+
+def test_only_a_zip_is_overwritten(tmp_path):
+    folder = write_course(tmp_path)
+    assert command(folder, folder / "solution.py").exit_code == 1
+    assert "BEGIN SOLUTION" in (folder / "solution.py").read_text()
+
+
+@pytest.mark.parametrize("python", ["3.10.12", "3.11.2", "3.12.3", "3.13.0"])
+def test_each_library_has_one_pin_for_each_python(tmp_path, python):
+    environment = {"python_full_version": python, "sys_platform": "linux"}
+    lines = map(Requirement, requirements(load_assignment(write_course(tmp_path))))
+    pins = [pin for pin in lines if not pin.marker or pin.marker.evaluate(environment)]
+    assert all(str(pin.specifier).startswith("==") for pin in pins)
+    names = [pin.name for pin in pins]
+    assert len(names) == len(set(names))
+    assert {"numpy", "pandas", "scikit-learn", "pytest", "pyseccomp"} <= set(names)
+
+
+def test_the_pins_cover_all_that_the_libraries_require():
+    installed = (
+        d for d in metadata.distributions() if canonicalize_name(d.name) in GRADING_LIBRARIES
+    )
+    needs = [Requirement(line) for library in installed for line in library.requires or []]
+    linux = {"extra": "", "sys_platform": "linux"}
+    needed = {canonicalize_name(n.name) for n in needs if not n.marker or n.marker.evaluate(linux)}
+    assert "scipy" in needed
+    assert needed <= set(GRADING_LIBRARIES)
+
+
+def test_an_assignments_own_version_replaces_ours_and_a_bare_name_is_pinned(tmp_path):
+    libraries = ("Scikit_Learn>=1.5,<1.7", "Seaborn")
+    lines = requirements(replace(load_assignment(write_course(tmp_path)), libraries=libraries))
+    assert [line for line in lines if "scikit" in line.lower()] == [libraries[0]]
+    assert any(line.startswith("seaborn==") for line in lines)

@@ -1,0 +1,41 @@
+"""The wire decoder and archive intake, fuzzed in a process with caps on memory and time."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gradeline.archive import REFUSALS, gather, list_path
+
+
+@pytest.mark.parametrize("target", ["wire", "archive"])
+def test_fuzzing_finds_no_crash_hang_or_write(target, tmp_path):
+    command = [sys.executable, Path(__file__).with_name("fuzzing.py"), target, "5000"]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    counts = json.loads(done.stdout)
+    assert counts["failures"] == 0, done.stderr
+    assert 0.05 < counts["accepted"] / counts["inputs"] < 0.95  # it reaches both outcomes
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_of_any_depth_is_read_without_following_links(tmp_path):
+    work = deepest = tmp_path / "work"
+    work.mkdir()
+    for _ in range(1200):
+        (deepest := deepest / "d").mkdir()
+    (deepest / "lost.py").write_text("")
+    (work / "a.py").write_text("mine")
+    (tmp_path / "secret.py").write_text("private")
+    (work / "file.py").symlink_to(tmp_path / "secret.py")
+    (work / "folder").symlink_to(tmp_path)
+    try:
+        files = gather(list_path(work))
+    finally:
+        subprocess.run(["rm", "-rf", work], check=True)  # too deep for pytest's own clean-up
+    assert b"characters long" in files.pop(REFUSALS)
+    assert files == {"a.py": b"mine"}
