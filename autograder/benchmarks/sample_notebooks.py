@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from gradeline.archive import Files
 from gradeline.course.assignment import Assignment, kit, load_assignment
 from gradeline.handout.build import build_handout
 
@@ -53,12 +52,15 @@ def assignment() -> Assignment:
 
 
 @cache
-def handout() -> Files:
-    return build_handout(assignment())
+def _handout_notebook() -> bytes:
+    """The notebook does not depend on the recording of the checks, which takes seconds to make."""
+    spec = assignment().spec
+    recording = {"public_points": {exercise.id: 0 for exercise in spec.exercises}}
+    return build_handout(assignment(), recording)[f"{spec.stem}.ipynb"]
 
 
 def blank_notebook() -> dict[str, Any]:
-    notebook: dict[str, Any] = json.loads(handout()[f"{assignment().spec.stem}.ipynb"])
+    notebook: dict[str, Any] = json.loads(_handout_notebook())
     for cell in notebook["cells"]:
         cell["source"] = "".join(cell["source"])
     return notebook
