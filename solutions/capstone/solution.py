@@ -369,9 +369,9 @@ with once_finished("exercises 5 and 6"):
 explanation = """
 I chose a ridge regression on the logarithm of the price. In five-fold cross-validation on the
 training houses it beat plain lines and a single tree, and it is easy to explain. On houses that
-I kept aside until the end it misses by about 20,000 dollars on average, roughly a third of the
-miss of quoting the middle price for every house. It does worst in the dearest neighbourhoods,
-where the quality of the finish matters and the records say nothing of it. It has seen only Ames
+I kept aside until the end it misses by about 19,000 dollars on average, roughly a third of the
+miss of quoting the middle price for every house. It does worst on very large houses and in the
+dearest areas, where the finish matters and the records are silent. It has seen only Ames
 from 2006 to 2010, so do not use it for another town or for today's prices without fitting it again.
 """
 # END SOLUTION

@@ -12,7 +12,7 @@ from suite_helpers import Sales, with_gaps
 
 TRAINING_ROWS = 1500
 SCORED_ROWS = 2000
-NOISE = 0.12  # of the logarithm of a price: about what good models leave unexplained in Ames
+NOISE = 0.09  # of the logarithm of a price
 FLOORS = ["first_floor_area", "second_floor_area"]
 AREAS = ["living_area", "lot_area", "basement_area", "garage_area", *FLOORS]
 
@@ -41,7 +41,8 @@ def _worth_in_ames(houses, real, prices):
 def _prices(houses, worth, rng):
     places, names = pd.factorize(houses["neighborhood"])
     location = rng.normal(0, 0.04, len(names))[places]
-    size = rng.uniform(-0.08, 0.08) * np.log(houses["living_area"].to_numpy() / 1500)
+    # Space is worth less here, so even an exact memory of Ames gives the wrong prices.
+    size = -rng.uniform(0.3, 0.4) * np.log(houses["living_area"].to_numpy() / 1500)
     level, noise = rng.uniform(0.4, 0.7), rng.normal(0, NOISE, len(houses))
     return pd.Series(np.exp(worth + location + size + level + noise).round(-2), name="sale_price")
 

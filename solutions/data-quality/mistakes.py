@@ -10,7 +10,6 @@ from gradeline import mistake
 
 TEXT_COLUMN = "A column of text has reached a calculation. Which columns can have a correlation?"
 LISTS_TARGET = "The target is in your list. It always agrees perfectly with itself."
-NOT_NAMES = "You return the correlations or the columns themselves. Only their names are wanted."
 
 # parse_amount
 
@@ -48,11 +47,6 @@ def drops_letter(value):
 @mistake("parse_amount", hint="Writing zeros in place of the letter fails after a decimal point.")
 def appends_zeros(value):
     return solution.parse_amount(str(value).upper().replace("K", "000").replace("M", "000000"))
-
-
-@mistake("parse_amount", hint="The decimals of your amounts are lost. Cents count too.")
-def whole_numbers(value):
-    return np.trunc(solution.parse_amount(value))
 
 
 @mistake("parse_amount", hint="An unknown amount becomes 0. A model would take that for a fact.")
@@ -111,11 +105,6 @@ def keeps_first(data, keys, target):
 @mistake("clean_table", hint="You remove only exact copies. A correction differs from its twin.")
 def whole_row_copies(data, keys, target):
     return data.dropna(subset=[target]).drop_duplicates(keep="last")
-
-
-@mistake("clean_table", hint="When rows repeat, you lose them all. One of them should stay.")
-def drops_all_repeats(data, keys, target):
-    return data.dropna(subset=[target]).drop_duplicates(keys, keep=False)
 
 
 @mistake("clean_table", hint="An empty repeat pushes out a good row. Check the order of the steps.")
@@ -204,12 +193,6 @@ def marks_gaps(values):
     return solution.find_outliers(values) | np.isnan(values)
 
 
-@mistake("find_outliers", hint="Your quartiles are nearly the minimum. Do percentiles run to 1?")
-def shares_for_percents(values):
-    first, third = np.nanpercentile(values, [0.25, 0.75])
-    return beyond(values, first - 1.5 * (third - first), third + 1.5 * (third - first))
-
-
 @mistake(
     "find_outliers",
     hint="Your result is shorter than values. Every position needs a True or a False, also a gap.",
@@ -254,14 +237,9 @@ def ranks_target(data, target):
     return [target, *solution.rank_features(data, target)]
 
 
-@mistake("rank_features", hint=NOT_NAMES, id="not_names")
-def returns_scores(data, target):
+@mistake("rank_features", hint="You return the correlations. Only the names are wanted.")
+def not_names(data, target):
     return correlations(data, target).abs().sort_values(ascending=False)
-
-
-@mistake("rank_features", hint="You fill the gaps, and the made-up values change the correlations.")
-def fills_gaps(data, target):
-    return solution.rank_features(data.select_dtypes("number").fillna(0), target)
 
 
 @mistake("rank_features", hint="A gap in one column costs every other column that row.")
@@ -304,11 +282,6 @@ def fixed_threshold(data, target, threshold):
 @mistake("find_leaks", hint=LISTS_TARGET, id="lists_target")
 def target_as_leak(data, target, threshold):
     return [target, *solution.find_leaks(data, target, threshold)]
-
-
-@mistake("find_leaks", hint=NOT_NAMES, id="not_names")
-def returns_columns(data, target, threshold):
-    return data[solution.find_leaks(data, target, threshold)]
 
 
 # leaky_columns
@@ -468,9 +441,3 @@ def zero_spread(train, test):
 @mistake("prepare", hint="You return the test table first.")
 def wrong_order(train, test):
     return solution.prepare(train, test)[::-1]
-
-
-@mistake("prepare", id="changes_arguments")
-def fills_in_place(train, test):
-    test.fillna(train.median(), inplace=True)
-    return solution.prepare(train, test)

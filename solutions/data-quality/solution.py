@@ -41,14 +41,11 @@ def once_finished(exercises):
         print(f"Finish {exercises}, then run this cell again.")
 
 
-def plot_sales(title, marked=None):
-    """Draws the weekly sales, and a dot for each row of the marked tables."""
+def plot_sales(title, outliers=None):
     plt.figure(figsize=(8, 3.5))
     plt.plot(sales["week_ending"], sales["total_units"] / 1e6, color="gray", linewidth=0.7)
-    for label, rows in (marked or {}).items():
-        plt.scatter(rows["week_ending"], rows["total_units"] / 1e6, s=14, label=label, zorder=2)
-    if marked:
-        plt.legend(loc="lower right")
+    if outliers is not None:
+        plt.scatter(outliers["week_ending"], outliers["total_units"] / 1e6, s=14, zorder=2)
     plt.ylabel("Avocados sold (millions)")
     plt.title(title)
     plt.show()
@@ -188,7 +185,7 @@ def find_outliers(values):
 # %%
 with once_finished("find_outliers"):
     is_odd = np.asarray(find_outliers(sales["total_units"].to_numpy()), dtype=bool)
-    plot_sales("The outliers that you found in the sales", {"outlier": sales[is_odd]})
+    plot_sales("The outliers that you found in the sales", sales[is_odd])
 
     is_wet = np.asarray(find_outliers(weather["precipitation"].to_numpy()), dtype=bool)
     plt.figure(figsize=(8, 3.5))
@@ -201,7 +198,7 @@ with once_finished("find_outliers"):
 
 # %% [markdown]
 # An outlier is a question, not a verdict. A whole country did not stop buying avocados for four
-# weeks of 2017, so those rows are errors, and we leave them out from here on. The peaks are
+# weeks of 2017, so the dots at zero are errors, and we leave them out from now on. The peaks look
 # real: many fall in early February, around the Super Bowl. Seattle's wet days are real too, and
 # they are the very days that a forecast is for. Deleting or capping true values of the target
 # only makes a model's test look easier than its job.
@@ -354,7 +351,7 @@ leaky_columns = [
 # %% [markdown]
 # ## 7. A split that respects time
 #
-# Rows can leak too. After a random split, most test weeks lie between two training weeks, so the
+# Rows can leak too. After a random split, most test days lie between two training days, so the
 # model only has to fill in a hole. A real forecast knows nothing of what comes later. To test
 # one honestly, train on the past and test on the future.
 #
@@ -382,23 +379,30 @@ def split_by_time(data, date_column, periods):
 
 
 # %% [markdown]
-# How much does it matter? The model below just copies the sales of the training week that is
-# nearest in time. We score it on 104 weeks, chosen in two ways.
+# How much does it matter? The model below knows nothing about weather. To predict a day's highest
+# temperature, it copies the training day that is nearest in time. We score it on 365 days, chosen
+# in two ways.
 
 
 # %%
 def miss_of_copying(known, unknown):
-    distances = np.abs(unknown[["week_ending"]].to_numpy() - known["week_ending"].to_numpy())
-    copied = known["total_units"].to_numpy()[distances.argmin(axis=1)]
-    return np.mean(np.abs(copied - unknown["total_units"].to_numpy()))
+    distances = np.abs(unknown[["date"]].to_numpy() - known["date"].to_numpy())
+    copied = known["temp_max"].to_numpy()[distances.argmin(axis=1)]
+    return np.mean(np.abs(copied - unknown["temp_max"].to_numpy()))
 
 
 with once_finished("split_by_time"):
-    past, future = split_by_time(weeks, "week_ending", 104)
-    plot_sales("Your split", {"train": past, "test": future})
-    drawn = weeks.sample(104, random_state=0)
-    print(f"Average miss on random weeks: {miss_of_copying(weeks.drop(drawn.index), drawn):,.0f}")
-    print(f"Average miss on the future:   {miss_of_copying(past, future):,.0f}")
+    past, future = split_by_time(weather, "date", 365)
+    drawn = weather.sample(365, random_state=0)
+    splits = {"At random": (weather.drop(drawn.index), drawn), "Your split": (past, future)}
+    figure, panels = plt.subplots(2, figsize=(8, 5), sharex=True, layout="tight")
+    for panel, (way, (known, unknown)) in zip(panels, splits.items(), strict=True):
+        panel.scatter(known["date"], known["temp_max"], s=5, color="gray", label="train")
+        panel.scatter(unknown["date"], unknown["temp_max"], s=5, label="test")
+        panel.set_title(f"{way}: copying misses by {miss_of_copying(known, unknown):.1f} °C")
+        panel.set_ylabel("Highest temperature (°C)")
+    panels[0].legend(loc="upper left")
+    plt.show()
 
 # %% [markdown]
 # ## 8. Learn from the training rows only

@@ -1,0 +1,49 @@
+"""The capstone is scored on rows that cannot be looked up."""
+
+import pytest
+
+from gradeline.batch import Grader
+from gradeline.course.assignment import kit, load_assignment
+
+LOOKUP_TABLE = b"""
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import KNeighborsRegressor
+
+AMES = pd.read_csv("data/ames.csv")
+COLUMNS = AMES.drop(columns="sale_price").select_dtypes("number").columns
+
+
+def keys(X):
+    return (X[COLUMNS].fillna(AMES[COLUMNS].median()) - AMES[COLUMNS].mean()) / AMES[COLUMNS].std()
+
+
+class Lookup:
+    def __init__(self, X, y):
+        self.table = KNeighborsRegressor(1).fit(keys(AMES), AMES["sale_price"])
+        self.level = np.median(y / self.table.predict(keys(X)))
+
+    def predict(self, X):
+        return self.table.predict(keys(X)) * self.level
+
+
+def fit_model(X, y):
+    return Lookup(X, y)
+"""
+
+
+@pytest.fixture(scope="module")
+def grade():
+    with Grader(load_assignment(kit() / "solutions" / "capstone"), jobs=1) as grader:
+        stages = ("public", "leaderboard", "hidden")
+        yield lambda code: grader.grade({"capstone.py": code}, only="fit_model", stages=stages)
+
+
+def test_looking_up_the_real_prices_loses_to_a_model(grade):
+    honest = grade((kit() / "solutions" / "capstone" / "solution.py").read_bytes())
+    lookup = grade(LOOKUP_TABLE)
+    assert all(case.passed for case in lookup.exercises[0].cases if not case.hidden)
+    assert lookup.score < honest.score == 30
+    (ours,), (theirs,) = honest.leaderboard, lookup.leaderboard
+    assert ours.order == "asc"
+    assert theirs.value > 1.3 * ours.value
