@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_NOISE = 1e-13  # of an array's largest value
 _CONTAINERS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
 
 
@@ -21,10 +20,7 @@ def refuse(value: Any) -> Any:
 
 
 def rounded(numbers: Any, digits: int) -> list[float]:
-    """Flat, and with rounding noise as zero."""
-    flat = np.asarray(numbers, float).ravel()
-    floor = _NOISE * np.abs(flat[np.isfinite(flat)]).max(initial=0)
-    return [0.0 if abs(n) <= floor else float(f"{n:.{digits}g}") for n in flat.tolist()]
+    return [float(f"{n:.{digits}g}") + 0.0 for n in np.asarray(numbers, float).ravel().tolist()]
 
 
 def to_json(value: Any, digits: int, other: Callable[[Any], Any] = refuse) -> Any:

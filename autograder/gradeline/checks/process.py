@@ -1,5 +1,6 @@
 """A worker on any system. It has a time limit, but no guards: it runs the student's own code."""
 
+import contextlib
 import importlib
 import multiprocessing
 import os
@@ -32,7 +33,7 @@ class LocalWorker(ProcessLink):
         if START_METHOD == "spawn":
             preload = ["sklearn.linear_model", *preload]
         self.process = context.Process(
-            target=_work, args=(theirs, self.folder, preload), daemon=True
+            target=_work, args=(theirs, self.folder, preload, limits), daemon=True
         )
         self.process.start()
         theirs.close()
@@ -47,7 +48,7 @@ class LocalWorker(ProcessLink):
         return code
 
 
-def _work(stream: socket.socket, folder: Path, preload: Sequence[str]) -> None:
+def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: Limits) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # As in grading, the student's other files arrive through the loader alone.
     handout = Path.cwd()
@@ -58,9 +59,20 @@ def _work(stream: socket.socket, folder: Path, preload: Sequence[str]) -> None:
     with open(os.devnull, "r+b") as nowhere:
         for descriptor in (0, 1, 2):
             os.dup2(nowhere.fileno(), descriptor)
+    _limit_memory(limits.memory_mb)
     channel = Channel(stream)
     channel.send(b"ready")
     serve(channel)
+
+
+def _limit_memory(megabytes: int) -> None:
+    """As in grading, on top of the libraries. Other systems have no such limit."""
+    if sys.platform == "linux":
+        import resource
+
+        used = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        with contextlib.suppress(ValueError):  # a lower limit is already in force
+            resource.setrlimit(resource.RLIMIT_AS, (used + megabytes * 2**20,) * 2)
 
 
 def _end_with_parent() -> None:

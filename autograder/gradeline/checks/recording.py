@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gradeline.checks.plain import from_json, rounded, to_json
-from gradeline.compare import fail
+from gradeline.compare import Floats, fail
 from gradeline.judge.diagnosis import UNKNOWNS
 from gradeline.judge.marks import Example
 from gradeline.judge.signature import Output, Signature, output
@@ -17,12 +17,18 @@ from gradeline.link import Stopped
 
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means
 _ARGUMENT_DIGITS = 9
+_NOISE = 1e-11  # of the largest number, and far below what matching outputs can see
 
 Stored = list[Any]  # an Output: its form, then its numbers
 
 
 def stored(outputs: Sequence[Output], digits: int) -> list[Stored]:
-    return [[one.form, *rounded(one.numbers, digits)] for one in outputs]
+    return [[one.form, *rounded(_without_noise(one.numbers), digits)] for one in outputs]
+
+
+def _without_noise(numbers: Floats) -> Floats:
+    sizes = np.abs(numbers)
+    return np.where(sizes <= _NOISE * sizes[np.isfinite(sizes)].max(initial=0), 0, numbers)
 
 
 def restored(outputs: list[Stored]) -> Signature:

@@ -6,15 +6,18 @@ import functools
 import inspect
 import json
 import math
+import random
 import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from gradeline.checks.plain import NotPlain, to_json
 from gradeline.checks.recording import (
+    RecordedReference,
     describe_arguments,
     distance,
     in_order,
@@ -41,7 +44,9 @@ _RELAYED_CALLS = 200  # kept from one test of one answer
 
 def record(assignment: Assignment) -> dict[str, Any]:
     """Runs the course's own code in this process. No hidden test is collected, nor a seed used."""
-    with tempfile.TemporaryDirectory() as scratch:
+    # As in a worker, an unseeded generator follows the seed of the call.
+    seeded = mock.patch("numpy.random.bit_generator.randbits", random.getrandbits)
+    with tempfile.TemporaryDirectory() as scratch, seeded:
         data = Path(scratch, "data")
         data.mkdir()
         for name, path in assignment.data.items():
@@ -56,7 +61,7 @@ def record(assignment: Assignment) -> dict[str, Any]:
 
 def _record(key: LiveKey) -> dict[str, Any]:
     table = _Table(key)
-    key.suite.answer_key = _Reference(table)
+    reference = key.suite.answer_key = _Reference(table)
     mistakes = {mistake: replace(mistake, name=str(n)) for n, mistake in enumerate(key.mistakes)}
     signatures = {}
     for case in key.suite.cases:
@@ -78,7 +83,7 @@ def _record(key: LiveKey) -> dict[str, Any]:
                 signatures[signature_label(case, nameless, unknown)] = stored(outputs, digits)
     _record_right_answers(key, table)
     table.raise_fault()
-    return {
+    recorded = {
         "public_points": {e: add_points(c.points for c in _cases(key, e)) for e in key.exercises},
         "mistakes": [asdict(mistake) for mistake in mistakes.values()],
         "signatures": signatures,
@@ -86,6 +91,18 @@ def _record(key: LiveKey) -> dict[str, Any]:
         "parameters": dict(sorted(table.parameters.items())),
         "calls": sorted(table.calls, key=lambda call: call[0]),
     }
+    reference._recorded = RecordedReference(recorded)
+    _replay(key)
+    return recorded
+
+
+def _replay(key: LiveKey) -> None:
+    for case in key.suite.cases:
+        if error := key.run(case, getattr(key.solution, case.exercise))[1]:
+            raise SuiteFault(
+                f"solution.py would fail {case.id} in the handout, which holds the reference's "
+                f"results as plain data with {_RESULT_DIGITS} digits. Loosen the test. ({error})"
+            )
 
 
 def _cases(key: LiveKey, exercise: str) -> list[Case]:
@@ -117,10 +134,11 @@ def _record_right_answers(key: LiveKey, table: "_Table") -> None:
     vars(key.solution).update({name: noting(name, table.names[name]) for name in functions})
     # Copying an argument calls libraries that an exercise may forbid.
     key.exercises = {name: replace(e, forbid=()) for name, e in key.exercises.items()}
-    answers = [(name, getattr(key.solution, name, None)) for name in key.exercises]
-    answers += [(variant.exercise, key.answer_of("variants", variant)) for variant in variants]
+    answers = [(name, "", getattr(key.solution, name, None)) for name in key.exercises]
+    answers += [(v.exercise, v.name, key.answer_of("variants", v)) for v in variants]
     calls = []
-    for exercise, answer in answers:
+    for exercise, variant, answer in answers:
+        table.variant = variant
         for case in _cases(key, exercise):
             made.clear()
             key.run(case, answer)
@@ -138,6 +156,7 @@ class _Table:
         self.calls: list[list[Any]] = []
         self.parameters: dict[str, list[str]] = {}
         self.constants: dict[str, Any] = {}
+        self.variant = ""  # the one that is being tested
         self.faults: list[str] = []  # kept for later, since pytest catches what a test raises
 
     def raise_fault(self) -> None:
@@ -170,17 +189,27 @@ class _Table:
                         "tell apart. Pass it other numbers each time, or make this test hidden."
                     )
                 return value
+        known_calls = (restored(known) for other, known, _ in self.calls if other == name)
+        if is_needed and self.variant and all(distance(mine, k) == math.inf for k in known_calls):
+            self.faults.append(
+                f"with the variant {self.variant}, reference.{name}() gets other arguments than "
+                "with the solution, so a handout could not check every right answer. Pass it the "
+                "test's own inputs, or make this test hidden."
+            )
         self.calls.append([name, arguments, result])
         return value
 
 
 class _Reference:
-    """The `reference` fixture while recording."""
+    """The `reference` fixture while recording, and then while the recording is tried."""
 
     def __init__(self, table: _Table) -> None:
         self._table = table
+        self._recorded: RecordedReference | None = None
 
     def __getattr__(self, name: str) -> Any:
+        if self._recorded:
+            return getattr(self._recorded, name)
         table = self._table
         value = getattr(table.key.solution, name)
         if callable(value):
