@@ -68,7 +68,9 @@ class Bench:
 
     @cached_property
     def otter(self) -> peers.Otter:
-        return peers.Otter(self.scratch())
+        otter = peers.Otter(self.scratch())
+        otter.run(list(samples(2))[1:])  # fills the caches of bytecode and fonts
+        return otter
 
     def compare(self) -> None:
         """A class on one core, beside the peers"""
@@ -152,7 +154,8 @@ class Bench:
 
     def cores(self) -> None:
         """Two cores against one"""
-        costs = {2: [run.cost for run in self.on_two_cores], 1: [self.mix.grade().cost]}
+        costs = {2: [run.cost for run in self.on_two_cores]}
+        costs[1] = [self.mix.grade().cost for _ in range(self.rounds)]
         table(
             ["Notebooks", "Cores and jobs", "Runs", "Seconds", "CPU seconds"],
             [[self.size, n, len(costs[n]), *times(costs[n])] for n in (1, 2)],
@@ -253,19 +256,13 @@ def describe_machine() -> str:
     kernels = {str(pool.get("architecture")) for pool in threadpoolctl.threadpool_info()} - {"None"}
     return (
         f"{model[1] if model else platform.machine()}, {len(CORES)} cores, "
-        f"{psutil.virtual_memory().total / 2**30:.0f} GB, Linux {platform.release()}, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GB, "
+        f"Linux {platform.release().split('-')[0]}, "
         f"OpenBLAS kernel {'/'.join(sorted(kernels)) or 'unknown'}. "
         f"Python {platform.python_version()}, "
         f"{', '.join(f'{name} {metadata.version(name)}' for name in _VERSIONS)}. "
         "Figures are means, with the range in brackets. CPU time and memory count every process."
     )
-
-
-def _warm_caches(folder: Path) -> None:
-    """No tool is charged for compiling bytecode or for matplotlib's list of fonts."""
-    modules = "otter.cli, nbgrader.apps, nbconvert, ipykernel.kernelapp, seaborn, sklearn.metrics"
-    measure([sys.executable, "-c", f"import {modules}"], cwd=folder)
-    of_notebooks(folder, samples(1)).grade()
 
 
 def main() -> int:
@@ -289,7 +286,7 @@ def main() -> int:
     print(describe_machine(), end="\n\n", flush=True)
     with TemporaryDirectory(prefix="gradeline-bench-") as folder:
         bench = Bench(Path(folder), options)
-        _warm_caches(bench.folder)
+        of_notebooks(bench.folder, samples(1)).grade()  # fills the cache of bytecode
         for name in options.sections:
             section, start = getattr(bench, name), time.monotonic()
             print(f"### {section.__doc__}", end="\n\n", flush=True)

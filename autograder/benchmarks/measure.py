@@ -62,7 +62,8 @@ def measure(
             process = psutil.Popen(
                 list(map(str, command)),
                 cwd=cwd,
-                env=os.environ | {"PATH": path},
+                # As on a user's machine, no tool has to compile its modules at every start.
+                env=os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

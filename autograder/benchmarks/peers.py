@@ -163,4 +163,7 @@ def nbgrader_batch(course: Path, chosen: Sequence[Sample]) -> list[Cost]:
             for grade in gradebook.find_submission("lesson", sample.student).notebooks[0].grades:
                 scores[grade.name.partition("-")[0]] += grade.score
             _require_graded("nbgrader", sample, scores)
+            executed = course / "autograded" / sample.student / "lesson" / _NOTEBOOK
+            if not sample.mistakes and '"output_type": "error"' in executed.read_text():
+                raise Invalid(f"A cell of {sample.student}, a right notebook, raised an error.")
     return run.laps  # nbgrader takes students in the order of their ids, as `chosen` is
