@@ -184,14 +184,14 @@ class _Decoder:
             case ["tuple", list(items)]:
                 return tuple(self.items(items, depth))
             case ["array", str(dtype), list(shape), int(size)] if _RAW_DTYPE.fullmatch(dtype):
-                return np.frombuffer(self.buffer(size), dtype).reshape(_shape(shape)).copy()
+                return np.frombuffer(self.buffer(size), dtype).reshape(self.shape(shape)).copy()
             case ["dict", list(keys), list(items)] if len(keys) <= MAX_KEYS:
                 return dict(zip(self.keys(keys, depth), self.items(items, depth), strict=True))
             case ["set", list(keys)] if len(keys) <= MAX_KEYS:
                 return set(self.keys(keys, depth))
             case ["objects", list(shape), list(items)]:
                 flat = np.fromiter(self.items(items, depth), object, len(items))
-                return flat.reshape(_shape(shape))
+                return flat.reshape(self.shape(shape))
             case ["bytes", int(size)]:
                 return bytes(self.buffer(size))
             case ["handle", int(number), str(type_name)]:
@@ -244,11 +244,9 @@ class _Decoder:
         if self.containers > 2 * MAX_KEYS:
             raise WireError
 
-
-def _shape(shape: list[Any]) -> list[int]:
-    if len(shape) > _MAX_DIMENSIONS or any(type(n) is not int or n < 0 for n in shape):
-        raise WireError
-    # An empty array can claim any number of rows, and so cost nothing to send.
-    if 0 in shape and math.prod(max(n, 1) for n in shape) > 1_000_000:
-        raise WireError
-    return shape
+    def shape(self, shape: list[Any]) -> list[int]:
+        if len(shape) > _MAX_DIMENSIONS or any(type(n) is not int or n < 0 for n in shape):
+            raise WireError
+        if 0 in shape:  # an empty array can claim any number of rows, and cost nothing to send
+            self.spend(math.prod(max(n, 1) for n in shape) // 100)
+        return shape

@@ -154,6 +154,13 @@ def test_memory_is_limited(anywhere):
     anywhere.stops("bytes(2**30)", because="ran out of memory")
 
 
+def test_a_worker_is_the_first_to_go_when_the_machine_runs_out_of_memory(anywhere):
+    verdict = anywhere.guarded.attempt(
+        "assert int(open('/proc/self/oom_score_adj').read()) == 1000"
+    )
+    assert verdict.passed, verdict.feedback
+
+
 def test_shared_memory_is_no_way_round_the_limit(anywhere):
     anywhere.stops("mmap.mmap(-1, 2**20, flags=mmap.MAP_SHARED)", because="OSError")
 

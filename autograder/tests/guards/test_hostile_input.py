@@ -6,8 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from gradeline import wire
 from gradeline.archive import REFUSALS, gather, list_path
 
 
@@ -21,6 +23,13 @@ def test_fuzzing_finds_no_crash_hang_or_write(target, tmp_path):
     assert counts["failures"] == 0, done.stderr
     assert 0.05 < counts["accepted"] / counts["inputs"] < 0.95  # it reaches both outcomes
     assert not list(tmp_path.iterdir())
+
+
+def test_empty_arrays_cannot_claim_endless_rows():
+    empty = np.zeros((10**6, 0))
+    assert wire.decode(wire.encode(empty, repr)).shape == empty.shape
+    with pytest.raises(wire.WireError):
+        wire.decode(wire.encode([empty] * 1000, repr))
 
 
 def test_a_folder_of_any_depth_is_read_without_following_links(tmp_path):
