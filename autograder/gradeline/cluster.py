@@ -133,13 +133,19 @@ def _connect(address: str) -> Any:
     """Certificates come from Dask's own configuration."""
     import distributed
 
-    connect: Any = distributed.Client
+    # Made in two steps: a client that failed to connect and is left open hangs at Python's exit.
+    client: Any = object.__new__(distributed.Client)
     try:
-        return connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client.__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return client
     except Exception as error:  # Dask has no one type for a bad address or certificate
+        with suppress(Exception):
+            client.close()
         cause = error.__cause__ or error
         advice = "Check the address and that it is running"
         if address.startswith("tls:"):
             advice += ", and the certificates in Dask's configuration"
         detail = str(cause).strip().partition("\n")[0].rpartition(">: ")[2] or type(cause).__name__
+        if "ssl_context" in detail:
+            detail = "no certificate is configured"
         raise UserError(f"Cannot reach the scheduler at {address} ({detail}). {advice}.") from error

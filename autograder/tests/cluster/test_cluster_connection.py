@@ -37,6 +37,21 @@ def test_a_malformed_address(first_assignment, address):
     assert refusal(first_assignment, address).startswith("Cannot reach the scheduler")
 
 
+def test_the_command_prints_one_line_for_tls_without_certificates(tmp_path):
+    (tmp_path / "s001.py").write_text("def predict(x, m, b): ...")
+    command = [sys.executable, "-m", "gradeline", "grade", "linear-regression", "s001.py"]
+    with closed_port() as port:
+        done = subprocess.run(
+            [*command, "--scheduler", f"tls://127.0.0.1:{port}"],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert "no certificate is configured" in line
+
+
 def test_the_missing_extra(first_assignment, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with closed_port() as port:
