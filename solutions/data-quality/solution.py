@@ -263,7 +263,8 @@ with once_finished("rank_features"):
 # **Write `find_leaks(data, target, threshold)`.** Return a list, in any order, with the names of
 # the numeric columns other than `target` whose Spearman correlation with it is at least
 # `threshold` in size, whatever the sign. The list may be empty. Here `data` has no gaps. Columns
-# of text or dates, and columns that never change, are never in the list.
+# of text or dates, and columns that never change, are never in the list. In the checks, no
+# correlation is exactly on the threshold.
 #
 # *Example.* Let the target be `[1, 10, 100, 1000]`. The column `[0, 1, 2, 3]` has a Pearson
 # correlation of only 0.82 with it, but a Spearman correlation of 1. For `[5, 7, 6, 8]`, Spearman's
