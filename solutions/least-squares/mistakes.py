@@ -123,17 +123,17 @@ def ignores_correlation(r, x_spread, y_spread):
     return y_spread / x_spread
 
 
-# rent_line
+# rent_line. A handout records the first two, so their numbers are only rough.
 
 
 @mistake("rent_line", hint=ORDER, id="wrong_order")
 def intercept_first_by_hand():
-    return solution.fit_line(*APARTMENTS)[::-1]
+    return 0.13, 0.0016
 
 
 @mistake("rent_line", hint="Your line gives dollars. In what unit are the table's rents?")
 def in_dollars():
-    return 1.507, 253.4
+    return 1.6, 130
 
 
 @mistake("rent_line", hint="m was rounded too soon, and multiplying made that slip larger in b.")

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from gradeline import as_number, assert_close, fail, is_close, unpack
+from gradeline import assert_close, unpack
+
+APARTMENTS = np.array([800, 1200, 1500, 1800]), np.array([1.5, 2.0, 2.5, 3.0])
 
 
 def assert_same_line(result, expected, x, y, names=("m", "b")):
@@ -15,9 +17,3 @@ def assert_same_line(result, expected, x, y, names=("m", "b")):
 
 def assert_same_effect(result, expected, x, y):
     assert_same_line(result, expected, x, y, ("slope_change", "intercept_change"))
-
-
-def assert_within_one_percent(actual, expected, name):
-    """Keeps the right number to itself, since that is the whole answer."""
-    if not is_close(as_number(actual, name), expected, rtol=0.01):
-        fail(f"{name} is more than 1% away from the exact value.")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error, r2_score
-from suite_helpers import assert_same_effect, assert_same_line
+from suite_helpers import APARTMENTS, assert_same_effect, assert_same_line
 
-from gradeline import assert_close, assert_unchanged, exercise
+from gradeline import assert_close, assert_unchanged, exercise, unpack
 
 KINDS = ["drawn", "extreme sizes", "real", "edges"]
 
@@ -72,6 +72,19 @@ def test_slope_from_correlation(student, fits, kinds):
     for x, y, r, (m, _) in fits[kinds[0]] + fits[kinds[1]]:
         result = student.slope_from_correlation(float(r), float(x.std()), float(y.std()))
         assert_close(result, m, scale=y.std() / x.std() / 100)
+
+
+@pytest.fixture(scope="session")
+def exact_line():
+    return best_line(*APARTMENTS)
+
+
+@exercise("rent_line", points=6)
+@pytest.mark.parametrize("part", [0, 1])
+def test_rent_line(student, exact_line, part):
+    """Is within 1% of scikit-learn's slope and intercept."""
+    line = unpack(student.rent_line, "m", "b", what="rent_line")
+    assert_close(line[part], exact_line[part], "mb"[part], rtol=0.01)
 
 
 @exercise("fit_line", points=10.5)

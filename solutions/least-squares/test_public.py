@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from suite_helpers import assert_same_effect, assert_same_line, assert_within_one_percent
+from suite_helpers import APARTMENTS, assert_same_effect, assert_same_line
 
-from gradeline import assert_close, assert_unchanged, exercise, unpack
+from gradeline import as_number, assert_close, assert_unchanged, exercise, fail, unpack
 
 # x, y. A rising cloud, a falling one of whole numbers, and a small one. Their row counts and
 # spreads differ, so that no two mistakes give the same numbers.
@@ -16,7 +16,6 @@ CLOUDS = [
 # x, y, m, b. None is the best line, and the second is worse than the mean.
 LINES = [(*CLOUDS[0], 2.0, 1.5), (*CLOUDS[1], 0.75, -1.25), (*CLOUDS[2], 0.6, 0.02)]
 OUTLIERS = [(*CLOUDS[0], 12.0, 1.0), (*CLOUDS[1], 7.5, 30.25), (*CLOUDS[2], -0.05, 0.2)]
-APARTMENTS = np.array([800, 1200, 1500, 1800]), np.array([1.5, 2.0, 2.5, 3.0])
 
 
 @exercise("correlation", points=6)
@@ -34,18 +33,19 @@ def test_slope_from_correlation(student, reference, numbers):
     assert_close(student.slope_from_correlation(*numbers), expected)
 
 
-@exercise("rent_line", points=4)
-def test_rent_slope(student, reference):
-    """Has the slope of the four apartments' line."""
-    m, _ = unpack(student.rent_line, "m", "b", what="rent_line")
-    assert_within_one_percent(m, reference.fit_line(*APARTMENTS)[0], "m")
+@exercise("rent_line", points=2)
+def test_rent_line(student):
+    """Passes close to the four apartments."""
 
+    def is_near(line):  # no closer check, since these files must not hold the answer
+        return np.allclose(np.polyval(line, APARTMENTS[0]), APARTMENTS[1], atol=0.15)
 
-@exercise("rent_line", points=4)
-def test_rent_intercept(student, reference):
-    """Has the intercept of the four apartments' line."""
-    _, b = unpack(student.rent_line, "m", "b", what="rent_line")
-    assert_within_one_percent(b, reference.fit_line(*APARTMENTS)[1], "b")
+    m, b = unpack(student.rent_line, "m", "b", what="rent_line")
+    line = np.array([as_number(m, "m"), as_number(b, "b")])
+    if not is_near(line):
+        repairs = {"wrong_order": line[::-1], "in_dollars": line / 1000}
+        mistake = next((name for name, other in repairs.items() if is_near(other)), None)
+        fail("Your line does not pass close to the four apartments.", mistake=mistake)
 
 
 @exercise("fit_line", points=7.5)
