@@ -19,6 +19,7 @@
 #   scikit-learn. Any function may call the ones that you wrote before it.
 
 # %%
+# Loads the houses and draws them. Just run it: your part starts with exercise 1.
 from contextlib import contextmanager
 
 import matplotlib.pyplot as plt
@@ -111,6 +112,8 @@ with once_finished("predict"):
 #
 # *Example.* For `x = [1, 2, 3]` and `y = [2, 5, 4]`, the line $m = 2$, $b = 0$ predicts 2, 4 and
 # 6. The errors are 0, −1 and 2, so the cost is (0 + 1 + 4) / 3 ≈ 1.667.
+#
+# *Tip.* In Python, `a ** 2` squares `a`, and `np.mean(a)` is its mean.
 
 
 # %%
@@ -125,8 +128,8 @@ def cost(x, y, m, b):
 
 # %%
 with once_finished("predict and cost"):
-    print("Cost of the wild guess:    ", np.round(cost(area, price, 10, 0)))
-    print("Cost of the example's line:", np.round(cost(area, price, 100, 50_000)))
+    print(f"Cost of the wild guess:     {np.squeeze(cost(area, price, 10, 0)):14,.0f}")
+    print(f"Cost of the example's line: {np.squeeze(cost(area, price, 100, 50_000)):14,.0f}")
 
 # %% [markdown]
 # ## 3. One step downhill
@@ -149,6 +152,9 @@ with once_finished("predict and cost"):
 # *Example.* In the last example the errors were 0, −1 and 2. So $g_m$ = 2/3 × (0 − 2 + 6) ≈ 2.667
 # and $g_b$ = 2/3 × (0 − 1 + 2) ≈ 0.667. With a learning rate of 0.1, the line moves from (2, 0)
 # to about (1.733, −0.067).
+#
+# *Tip.* A function hands back two values with `return first, second`, and its caller takes them
+# apart with `first, second = ...`.
 
 
 # %%
@@ -197,12 +203,12 @@ with once_finished("exercises 1 to 4"):
         slope, intercept, _ = gradient_descent(area / 1000, price / 1000, 0.1, step_count)
         fitted[f"after step {step_count}"] = predict(extremes, slope, intercept * 1000)
     plot_houses("Your line, learning", fitted)
-    print("Dollars for each extra square foot:", np.round(slope))
+    print(f"Your line adds {np.squeeze(slope):.0f} dollars for each extra square foot.")
 
 # %% [markdown]
 # The learning rate matters. If it is too small, the cost falls slowly. If it is too large, each
 # step jumps over the lowest point and lands higher than before: descent **diverges**. Try some
-# rates of your own.
+# rates of your own. To fit all three curves, the plot uses a log scale: 10⁵ is ten times 10⁴.
 
 # %%
 with once_finished("exercises 1 to 4"):
@@ -214,7 +220,7 @@ with once_finished("exercises 1 to 4"):
     for curve_label, curve in curves.items():
         plt.semilogy(np.arange(len(curve)) + 1, curve, marker=".", label=curve_label)
     plt.xlabel("Step")
-    plt.ylabel("Cost (each labelled mark is 10 times the last)")
+    plt.ylabel("Cost (log scale)")
     plt.title("Your cost at three learning rates")
     plt.legend(title="Learning rate")
     plt.show()
@@ -230,6 +236,8 @@ with once_finished("exercises 1 to 4"):
 #
 # *Example.* For `y_true = [10, 20, 30]` and `y_pred = [11, 18, 36]`, the misses have the sizes
 # 1, 2 and 6. The MAE is 9 / 3 = 3.
+#
+# *Tip.* `np.abs(a)` drops the sign of every number in `a`.
 
 
 # %%
@@ -291,6 +299,11 @@ with once_finished("exercises 5 to 7"):
         for name, guess in models.items()
     }
     print(pd.DataFrame(table).T)
+
+# %% [markdown]
+# The MAE rates the two models the same, while the MSE and the RMSE punish the blunder. Use the
+# MAE when every dollar of error matters equally, and the RMSE when one large miss is worse than
+# several small ones.
 
 # %% [markdown]
 # ## 8. Hold out rows, then fit
@@ -367,7 +380,7 @@ with once_finished("exercises 8 and 9"):
     for choice, columns in choices.items():
         house_model, unseen, true_prices = split_and_fit(houses, columns, "sale_price", 0.2, 1)
         scores[choice] = evaluate(house_model, unseen, true_prices)
-    print(pd.DataFrame(scores).T.to_string(float_format="{:,.0f}".format))
+    print(pd.DataFrame(scores).T.to_string(col_space=15, float_format="{:,.0f}".format))
     print(f"The middle price of all the houses is {np.median(price):,.0f} dollars.")
     plt.figure(figsize=(5, 5))
     plt.scatter(np.asarray(true_prices) / 1000, house_model.predict(unseen) / 1000, s=8, alpha=0.5)
@@ -388,7 +401,7 @@ with once_finished("exercises 8 and 9"):
 # %%
 # BEGIN SOLUTION
 explanation = """
-On houses that it has not seen, the model misses by about 28,000 dollars on average (the MAE), so
+On houses that it has not seen, the model misses by about 25,000 dollars on average (the MAE), so
 a seller should read its prediction as a wide range. The RMSE is larger because squaring gives
 most weight to a few large misses, mainly on expensive houses. That beats area alone, but it is
 still a sixth of a middling price, so I would trust it for a first estimate only.

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gradeline.archive import Files, gather, list_path
+from gradeline.archive import Files, gather, is_litter, list_path
 from gradeline.checks.process import LocalWorker
 from gradeline.checks.recording import RecordedKey, RecordedReference, prerequisite
 from gradeline.errors import Unreadable
@@ -20,6 +22,8 @@ from gradeline.spec import Exercise, Limits, Spec
 RECORDING = "_checks/recording.json"
 SUITE = "_checks/suite"
 
+_IMPORT = re.compile(r'^[ \t"]*(?:from|import) +(\w+)', re.MULTILINE)  # also in a notebook's JSON
+
 
 class Handout:
     def __init__(self, folder: Path) -> None:
@@ -30,9 +34,28 @@ class Handout:
         nested = {"exercises": tuple(exercises), "limits": Limits(**fields["limits"])}
         self.spec = Spec(**fields | nested)
 
-    def files(self) -> Files:
-        """Zips are left out: they hold earlier exports, not the present work."""
-        return gather(m for m in list_path(self.folder) if not m.name.lower().endswith(".zip"))
+    def files(self, cells: str | None = None) -> Files:
+        """The code in the folder, with the data and packages that it names.
+
+        Whatever else lies here, such as earlier exports or a mounted drive, is never read.
+        `cells` are those that a kernel has run, and take the place of the notebooks.
+        """
+        suffixes = (".py",) if cells else (".py", ".ipynb")
+        near = sorted([*self.folder.iterdir(), *self.folder.glob("data/*")])
+        code = [p for p in near if p.suffix.lower() in suffixes and p.is_file()]
+        text = "\n".join([cells or "", *(p.read_text("utf-8", "replace") for p in code)])
+        imported = set(_IMPORT.findall(text))
+        members = []
+        for path in near:
+            name = path.relative_to(self.folder).as_posix()
+            if path.is_dir():
+                inside = list_path(path) if name in imported and not is_litter(name) else ()
+                members += [replace(member, name=f"{name}/{member.name}") for member in inside]
+            elif not is_litter(name) and (
+                path in code or (path.name in text and path.suffix not in (".zip", ".ipynb"))
+            ):
+                members += [replace(member, name=name) for member in list_path(path)]
+        return gather(members)
 
     def check(
         self,
@@ -40,7 +63,7 @@ class Handout:
         start_worker: Callable[[], Link] | None = None,
         **options: Any,
     ) -> Result:
-        """By default, checks the folder as it would be graded. `options` are `Judge.grade`'s."""
+        """By default, checks the folder's own files. `options` are `Judge.grade`'s."""
         data = [self.folder / "data" / name for name in self.recording["data"]]
         for file in data:
             if not file.is_file():

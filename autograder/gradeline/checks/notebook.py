@@ -94,7 +94,7 @@ def with_guided_export(grader: Any) -> Any:
             return
         otter_export(notebook, *args, **{"pdf": False} | options)
         passed, text = _ask("saved", notebook)
-        print(f"The zip holds {text}")
+        print(f"The zip holds {notebook}, as last saved. {text}")
         if not passed:
             print("If you have done more than this, save the notebook and run this cell again.")
 

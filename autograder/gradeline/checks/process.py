@@ -38,7 +38,19 @@ class LocalWorker(ProcessLink):
         self.process.start()
         theirs.close()
         Channel(ours).receive()  # starting is not charged to the student's code
+        self.waited = self._seconds_waited()
         super().__init__(ours, limits)
+
+    def seconds_used(self, elapsed: float) -> float:
+        before, self.waited = self.waited, max(self.waited, self._seconds_waited())
+        return elapsed - (self.waited - before)
+
+    def _seconds_waited(self) -> float:
+        """For a busy computer's CPU. Only Linux says."""
+        try:
+            return int(Path(f"/proc/{self.process.pid}/schedstat").read_bytes().split()[1]) / 1e9
+        except OSError:
+            return 0
 
     def end(self) -> int:
         self.process.kill()

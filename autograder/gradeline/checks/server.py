@@ -30,9 +30,8 @@ def check_cells(handout: Handout, name: str, cells: list[str]) -> Reply:
     """`cells` are in the order in which they ran, so their numbers are those in the margin."""
 
     def files() -> Files:
-        beside = {n: data for n, data in handout.files().items() if not n.endswith(".ipynb")}
         notebook = {"cells": [{"source": cell} for cell in cells]}
-        return beside | {_HISTORY: json.dumps(notebook).encode()}
+        return handout.files("\n".join(cells)) | {_HISTORY: json.dumps(notebook).encode()}
 
     return reply(handout.check(files, main=_HISTORY, only=name, with_prerequisites=True), name)
 
@@ -42,9 +41,9 @@ def check_saved(handout: Handout, notebook: str) -> Reply:
     result = handout.check(lambda: {notebook: (handout.folder / notebook).read_bytes()})
     if result.failure:
         return False, result.reason
-    lines = [f"{notebook}, as last saved:"]
-    lines += [f"  {e.id}: {report.verdict(e)}" for e in result.exercises if not report.passes(e)]
-    return len(lines) == 1, "\n".join([*lines, report.totals(result)])
+    failing = [f"  {e.id}: {report.verdict(e)}" for e in result.exercises if not report.passes(e)]
+    heading = "These are not finished in it:" if failing else "It passes every check."
+    return not failing, "\n".join([heading, *failing, report.totals(result)])
 
 
 def reply(result: Result, name: str) -> Reply:
