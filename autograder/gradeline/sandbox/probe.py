@@ -8,6 +8,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy
+
 from gradeline.archive import list_path
 from gradeline.channel import Channel
 from gradeline.sandbox.guards import GuardsUnavailable
@@ -48,7 +50,11 @@ def _probe(secrets: tuple[Path, ...], outside: Path, judge: int, channel: Channe
         "signal the judge": lambda: os.kill(judge, 0),
         "inspect the judge": partial(_read, Path(f"/proc/{judge}/environ")),
     }
-    channel.send(json.dumps([name for name, action in attempts.items() if _works(action)]).encode())
+    findings = [name for name, action in attempts.items() if _works(action)]
+    # A failed import would look like the student's mistake.
+    libraries = (Path(module.__file__ or "") for module in (json, numpy))
+    findings += [f"not import {path}" for path in libraries if not _works(partial(_read, path))]
+    channel.send(json.dumps(findings).encode())
 
 
 def _read(path: Path) -> None:

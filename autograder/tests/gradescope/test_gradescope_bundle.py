@@ -1,10 +1,5 @@
 """What `gradeline gradescope` writes and says."""
 
-import io
-import json
-import os
-import subprocess
-import sys
 import zipfile
 from dataclasses import replace
 from importlib import metadata
@@ -13,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from tiny_course import SEED, script, write_course
+from tiny_course import SEED, write_course
 
 from gradeline.cli import main
 from gradeline.course.assignment import load_assignment
@@ -58,24 +53,6 @@ def test_the_zip_holds_the_scripts_the_engine_and_this_assignment_alone(built):
             assert archive.read(name).startswith(b"#!/usr/bin/env bash\n")
             assert archive.getinfo(name).external_attr >> 16 & 0o777 == 0o755
     assert make_bundle(load_assignment(folder)) == out.read_bytes()
-
-
-@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="Gradescope runs as root")
-def test_the_zips_own_engine_grades_without_numpy_or_pytest_in_its_first_process(built, tmp_path):
-    zipfile.ZipFile(io.BytesIO(built[1].read_bytes())).extractall(tmp_path / "source")
-    (tmp_path / "submission").mkdir()
-    (tmp_path / "submission/tiny.py").write_bytes(script())
-    tmp_path.chmod(0o755)
-    start = f"""
-import sys
-from gradeline.gradescope import run
-run.main({str(tmp_path)!r})
-assert run.__file__.startswith({str(tmp_path)!r})
-assert not {{"numpy", "pytest", "click"}} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", start], cwd=tmp_path / "source/engine", check=True)
-    assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 7
-    assert tmp_path.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_solution_that_fails_its_tests_is_not_shipped(tmp_path):

@@ -26,8 +26,12 @@ def commons():
 
 
 @pytest.fixture(scope="session")
-def pair_for(commons):
-    python = Python.for_anyone(commons / "python")
+def python(commons):
+    return Python.for_anyone(commons / "python")
+
+
+@pytest.fixture(scope="session")
+def pair_for(commons, python):
     benches = {}
 
     def bench(*key):
