@@ -108,7 +108,7 @@ def parse_amount(value):
 
 # %%
 with once_finished("parse_amount"):
-    print(report.assign(as_number=report["takings"].map(parse_amount)))
+    print(report.assign(as_number=[parse_amount(cell) for cell in report["takings"]]))
 
 # %% [markdown]
 # ## 2. Gaps and duplicates
@@ -145,7 +145,7 @@ def clean_table(data, keys, target):
 
 # %%
 with once_finished("exercises 1 and 2"):
-    parsed = report.assign(takings=report["takings"].map(parse_amount))
+    parsed = report.assign(takings=[parse_amount(cell) for cell in report["takings"]])
     print(clean_table(parsed, ["shop", "week"], "takings"))
 
 # %% [markdown]
