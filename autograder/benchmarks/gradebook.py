@@ -45,13 +45,15 @@ def grade_samples() -> dict[bytes, Result]:
 
 def write_class(folder: Path, size: int, results: dict[bytes, Result]) -> None:
     """A Canvas download, its graded and marked output folder, and its gradebook."""
-    assignment, notebooks = sample_notebooks.assignment(), list(results)
+    assignment = sample_notebooks.assignment()
     download, out = folder / "download", folder / "out"
     download.mkdir(parents=True)
+    for number, notebook in enumerate(results):
+        (folder / f"{number}.ipynb").write_bytes(notebook)
     gradebook = ["Student,ID,Section,HW (1)", "Points Possible,,,100"]
     for number in range(size):
         name = f"s{number}_{100_000 + number}_1_answers.ipynb"
-        (download / name).write_bytes(notebooks[number % len(notebooks)])
+        (download / name).hardlink_to(folder / f"{number % len(results)}.ipynb")
         gradebook.append(f"s{number},{100_000 + number},A,")
     (folder / "gradebook.csv").write_text("\n".join(gradebook))
 
