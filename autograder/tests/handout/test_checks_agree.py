@@ -1,5 +1,6 @@
 """A student's own check and grading give each public test the same verdict and hint."""
 
+import ast
 from itertools import islice, zip_longest
 
 import pytest
@@ -31,6 +32,14 @@ def in_rounds(grader, file):
         yield files
 
 
+def without_plots(code):
+    """They would take most of the time."""
+    statements = (
+        node for node in ast.parse(code).body if not isinstance(node, ast.With | ast.Expr)
+    )
+    return "\n".join(dict.fromkeys(map(ast.unparse, statements))).encode()
+
+
 def assert_agree(grader, folder, files, **options):
     def verdicts(result):
         assert not result.failure
@@ -41,6 +50,7 @@ def assert_agree(grader, folder, files, **options):
         ]
 
     main = next(iter(files))
+    files = {name: without_plots(code) for name, code in files.items()}
     graded = grader.grade(files, stages=("public",), main=main, **options)
     assert verdicts(Handout(folder).check(files.copy, main=main, **options)) == verdicts(graded)
 

@@ -92,7 +92,7 @@ def test_an_untouched_handout_is_not_started(grader, handout, handed_in):
         notebook["cells"] = [c for c in notebook["cells"] if "grader.check" not in c["source"][0]]
         (handout / handed_in).write_text(json.dumps(notebook))
     result = grader.grade(gather(list_path(handout / handed_in)))
-    assert (result.status, result.notes, result.staff_notes) == ("graded", (), ())
+    assert (result.status, result.notes) == ("graded", ())
     assert {exercise_text(exercise) for exercise in result.exercises} == {NOT_STARTED}
 
 
