@@ -48,12 +48,18 @@ def fitted(student, sales):
     return model
 
 
+def assert_prices_each_alone(model, X):
+    if not is_close(predicted(model, X.head(3)), predicted(model, X)[:3], rtol=1e-4):
+        fail("A house's price depends on the other rows.", mistake="depends_on_batch")
+
+
 def assert_accurate(model, sales, limit):
     """Fails if the model's MAE on the test rows is above the limit, and looks for the cause."""
     predictions = predicted(model, sales.X_test)
     miss = sales.miss(predictions)
     if miss <= limit:
         return
+    assert_prices_each_alone(model, sales.X_test)
     level = np.median(predictions) / sales.y_train.median()
     if 0 < level < 1e-3:
         mistake = "not_in_dollars"

@@ -51,7 +51,8 @@ def test_add_features(student, reference, houses, patchy, has_gaps):
 @exercise("make_preprocessor", points=6)
 def test_preprocesses_houses(student, patchy):
     """Prepares real houses with gaps and new categories."""
-    train, test = patchy.head(70), patchy.tail(20).assign(building_type="Houseboat")
+    table = patchy.drop(columns=["basement_area", "year_sold"])
+    train, test = table.head(70), table.tail(20).assign(building_type="Houseboat")
     numeric, categorical = ["year_built", "living_area"], ["neighborhood", "building_type"]
     assert_preprocesses(student, train, test, numeric, categorical)
 

@@ -10,12 +10,12 @@ from suite_helpers import (
     assert_accurate,
     assert_features,
     assert_preprocesses,
+    assert_prices_each_alone,
     fitted,
-    predicted,
     with_gaps,
 )
 
-from gradeline import assert_close, assert_unchanged, exercise, fail, is_close
+from gradeline import assert_close, assert_unchanged, exercise
 
 nan = np.nan
 
@@ -101,9 +101,7 @@ def sales(dataset):
 def test_beats_baseline(student, sales):
     """Misses by at most 80% of the baseline's MAE, and prices each house on its own."""
     model = fitted(student, sales)
-    together, alone = predicted(model, sales.X_test), predicted(model, sales.X_test.head(3))
-    if not is_close(alone, together[:3], rtol=1e-4):
-        fail("A house's price depends on the other rows.", mistake="depends_on_batch")
+    assert_prices_each_alone(model, sales.X_test)
     assert_accurate(model, sales, 0.8 * sales.baseline)
 
 

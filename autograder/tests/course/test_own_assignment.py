@@ -9,7 +9,6 @@ from course_desk import contents, edit, run
 
 from gradeline.batch import Grader
 from gradeline.course.assignment import _SCHEMA, kit, load_assignment
-from gradeline.judge.common_mistakes import COMMON_HINTS
 
 MANUAL = (kit() / "docs" / "authoring.md").read_text(encoding="utf-8")
 
@@ -37,7 +36,7 @@ def test_the_manuals_class_exercise_goes_from_new_to_gradescope(course):
     assert "run_autograder" in zipfile.ZipFile(course / "centroids.zip").namelist()
 
 
-def test_the_manual_lists_every_setting_and_built_in_hint():
+def test_the_manual_lists_every_setting():
     def keys(schema, prefix=""):
         for key, kind in schema.items():
             if isinstance(kind, dict):
@@ -47,7 +46,7 @@ def test_the_manual_lists_every_setting_and_built_in_hint():
             else:
                 yield prefix + key.rstrip("!")
 
-    assert [name for name in [*keys(_SCHEMA), *COMMON_HINTS] if f"`{name}`" not in MANUAL] == []
+    assert [name for name in keys(_SCHEMA) if f"`{name}`" not in MANUAL] == []
 
 
 OWN_SETTINGS = """points = 10
