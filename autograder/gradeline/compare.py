@@ -13,6 +13,13 @@ RTOL = 1e-5  # lets float32 through
 
 Floats = NDArray[np.float64]
 _SEQUENCES = (list, tuple, np.ndarray, pd.Series)
+_INSTEAD_OF_A_NUMBER = {
+    "an array": "not_one_number",
+    "a Series": "not_one_number",
+    "text": "text_for_number",
+    "a function": "not_called",
+    "a method": "not_called",
+}
 
 
 class Failure(AssertionError):
@@ -29,8 +36,9 @@ def fail(symptom: str, *, detail: str = "", mistake: str | None = None) -> NoRet
     raise Failure(symptom, detail, mistake)
 
 
-def _wrong_kind(actual: Any, wanted: str, what: str) -> NoReturn:
-    fail(f"{what} should be {wanted}.", detail=f"{what} should be {wanted}, not {kind_of(actual)}.")
+def _wrong_kind(actual: Any, wanted: str, what: str, mistake: str | None = None) -> NoReturn:
+    detail = f"{what} should be {wanted}, not {kind_of(actual)}."
+    fail(f"{what} should be {wanted}.", detail=detail, mistake=mistake)
 
 
 def _scalar(value: Any) -> Any:
@@ -46,7 +54,7 @@ def _is_number(value: Any) -> bool:
 def as_number(actual: Any, what: str = "The result") -> float:
     """Any real number, or an array of one element."""
     if not _is_number(_scalar(actual)):
-        _wrong_kind(actual, "one number", what)
+        _wrong_kind(actual, "one number", what, _INSTEAD_OF_A_NUMBER.get(kind_of(actual)))
     return float(_scalar(actual))
 
 

@@ -18,6 +18,7 @@
 # - Do not change the arguments. `x -= 1` changes the caller's array; `x - 1` makes a new one.
 # - Use NumPy, pandas and the standard library, but no scikit-learn. You will learn most by
 #   writing out the formulas. Any function may call the ones that you wrote before it.
+# - The examples show lists. To try one, wrap each list in `np.array(...)`.
 
 # %%
 from contextlib import contextmanager
@@ -103,7 +104,7 @@ def correlation(x, y):
 
 
 # %% [markdown]
-# Which of these three clouds has the highest correlation? It is not the steepest.
+# Which of these three clouds has the highest correlation?
 
 # %%
 with once_finished("correlation"):
@@ -165,8 +166,8 @@ with once_finished("exercises 1 and 2"):
 # The second formula says that the line passes through the point of means, $(\bar x, \bar y)$.
 #
 # *Example.* For the salaries, $m = 263 / 52 \approx 5.058$ and
-# $b = 120.75 - 5.058 \times 7 \approx 85.35$. A year of experience goes with about 5,058 dollars
-# more.
+# $b = 120.75 - 5.0577 \times 7 \approx 85.35$. A year of experience goes with about 5,058
+# dollars more.
 #
 # Now it is your turn, with paper and a calculator. Here are four apartments:
 #

@@ -22,7 +22,6 @@ FIRST_ROW = "Only the first row counts. Check how far your return is indented."
 LAST_ROW = "Only the last row counts. Does your loop add to the total, or replace it?"
 SKIPS_FIRST = "The first row is left out. Which index does Python count from?"
 SKIPS_LAST = "The last row is left out. Print the indices that your loop visits."
-ROUNDED = "Your result is rounded. Return it as it is, and round only for display."
 ONE_SHORT = "You divide by one less than the number of rows. That is for variances, not means."
 GROWS = "Your {} grows with the number of rows. Should twice the data look twice as bad?"
 
@@ -95,11 +94,6 @@ def predicts_all_but_first(x, m, b):
 )
 def summed_predictions(x, m, b):
     return np.sum(m * x + b)
-
-
-@mistake("predict", hint=ROUNDED, id="rounded")
-def rounded_predictions(x, m, b):
-    return np.round(m * x + b, 2)
 
 
 @mistake("predict", hint="You use the example's numbers. Use the m and b that are passed in.")
@@ -297,9 +291,24 @@ def always_zero(x, y, m, b):
     return 0
 
 
-@mistake("cost", hint=ROUNDED)
+@mistake("cost")
 def rounded(x, y, m, b):
     return round(solution.cost(x, y, m, b), 2)
+
+
+@mistake("cost", hint="m is the slope here. You overwrite it with the number of rows.")
+def slope_overwritten(x, y, m, b):
+    return solution.cost(x, y, len(x), b)
+
+
+@mistake("cost", hint="Your predictions are made from y. Which array holds the feature?")
+def predicts_from_target(x, y, m, b):
+    return solution.cost(y, y, m, b)
+
+
+@mistake("cost", id="doubled_errors")
+def doubled_errors_reversed(x, y, m, b):
+    return -np.mean(errors(x, y, m, b) * 2)
 
 
 @mistake("cost", id="caret")
@@ -564,6 +573,39 @@ def updates_per_row(x, y, m, b, learning_rate):
     return m, b
 
 
+@mistake("gradient_step", hint="You use the cost, one number, where each row's own error belongs.")
+def cost_for_errors(x, y, m, b, learning_rate):
+    return step_with(solution.cost(x, y, m, b), x, m, b, learning_rate)
+
+
+@mistake("gradient_step", id="cost_for_errors")
+def cost_for_summed_errors(x, y, m, b, learning_rate):
+    move = learning_rate * 2 / len(x) * solution.cost(x, y, m, b)
+    return m - move * np.sum(x), b - move
+
+
+@mistake("gradient_step", id="factor_outside_mean")
+def product_of_sums(x, y, m, b, learning_rate):
+    move = learning_rate * 2 * np.mean(errors(x, y, m, b))
+    return m - move * np.sum(x), b - move
+
+
+@mistake("gradient_step", id="factor_outside_mean")
+def factor_outside_sum(x, y, m, b, learning_rate):
+    move = learning_rate * 2 * np.mean(errors(x, y, m, b))
+    return m - move * x, b - move
+
+
+@mistake("gradient_step", hint="Only one of your two updates uses the learning rate.")
+def rate_for_slope_only(x, y, m, b, learning_rate):
+    return step(x, y, m, b, learning_rate, 1, 1 / learning_rate)
+
+
+@mistake("gradient_step", hint="x multiplies only a part of the error. Check your brackets.")
+def factor_on_target_only(x, y, m, b, learning_rate):
+    return m - learning_rate * 2 * np.mean(m * x + b - y * x), step(x, y, m, b, learning_rate)[1]
+
+
 @mistake("gradient_step", id="changes_arguments")
 def errors_in_place(x, y, m, b, learning_rate):
     result = step(x, y, m, b, learning_rate)
@@ -721,7 +763,9 @@ def random_start(x, y, learning_rate, steps):
 
 
 @mistake(
-    "gradient_descent", hint="You stop when the cost rises. Take every step, whatever happens."
+    "gradient_descent",
+    id="stops_early",
+    hint="You stop early. Take every step, whether the cost rises or settles.",
 )
 def stops_when_rising(x, y, learning_rate, steps):
     history = descend(x, y, learning_rate, steps)[2]
@@ -729,7 +773,7 @@ def stops_when_rising(x, y, learning_rate, steps):
     return descend(x, y, learning_rate, rising[0] + 1 if rising else steps)
 
 
-@mistake("gradient_descent", hint="You stop once the cost settles. Take every step.")
+@mistake("gradient_descent", id="stops_early")
 def stops_when_settled(x, y, learning_rate, steps):
     history = descend(x, y, learning_rate, steps)[2]
     settled = [k for k in range(1, steps) if abs(history[k] - history[k - 1]) < 1e-6]
@@ -744,6 +788,21 @@ def fixed_rate(x, y, learning_rate, steps):
 @mistake("gradient_descent", hint="Your own number of steps is used, not the one passed in.")
 def fixed_steps(x, y, learning_rate, steps):
     return descend(x, y, learning_rate, 20)
+
+
+@mistake("gradient_descent", hint="gradient_step has already moved m and b. You move them again.")
+def step_taken_for_gradient(x, y, learning_rate, steps):
+    m, b, history = 0, 0, []
+    for _ in range(steps):
+        new_m, new_b = step(x, y, m, b, learning_rate)
+        m, b = m - learning_rate * new_m, b - learning_rate * new_b
+        history.append(solution.cost(x, y, m, b))
+    return m, b, history
+
+
+@mistake("gradient_descent", hint="You rescale the data inside the function. Use it as it comes.")
+def rescales(x, y, learning_rate, steps):
+    return descend(x / 1000, y / 1000, learning_rate, steps)
 
 
 HISTORY = []
@@ -861,9 +920,19 @@ def mae_without_last(y_true, y_pred):
     return np.sum(np.abs(y_true - y_pred)[:-1]) / len(y_true)
 
 
-@mistake("mae", hint=ROUNDED, id="rounded")
-def rounded_mae(y_true, y_pred):
-    return round(solution.mae(y_true, y_pred), 2)
+@mistake("mae", hint="Your division drops the decimals. Count the slashes.")
+def floor_division(y_true, y_pred):
+    return np.sum(np.abs(y_true - y_pred)) // len(y_true)
+
+
+@mistake("mae", id="sizes_first")
+def difference_of_sizes_reversed(y_true, y_pred):
+    return np.mean(np.abs(y_pred) - np.abs(y_true))
+
+
+@mistake("mae", id="per_row")
+def shares_of_misses(y_true, y_pred):
+    return np.abs(y_true - y_pred) / len(y_true)
 
 
 @mistake("mae", id="uses_library")
@@ -972,9 +1041,32 @@ def mse_of_last_row(y_true, y_pred):
     return (y_true[-1] - y_pred[-1]) ** 2 / len(y_true)
 
 
-@mistake("mse", hint=ROUNDED, id="rounded")
-def rounded_mse(y_true, y_pred):
-    return round(solution.mse(y_true, y_pred), 2)
+@mistake("mse", id="doubled_errors")
+def doubled_misses_reversed(y_true, y_pred):
+    return np.mean((y_pred - y_true) * 2)
+
+
+@mistake("mse", id="doubled_errors")
+def doubled_sizes(y_true, y_pred):
+    return 2 * solution.mae(y_true, y_pred)
+
+
+@mistake("mse", id="squares_one_term")
+def difference_of_squares_reversed(y_true, y_pred):
+    return np.mean(y_pred**2 - y_true**2)
+
+
+@mistake("mse", id="squares_one_term")
+def squares_the_truth(y_true, y_pred):
+    return np.mean(y_pred - y_true**2)
+
+
+@mistake("mse", hint="Your division runs once for every row.", id="divides_in_loop")
+def mse_divides_in_loop(y_true, y_pred):
+    total = 0
+    for miss in y_true - y_pred:
+        total = (total + miss**2) / len(y_true)
+    return total
 
 
 @mistake("mse", id="caret")
@@ -1053,11 +1145,6 @@ def rmse_one_short(y_true, y_pred):
 @mistake("rmse", hint=FIXED_COUNT, id="fixed_count")
 def rmse_with_fixed_count(y_true, y_pred, *, unknown=0.1):
     return unknown * np.sqrt(np.sum((y_true - y_pred) ** 2))
-
-
-@mistake("rmse", hint=ROUNDED, id="rounded")
-def rounded_rmse(y_true, y_pred):
-    return round(solution.rmse(y_true, y_pred), 2)
 
 
 @mistake(
@@ -1223,6 +1310,19 @@ def class_for_model(data, features, target, test_size, seed):
     return fitted(split(data, features, target, test_size, seed), LinearRegression)
 
 
+@mistake("split_and_fit", id="other_columns", error=r"convert string to float: ")
+def all_other_columns(data, features, target, test_size, seed):
+    return fitted(split(data, list(data.columns.drop(target)), target, test_size, seed))
+
+
+MODEL = LinearRegression()
+
+
+@mistake("split_and_fit", hint="Each call refits the same model, which spoils the earlier result.")
+def shared_model(data, features, target, test_size, seed):
+    return fitted(split(data, features, target, test_size, seed), MODEL)
+
+
 @mistake("split_and_fit", id="changes_arguments")
 def pops_target(data, features, target, test_size, seed):
     y = data.pop(target)
@@ -1265,6 +1365,11 @@ def refits_in_place(model, X_test, y_test):
 @mistake("evaluate", hint="You score the features themselves. Where do predictions come from?")
 def scores_features(model, X_test, y_test):
     return scores(y_test, X_test.iloc[:, 0])
+
+
+@mistake("evaluate", id="scores_features")
+def scores_feature_table(model, X_test, y_test):
+    return scores(y_test, X_test)
 
 
 @mistake("evaluate", hint="Two of your metrics are under each other's keys.")
@@ -1312,7 +1417,7 @@ def scores_every_pair(model, X_test, y_test):
     return scores(y_test.to_numpy()[:, None], model.predict(X_test))
 
 
-@mistake("evaluate", hint=ROUNDED, id="rounded")
+@mistake("evaluate", id="rounded")
 def rounded_scores(model, X_test, y_test):
     return {key: round(value, 2) for key, value in scores(y_test, model.predict(X_test)).items()}
 

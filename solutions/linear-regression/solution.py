@@ -17,6 +17,7 @@
 # - Do not change the arguments. `x -= 1` changes the caller's array; `x - 1` makes a new one.
 # - Write exercises 1 to 7 from scratch: NumPy, pandas and the standard library, but no
 #   scikit-learn. Any function may call the ones that you wrote before it.
+# - The examples show lists. To try one, wrap each list in `np.array(...)`.
 
 # %%
 # Loads the houses and draws them. Just run it: your part starts with exercise 1.

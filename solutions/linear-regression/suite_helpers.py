@@ -21,6 +21,9 @@ def assert_same_step(result, expected, start):
 
 def assert_same_descent(result, expected):
     m, b, history = unpack(result, "m", "b", "history")
+    taken = len(history) if isinstance(history, list) else 0
+    if 1 < taken < len(expected[2]) - 1 and is_close(history, expected[2][:taken]):
+        fail("The history ends before the last step.", mistake="stops_early")
     size = max(abs(expected[0]), abs(expected[1]))
     assert_close(m, expected[0], "m", scale=size / 100)
     assert_close(b, expected[1], "b", scale=size / 100)
@@ -131,7 +134,8 @@ class Split:
         model = LinearRegression(fit_intercept=intercept).fit(self.X[rows], self.y[rows])
         return model.predict(self.X[self.rows])
 
-    def assert_fitted_to_other_rows(self):
+    def assert_fitted_to_other_rows(self, **suspects):
+        """`suspects` name further mistakes by the rows that they would fit to."""
         predictions = as_array(self.model.predict(self.X_test), "The model's prediction")
         if predictions.shape == (len(self.rows), 1):  # fitted to a one-column table
             predictions = predictions[:, 0]
@@ -142,7 +146,7 @@ class Split:
             "fitted_on_all_rows": self.least_squares(slice(None)),
             "fitted_on_test_rows": self.least_squares(self.rows),
             "no_intercept": self.least_squares(self.others, intercept=False),
-        }
+        } | {name: self.least_squares(rows) for name, rows in suspects.items()}
         fail(
             "The model does not predict as ordinary least squares on the training rows does.",
             mistake=next((name for name, fit in fits.items() if is_close(predictions, fit)), other),

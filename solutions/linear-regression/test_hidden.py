@@ -200,11 +200,12 @@ def test_seed(student, table):
     def split_with(seed):
         result = student.split_and_fit(table, FEATURES, "price", 0.4, seed)
         splits.append(Split(result, table, FEATURES, "price"))
+        splits[-1].assert_share(0.4)
         return splits[-1]
 
     splits = []
     assert_follows_seed(split_with)
-    splits[-1].assert_fitted_to_other_rows()
+    splits[0].assert_fitted_to_other_rows(shared_model=splits[-1].others)
 
 
 @pytest.fixture(scope="session")

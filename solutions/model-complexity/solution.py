@@ -18,6 +18,7 @@
 # - Do not change the arguments. `y[0] += 1` changes the caller's array, so work on a copy.
 # - You may use scikit-learn, except in exercises 1 and 3. Any function may call the ones that you
 #   wrote before it.
+# - The examples show lists. To try one, wrap each list in `np.array(...)`.
 
 # %%
 from contextlib import contextmanager
@@ -330,7 +331,7 @@ with once_finished("exercises 1 to 3, 5 and 6"):
 # two misses the last two by 1 and 2, an RMSE of 1.581. The mean is about 1.144.
 #
 # *Tip.* `np.array_split(array, folds)` cuts in just this way. `np.delete(array, positions)` is a
-# copy without those positions.
+# copy without those positions. So cut up the row positions, `np.arange(len(x))`, not the values.
 
 
 # %%
@@ -387,7 +388,8 @@ with once_finished("exercises 1 to 3, 7 and 8"):
 # $1 + x$ to $4x$, so degree 1 gives `[-1, 2, 5]`. Degree 2 follows the wrong value all the way, and
 # gives `[0, 0, 6]`.
 #
-# *Tip.* `amount` can have decimals even when `y` holds whole numbers.
+# *Tip.* `amount` can have decimals even when `y` holds whole numbers. `y.astype(float)` makes a
+# copy that can hold them.
 
 
 # %%
@@ -403,7 +405,7 @@ def outlier_shift(x, y, degree, row, amount):
 
 # %% [markdown]
 # Suppose that the largest house is entered as 200,000 dollars dearer than it was. The line
-# is held in place by all the other houses. The polynomial bends to meet the mistake.
+# is held back by all the other houses. The polynomial bends to meet the mistake.
 
 # %%
 with once_finished("exercises 1 to 3 and 9"):
@@ -423,8 +425,8 @@ with once_finished("exercises 1 to 3 and 9"):
 #
 # A colleague wants to price houses with degree 8, "because it has the lowest error on our 30
 # sales". **What do you tell them?** In three to five sentences, say why that error is so low, which
-# degree you would use and on what evidence, and one more risk of their curve. Staff mark this
-# answer.
+# degree you would use and on what evidence, and one more risk of their curve. Quote your own
+# errors for degree 8 and for your choice. Staff mark this answer.
 
 # %%
 # BEGIN SOLUTION

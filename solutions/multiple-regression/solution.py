@@ -18,6 +18,7 @@
 # - Do not change the arguments. `X -= 1` changes the caller's array; `X - 1` makes a new one.
 # - Write exercises 1 to 8 with NumPy, pandas and the standard library, but no scikit-learn. Any
 #   function may call the ones that you wrote before it.
+# - The examples show lists. To try one, wrap each list in `np.array(...)`.
 
 # %%
 from contextlib import contextmanager
@@ -150,7 +151,8 @@ def gradient(X, y, w, b):
 # **Write `standardize(X_train, X_new)`.** Both have the same columns. Return
 # `(train_scaled, new_scaled)`, shaped like the inputs and both scaled with the means and spreads of
 # `X_train`. The spread divides by $n$, as NumPy does (pandas divides by $n - 1$). If a column of
-# `X_train` is constant, its spread is 0: subtract its mean as usual, but divide by 1.
+# `X_train` is constant, its spread is 0: subtract its mean as usual, but divide by 1. Rounding
+# can leave a tiny spread, so it is safest to ask whether the minimum equals the maximum.
 #
 # *Example.* `X_train = [[1, 7], [5, 7]]` has the means 3 and 7, and the spreads 2 and 0. It becomes
 # `[[-1, 0], [1, 0]]`, and `X_new = [[9, 10]]` becomes `[[3, 3]]`.
@@ -171,7 +173,7 @@ def standardize(X_train, X_new):
 # ## 5. Descend until the cost settles
 #
 # How many steps does descent need? Let it decide: it has **converged** when the cost hardly
-# changes. If the cost rises instead, the learning rate is too large and it has **diverged**.
+# changes. If the cost clearly rises, the learning rate is too large and it has **diverged**.
 #
 # **Write `descend(X, y, learning_rate, tolerance, max_steps)`.** Use `X` as it is given. Start with
 # every weight and `b` at 0, and repeat at most `max_steps` times (at least 1):
@@ -290,7 +292,7 @@ with once_finished("exercises 1 to 6"):
 # Books solve them with the inverse of $A^T A$. But if a column is redundant (a copy of another, or
 # all zeros), there is no inverse, and many $\theta$ are equally good. NumPy's
 # `np.linalg.lstsq(matrix, targets)` finds a least squares solution in either case, as the first of
-# the four things that it returns.
+# the four things that it returns. Give it the table with its column of ones, and `y`, as they are.
 #
 # **Write `least_squares(X, y)`.** It returns `(w, b)` with the lowest cost: a flat array and a
 # number. It must work with redundant columns too; then any pair with the lowest cost is right.
@@ -479,8 +481,8 @@ with once_finished("exercises 4, 7 and 10"):
 # ## 11. What a weight does and does not say
 #
 # In four to six sentences: **what does the weight of `College Grad` in the wage model mean**, and
-# does it show what a degree would earn you? And **why should nobody conclude from the last model
-# that a higher GNP destroys jobs?** Staff mark this answer.
+# does it show what a degree would earn you? And **why should nobody conclude from the employment
+# model with all six features that a higher GNP destroys jobs?** Staff mark this answer.
 
 # %%
 # BEGIN SOLUTION

@@ -41,9 +41,28 @@ def match_outputs(key: AnswerKey, exercise: str, seen: Mapping[Case, Signature])
     finite = sum(mine.is_finite for outputs in seen.values() for mine in outputs)
     if not telling or finite < min(2, len(seen)):
         return None
+    if _is_rounded(key, seen):
+        return "rounded"
     exact = {m.id for m in known if not m.has_unknown and _is_exactly(key, m, seen)}
     found = exact or {m.id for m in known if m.has_unknown and _is_of_family(key, m, seen)}
     return found.pop() if len(found) == 1 else None
+
+
+def _is_rounded(key: AnswerKey, seen: Mapping[Case, Signature]) -> bool:
+    pairs = [
+        pair
+        for case, outputs in seen.items()
+        for pair in zip(outputs, key.signature(case), strict=False)
+    ]
+    if any(mine.form != right.form for mine, right in pairs):
+        return False
+    actual, exact = (np.concatenate([pair[side].numbers for pair in pairs]) for side in (0, 1))
+    # Each number is either exact or rounded, and not merely zero throughout.
+    is_exact = np.isclose(actual, exact, rtol=1e-9, atol=0)
+    return bool(actual[~is_exact].any()) and any(
+        np.all(is_exact | np.isclose(actual, exact.round(digits), rtol=1e-9, atol=0))
+        for digits in range(7)
+    )
 
 
 def _is_exactly(key: AnswerKey, mistake: Example, seen: Mapping[Case, Signature]) -> bool:

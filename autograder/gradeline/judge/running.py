@@ -25,6 +25,7 @@ class Answer:
     text: str = ""  # of a written answer
     reads: tuple[str, ...] = ()  # global data that it depends on
     uses: tuple[str, ...] = ()  # other exercises that it may call
+    reads_data: bool = False  # whether any of `reads` is an array or a table
 
 
 @dataclass
@@ -130,8 +131,11 @@ class Launcher:
                 found = answers.get(exercise.id) if isinstance(answers, dict) else None
                 texts = (text_in(found, key, 20_000) for key in ("problem", "digest", "text"))
                 problem, digest, text = texts
+                reads_data = isinstance(found, dict) and found.get("reads_data") is True
                 reads, uses = texts_in(found, "reads"), texts_in(found, "uses")
-                running.answers[exercise.id] = Answer(problem, digest, text, reads, uses)
+                running.answers[exercise.id] = Answer(
+                    problem, digest, text, reads, uses, reads_data
+                )
             running.notes = texts_in(reply, "notes")
             return running
 

@@ -8,7 +8,7 @@ from gradeline.judge.common_mistakes import COMMON_HINTS
 from gradeline.judge.diagnosis import AnswerKey, match_outputs, name_failure
 from gradeline.judge.feedback import hidden_feedback, public_feedback
 from gradeline.judge.running import Answer
-from gradeline.judge.signature import Signature, signature
+from gradeline.judge.signature import signature
 from gradeline.judge.student import Event
 from gradeline.judge.suite import Case
 from gradeline.results import CaseResult, Diagnosis
@@ -53,23 +53,33 @@ class Verdicts:
         if not (outcome.errors and outcome.events):
             return None
         events = self._earlier[exercise] | outcome.events
-        seen: dict[Case, Signature] = {case: signature(found) for case, found in events.items()}
-        return match_outputs(self.key, exercise, seen)
+        try:
+            seen = {case: signature(found) for case, found in events.items()}
+            return match_outputs(self.key, exercise, seen)
+        except _ODD_VALUE:
+            return None
 
     def _mistake(
         self, exercise: str, error: BaseException, events: list[Event], matched: str | None
     ) -> Diagnosis | None:
         if any(f"{kind}Error: " in self.answers[exercise].problem for kind in _UNPARSED):
             return Diagnosis("syntax_error", COMMON_HINTS["syntax_error"])
+        if self.answers[exercise].reads_data and not matched:
+            matched = "reads_outside"
         return name_failure(self.key, exercise, error, events, matched if events else None)
 
     def _feedback(self, case: Case, error: BaseException, events: list[Event]) -> str:
         if case.stage == "hidden":
             return hidden_feedback(error)
-        feedback = public_feedback(self.spec, error, events)
+        try:
+            feedback = public_feedback(self.spec, error, events)
+        except _ODD_VALUE:
+            return hidden_feedback(error)
         if events and (reads := ", ".join(self.answers[case.exercise].reads[:5])):
             feedback += f"\nYour function reads {reads} from outside, not from its arguments."
         return feedback
 
 
+# A value that cannot be matched or shown costs its hint, never the whole submission's grade.
+_ODD_VALUE = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
 _UNPARSED = ("Syntax", "Indentation", "Tab")

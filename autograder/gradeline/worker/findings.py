@@ -54,7 +54,7 @@ def describe_answer(loader: Loader, exercise: Exercise) -> dict[str, Any]:
         "digest": _digest([s for _, s in mentions]),
         "text": "",
     }
-    answer |= {"reads": [], "uses": []}
+    answer |= {"reads": [], "reads_data": False, "uses": []}
     if exercise.kind == "written":
         text = value if isinstance(value, str) else str(value) if is_ready else ""
         text = text.strip() or _prose_near(loader, [s for _, s in mentions])
@@ -66,6 +66,7 @@ def describe_answer(loader: Loader, exercise: Exercise) -> dict[str, Any]:
         reads = {used for _, statement in mentions for used in statement.names.later.read}
         data = reads & {bound for statement in main.needed for bound in statement.names.assigned}
         data = {used for used in data if not callable(main.namespace.get(used))}
+        answer["reads_data"] = any(getattr(main.namespace.get(used), "ndim", 0) for used in data)
         return answer | {"reads": sorted(data), "uses": sorted(_exercises_used(loader, name))}
     for file, statement in reversed(mentions):
         if statement.fault or statement in file.errors:

@@ -82,10 +82,21 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         if file := self.program.module_file(module.__name__):
-            texts = [statement.text for statement in self.loaded[0].needed]
+            users = list(self.loaded[0].needed)
             for name in self.program.sources.keys() - {file, self.program.main}:
-                texts += [cell.text for cell in self.program.sources[name] if cell.is_code]
-            self.load(file, module, also=set(re.findall(r"\w+", " ".join(texts))) - self.callables)
+                users += self.program.statements(name)
+            self.load(file, module, also=_names_taken_from_modules(users) - self.callables)
+
+
+def _names_taken_from_modules(statements: list[Statement]) -> set[str]:
+    has_star = any("*" in statement.names.bound for statement in statements)
+    taken: set[str] = set()
+    for statement in statements:
+        takes_by_name = re.search(r"\b(import|getattr)\b", statement.text)
+        taken.update(re.findall(r"\w+" if takes_by_name else r"(?<=\.)\w+", statement.text))
+        if has_star:
+            taken |= statement.names.now.all | statement.names.later.all
+    return taken
 
 
 class LoadedFile:

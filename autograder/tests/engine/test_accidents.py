@@ -31,7 +31,6 @@ ACCIDENTS = {
     "builtin reused": "sum = 0\nlen = 3\nabs = -1",
     "module name reused": "np = 5",
     "library function": "from sklearn.metrics import mean_squared_error as mse",
-    "own class with a library's name": "class LinearRegression:\n    slope = 0",
     "library alias": "from sklearn import metrics\nmae = metrics.mean_absolute_error",
     "stub again": 'def cost(x, y, m, b):\n    """TODO"""\n    raise NotImplementedError',
     "blank again": 'explanation = ""',
@@ -134,6 +133,10 @@ DEPENDENCIES = {
 def test_what_an_answer_depends_on_is_run(grade, name):
     result = grade(notebook([IMPORTS, *DEPENDENCIES[name]]), only="mse")
     assert result.total == 7, (feedback(result, "mse"), result.notes)
+
+
+def test_a_later_class_of_the_same_name_does_not_replace_the_librarys(grade):
+    assert losses(grade(script([*cells(), "class LinearRegression:\n    slope = 0"]))) == []
 
 
 def test_a_later_wrong_definition_counts(grade):

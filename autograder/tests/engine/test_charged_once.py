@@ -98,7 +98,13 @@ def test_a_row_count_from_another_cell_is_named(grade):
 
 
 @pytest.mark.parametrize(
-    "body", ["return np.nan", "return 1 / 0", "return np.max(abs(a - b)) ** 1.3"]
+    "body",
+    [
+        "return np.nan",
+        "return 1 / 0",
+        "return np.timedelta64(1, 's')",
+        "return np.max(abs(a - b)) ** 1.3",
+    ],
 )
 def test_an_unknown_mistake_is_not_named(grade, body):
     result = grade(script(cells(mae=f"def mae(a, b):\n    {body}")))
