@@ -1,6 +1,7 @@
 """A worker on any system. It has a time limit, but no guards: it runs the student's own code."""
 
 import contextlib
+import gc
 import importlib
 import multiprocessing
 import os
@@ -71,6 +72,8 @@ def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: L
     with open(os.devnull, "r+b") as nowhere:
         for descriptor in (0, 1, 2):
             os.dup2(nowhere.fileno(), descriptor)
+    gc.freeze()
+    gc.enable()  # the terminal check runs without
     _limit_memory(limits.memory_mb)
     channel = Channel(stream)
     channel.send(b"ready")
