@@ -111,7 +111,13 @@ class Grader:
 
     def grade(self, files: Files, **options: Any) -> Result:
         """Blocks until a lane is free. `options` are those of `Judge.grade`."""
-        request = pickle.dumps((files, options))
+        return self._ask(pickle.dumps((files, options)))
+
+    def rehearse(self, file: str, example: dict[str, Any]) -> Result:
+        """Grades one of `examples[file]` inside a judge, for its own exercise only."""
+        return self._ask(pickle.dumps((file, example)))
+
+    def _ask(self, request: bytes) -> Result:
         lane = self._idle.get()
         try:
             for _ in range(2):  # a judge can be killed from outside

@@ -12,6 +12,7 @@ from gradeline.channel import Channel
 from gradeline.errors import UserError
 from gradeline.judge.grading import Judge
 from gradeline.judge.key import LiveKey, with_key
+from gradeline.judge.marks import Example
 from gradeline.judge.running import Launcher, Running
 from gradeline.judge.student import SuiteFault
 from gradeline.judge.suite import Suite
@@ -48,9 +49,13 @@ class _Lane:
         gc.freeze()
         channel.send(pickle.dumps({f: [vars(e) for e in found] for f, found in examples.items()}))
         while True:
-            files, options = pickle.loads(channel.receive())
+            work, options = pickle.loads(channel.receive())
             try:
-                result = judge.grade(files, **options)
+                if isinstance(work, str):
+                    example = Example(**options)
+                    result = judge.rehearse(example.exercise, self.key.answer_of(work, example))
+                else:
+                    result = judge.grade(work, **options)
             except SuiteFault as fault:
                 result = grader_error(str(fault))
             except Exception:

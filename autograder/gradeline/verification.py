@@ -49,7 +49,10 @@ def verify_assignment(
 
 
 class _Checks:
-    """With the first seed, the exercises that build on an example's are graded too."""
+    """With the first seed, each example is graded as a submission, with all that builds on it.
+
+    Another seed changes only the hidden inputs, so it is tried without workers.
+    """
 
     def __init__(self, assignment: Assignment, grader: Grader, is_thorough: bool) -> None:
         self.assignment = assignment
@@ -122,13 +125,11 @@ class _Checks:
         ]
 
     def _grade(self, examples: Examples, example: dict[str, Any]) -> Result:
+        if not self.is_thorough:
+            return self.grader.rehearse(examples.path.stem, example)
         files = examples.files(example["exercise"], example["name"])
-        return self.grader.grade(
-            files,
-            only=example["exercise"],
-            with_dependants=self.is_thorough,
-            main=next(iter(files)),
-        )
+        main = next(iter(files))
+        return self.grader.grade(files, only=example["exercise"], with_dependants=True, main=main)
 
 
 def _losses(result: Result) -> list[ExerciseResult]:

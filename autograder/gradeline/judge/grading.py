@@ -10,7 +10,7 @@ from gradeline.errors import Unreadable
 from gradeline.judge.attempts import OUT_OF_TIME, Attempts
 from gradeline.judge.diagnosis import AnswerKey
 from gradeline.judge.relay import Prerequisites
-from gradeline.judge.running import Launcher, Running
+from gradeline.judge.running import Answer, InProcess, Launcher, Running
 from gradeline.judge.submission import Submission
 from gradeline.judge.suite import Case, Suite
 from gradeline.judge.verdicts import Verdicts
@@ -18,6 +18,7 @@ from gradeline.link import Link, Stopped
 from gradeline.results import ExerciseResult, LeaderboardEntry, Result
 from gradeline.spec import Exercise
 from gradeline.wording import printable
+from gradeline.worker.program import Program
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,14 @@ class Judge:
             notes=warnings + running.notes,  # of the first load, before any hidden input
             staff_notes=warnings + doubts + result.staff_notes,
         )
+
+    def rehearse(self, exercise_id: str, answer: object) -> Result:
+        """Grades one of the author's own answers without a worker, which is far quicker."""
+        spec = self.suite.spec
+        running = Running(InProcess({exercise_id: answer}), {exercise_id: Answer()})
+        exercises = [exercise for exercise in spec.exercises if exercise.id == exercise_id]
+        launcher = Launcher(Program(spec, "", {}), self.start_worker)
+        return self._test(launcher, running, exercises, ("public", "hidden"))
 
     def _test(
         self,
