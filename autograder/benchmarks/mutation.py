@@ -28,7 +28,7 @@ from gradeline.course.assignment import (
     find_assignment,
     kit,
 )
-from gradeline.course.template import _solution_blocks
+from gradeline.course.template import solution_blocks
 
 EQUIVALENTS = Path(__file__).with_name("equivalent_mutants.toml")
 
@@ -43,7 +43,7 @@ class Mutant:
 def mutants(path: Path) -> Iterator[Mutant]:
     source = path.read_text(encoding="utf-8-sig")
     lines = source.split("\n")
-    inside = {line for begin, end in _solution_blocks(path, lines) for line in range(begin, end)}
+    inside = {line for begin, end in solution_blocks(path, lines) for line in range(begin, end)}
     for statement in ast.parse(source).body:
         first, last = statement.lineno, statement.end_lineno or statement.lineno
         wanted = {line - first + 1 for line in inside if first <= line <= last}

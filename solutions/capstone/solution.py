@@ -233,10 +233,12 @@ def cross_validated_mae(model, X, y, folds):
 # - `RandomForestRegressor` and `HistGradientBoostingRegressor`, in `sklearn.ensemble`, combine many
 #   small decision trees. They find curves by themselves.
 # - `FunctionTransformer(add_features)`, from `sklearn.preprocessing`, makes your features the
-#   first step of a pipeline. Remember to tell the preprocessor about the new columns.
+#   first step of a pipeline. Give the preprocessor the new columns too, as
+#   `NUMERIC + [...]`. This function may use the lists `NUMERIC` and `CATEGORICAL`.
 # - A good location adds a percentage to a price, not a fixed sum, so a line fits the logarithm
 #   of the price better. `TransformedTargetRegressor`, in `sklearn.compose`, fits a model to a
-#   transformed target and turns its predictions back.
+#   transformed target and turns its predictions back. Give it your model, `func=np.log` and
+#   `inverse_func=np.exp`.
 
 # %%
 from sklearn.linear_model import LinearRegression

@@ -84,6 +84,7 @@ print(report)
 # - Any other text, such as `""`, `"unknown"` or `"3 or 4"`, gives `np.nan`. So does a gap, which
 #   arrives as `None` or `np.nan`. Not knowing an amount is different from its being zero.
 # - A value that is already a number keeps its value.
+# - Near misses, such as `"1e3"` or `"5$"`, do not occur. You may treat them as you like.
 #
 # *Example.* `"$130K"` gives 130000, `" 1.2m "` gives 1200000, `"-$2,500"` gives −2500, and `7.5`
 # gives 7.5.
@@ -313,7 +314,8 @@ plt.show()
 # %% [markdown]
 # ## 6. What would you know in time?
 #
-# The middle picture looks innocent, and the one on the right shows that it is not. No formula
+# The middle picture looks innocent, and the one on the right shows that it is not: the bagged
+# avocados are one of the parts that add up to the total. No formula
 # finds every leak. The test that always works is a question: **would I know this value at the
 # moment when I need the prediction?**
 #
@@ -323,16 +325,16 @@ plt.show()
 # | Column | Meaning |
 # |---|---|
 # | `week_ending` | The date of the week's last day |
-# | `average_price` | The price that the shops charge in that week |
+# | `average_price` | The price for that week, fixed before it starts |
 # | `small_units`, `large_units`, `extra_large_units` | Sold loose in that week, by size |
 # | `bagged_units` | Sold in bags in that week |
 # | `log_units` | The logarithm of `total_units` |
 # | `revenue` | The dollars that customers spent on avocados in that week |
 # | `previous_units` | All avocados sold in the week before |
 #
-# **Set `leaky_columns`** to a list, in any order, with the names of all the columns in this table
-# that you must not use. Type the names in. The check that you can run looks only at the form of
-# your list; whether it is right is settled in grading.
+# **Set `leaky_columns`** to a list, in any order, with the names of all the columns listed just
+# above that you must not use. Type the names in. The check that you can run looks only at the
+# form of your list; whether it is right is settled in grading.
 #
 # *Example.* To forecast tomorrow's rain from the weather table, the list would hold `"weather"`
 # and `"wind"`, among others: both describe tomorrow, and are recorded only when it is over.
@@ -422,8 +424,9 @@ with once_finished("split_by_time"):
 #    at least one.
 # 2. Work out the mean and the standard deviation of the **filled** training column. For the
 #    standard deviation, divide by $n$, as NumPy and scikit-learn do; pandas needs `ddof=0`.
-# 3. In both tables, subtract that mean and divide by that standard deviation. If it is 0,
-#    divide by 1 instead.
+# 3. In both tables, subtract that mean and divide by that standard deviation. If all the
+#    column's training values are equal, divide by 1 instead. (Rounding can leave their standard
+#    deviation just above 0.)
 #
 # *Example.* A training column `[1, nan, 2, 7]` has the median 2, and becomes `[1, 2, 2, 7]`. That
 # has the mean 3 and the standard deviation 2.345, so the result is about

@@ -16,7 +16,7 @@ _MARKER = re.compile(r"#+\s*(BEGIN|END)[\s_-]*SOLUTION\b", re.IGNORECASE)
 def make_template(path: Path, exercises: Sequence[Exercise]) -> str:
     source = path.read_text(encoding="utf-8-sig")
     lines = source.split("\n")
-    blocks = _solution_blocks(path, lines)
+    blocks = solution_blocks(path, lines)
     try:
         tree = ast.parse(source)
     except SyntaxError as error:
@@ -39,7 +39,7 @@ def make_template(path: Path, exercises: Sequence[Exercise]) -> str:
     return template
 
 
-def _solution_blocks(path: Path, lines: list[str]) -> list[tuple[int, int]]:
+def solution_blocks(path: Path, lines: list[str]) -> list[tuple[int, int]]:
     """The line numbers of each pair of markers."""
     blocks = []
     begin = None

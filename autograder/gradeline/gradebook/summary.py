@@ -38,16 +38,22 @@ class Line:
 class ExerciseSummary:
     exercise: Exercise
     points: list[float] = field(default_factory=list)
+    waiting: int = 0  # written answers without a mark
+
+    @property
+    def is_known(self) -> bool:
+        """Before any marking, the blank answers alone would read as a class that scored zero."""
+        return any(self.points) if self.waiting else bool(self.points)
 
     @property
     def pass_rate(self) -> float | None:
         """The share of students with full marks, of those whose points are known."""
         passed = sum(points >= self.exercise.points for points in self.points)
-        return passed / len(self.points) if self.points else None
+        return passed / len(self.points) if self.is_known else None
 
     @property
     def mean(self) -> float | None:
-        return statistics.fmean(self.points) if self.points else None
+        return statistics.fmean(self.points) if self.is_known else None
 
 
 @dataclass(frozen=True)
@@ -77,8 +83,11 @@ class Summary:
         )
         self.lines.append(line)
         for exercise in result.exercises:
-            if exercise.id in self.exercises and (earned := points[exercise.id]) is not None:
-                self.exercises[exercise.id].points.append(earned)
+            if summary := self.exercises.get(exercise.id):
+                if exercise.points is None:
+                    summary.waiting += 1
+                else:
+                    summary.points.append(exercise.points)
             for mistake in exercise.mistakes:
                 self._mistakes[exercise.id, mistake].append(line)
         for topic, detail in self._student_concerns(grade, points):

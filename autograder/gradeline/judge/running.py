@@ -84,7 +84,7 @@ def text_in(reply: Any, key: str, limit: int = 2_000) -> str:
 def texts_in(reply: Any, key: str) -> tuple[str, ...]:
     values = reply.get(key) if isinstance(reply, dict) else None
     values = values[:100] if isinstance(values, list) else []
-    return tuple(printable(value[:1_000]) for value in values if isinstance(value, str))
+    return tuple(printable(value[:10_000]) for value in values if isinstance(value, str))
 
 
 class InProcess:

@@ -75,7 +75,7 @@ class Attempt:
         error, printed = text_in(reply, "error"), text_in(reply, "printed")
         value = reply.get("value")
         kept = value if self.running.reply_size <= _KEPT_BYTES else Remote(self, "large value", -1)
-        self.events.append(Event(label, call, kept, error, texts_in(reply, "frames"), printed))
+        self.events.append(Event(label, call, kept, error, texts_in(reply, "frames")[:6], printed))
         self._check(reply, call)
         return value
 

@@ -12,7 +12,8 @@ from gradeline.worker.loader import LoadedFile, Loader
 from gradeline.worker.parsing import Statement
 from gradeline.worker.program import Program, shorten
 
-MAX_NOTES = 30
+UNNEEDED = "Skipped, as no answer needs it (this costs nothing):"
+MAX_NOTES = 50
 MAX_WRITTEN_ANSWER = 20_000
 
 _CHECKING_CODE = re.compile(r"\b(otter|grader)\b")
@@ -142,7 +143,7 @@ def _prose_near(loader: Loader, mentions: list[Statement]) -> str:
 
 
 def loading_notes(loader: Loader) -> list[str]:
-    notes = _failures(loader)
+    notes = _at_most(MAX_NOTES, _failures(loader))
     main = loader.loaded[0]
 
     def left_out(statement: Statement) -> bool:
@@ -157,10 +158,12 @@ def loading_notes(loader: Loader) -> list[str]:
         )
 
     places = (loader.program.quote(s.cell, s.first) for s in main.statements if left_out(s))
-    notes += [f"Skipped, as no answer needs it: {place}" for place in dict.fromkeys(places)]
-    if len(notes) > MAX_NOTES:
-        notes[MAX_NOTES:] = [f"Skipped {len(notes) - MAX_NOTES} more statements."]
-    return notes
+    unneeded = _at_most(MAX_NOTES, list(dict.fromkeys(places)))
+    return notes + (["\n  ".join([UNNEEDED, *unneeded])] if unneeded else [])
+
+
+def _at_most(count: int, lines: list[str]) -> list[str]:
+    return lines if len(lines) <= count else [*lines[:count], f"... and {len(lines) - count} more."]
 
 
 def why_undefined(loader: Loader, error: BaseException) -> list[str]:
