@@ -27,10 +27,7 @@ verify: $(VENV)/.run
 	$(BIN)/gradeline verify
 
 handouts: $(VENV)/.run
-	rm -rf assignments
-	for name in $(notdir $(wildcard solutions/*)); do \
-		$(BIN)/gradeline handout $$name --out assignments/$$name || exit; \
-	done
+	$(BIN)/gradeline handout --force
 
 container-test: $(VENV)/.dev
 	$(BIN)/pytest -m container

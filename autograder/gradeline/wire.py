@@ -75,8 +75,12 @@ class _Encoder:
             return value
         if depth > MAX_DEPTH:
             raise WireError("nested too deeply")
+        if type(value) in (dict, list, tuple):  # the usual, ahead of the slow abstract types
+            return self.container(value, depth + 1)
         if isinstance(value, np.ndarray):
             return self.array(value, depth)
+        if isinstance(value, float):
+            return float(value)
         if isinstance(value, np.datetime64 | np.timedelta64):
             return ["scalar", self.array(np.asarray(value), depth)]
         if isinstance(value, np.bool_):

@@ -50,12 +50,16 @@ def noisy_table(rng, rows):
     return pd.DataFrame(columns, index=rng.permutation(rows) + 3)
 
 
+def columns_of(table, names):
+    return np.column_stack([as_array(table[name], "X_test") for name in names])
+
+
 class Split:
     """What split_and_fit returned, traced back to the rows of the table."""
 
     def __init__(self, result, data, features, target):
         self.model, self.X_test, y_test = unpack(result, "model", "X_test", "y_test")
-        self.X, self.y = data[features].to_numpy(float), data[target].to_numpy(float)
+        self.X, self.y = columns_of(data, features), data[target].to_numpy(float)
         self.features = features
         if not hasattr(self.model, "predict"):
             is_shuffled = hasattr(self.X_test, "predict") or hasattr(y_test, "predict")
@@ -65,7 +69,7 @@ class Split:
             )
         if isinstance(self.X_test, pd.DataFrame):
             self._check_columns(list(self.X_test.columns), target)
-            held = as_array(self.X_test[features], "X_test")
+            held = columns_of(self.X_test, features)
         else:
             held = as_array(self.X_test, "X_test")
         if held.ndim != 2 or held.shape[1] != len(features):

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 from suite_helpers import (
     FEATURES,
     Split,
@@ -221,7 +222,7 @@ def scoring_cases(houses, table):
     small = pd.DataFrame({"area": table["area"], "price": table["price"] / -1e5})
     return [
         case(LinearRegression(), houses, HOUSE_FEATURES, "sale_price"),
-        case(DecisionTreeRegressor(max_depth=2, random_state=0), small, ["area"], "price"),
+        case(make_pipeline(PolynomialFeatures(2), LinearRegression()), small, ["area"], "price"),
     ]
 
 

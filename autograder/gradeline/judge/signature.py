@@ -51,6 +51,8 @@ def _form(value: Any, numbers: list[Any]) -> str:
         return _form([(name, column) for name, column in value.items()], numbers)
     if isinstance(value, np.ndarray | pd.Series):
         array = np.asarray(value)
+        if array.dtype.kind in "mM":  # each version of pandas has its own default unit
+            array = array.astype(f"{array.dtype.kind}8[us]")
         if array.dtype.kind not in "biuf":
             return _form(
                 array.astype(str).tolist() if array.dtype.kind in "mMc" else array.tolist(), numbers

@@ -92,7 +92,7 @@ class Submission:
         while found:
             sources |= {name: self.sources[name] for name in found}
             text += "\n".join(cell.text for name in found for cell in sources[name] if cell.is_code)
-            imports = " ".join(re.findall(r"^.*(?:\bimport\b|%run).*$", text, re.MULTILINE))
+            imports = " ".join(n for n in text.split("\n") if "import" in n or "%run" in n)
             words = set(re.findall(r"\w+", imports))
             found = [n for n in self.sources if n not in sources and _module_name(n) in words]
         folder = PurePosixPath(main).parent

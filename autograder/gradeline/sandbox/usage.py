@@ -11,6 +11,7 @@ MAX_THREADS = 256
 MAX_WRITTEN_BYTES = 4 * MAX_SCRATCH_BYTES  # in all, since a deleted file can be kept open
 
 _CPU_BETWEEN_INSPECTIONS = 0.05
+_CPU_TO_FILL_THE_LIMIT = 0.2
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,11 @@ class Usage:
             self.inspected_at = status.cpu_seconds
             if status.state == b"Z" and status.threads > 1:  # /proc then says little of the rest
                 return "ended its main thread"
+        has_had_time = self.inspected_at > _CPU_TO_FILL_THE_LIMIT  # the map is slow to read
         if (
             is_overfull(self.scratch)
             or self._bytes_written() > MAX_WRITTEN_BYTES
-            or self._deleted_but_mapped() * MAX_FILE_BYTES > MAX_WRITTEN_BYTES
+            or (has_had_time and self._deleted_but_mapped() * MAX_FILE_BYTES > MAX_WRITTEN_BYTES)
         ):
             return f"wrote too many files, or more than {MAX_SCRATCH_BYTES >> 20} MB"
         return ""

@@ -129,7 +129,8 @@ class Session:
                     reply["frames"] = self.loader.program.own_frames(error) + causes
                 reply["wrong_parameters"] = _cannot_take(value, call)
         reply["changed"] = [n for n, old in enumerate(before) if old != fingerprint(compared[n])]
-        return reply | {"printed": output.start, "forbidden": watcher.found}
+        observed = {"printed": output.start, "forbidden": watcher.found}
+        return reply | {key: text for key, text in observed.items() if text}
 
     def _look_up(self, call: Call) -> Any:
         if call.owner is None:

@@ -1,22 +1,63 @@
-"""Imported by the warm server: pays once for the imports and first calls that workers need."""
+"""Imported by the warm server: pays once for the imports and first calls that workers need.
+
+It grades a made-up answer a few times, which fills caches and lets Python specialise the code.
+Otherwise each worker would do that again, and copy every page that it touched.
+"""
+
+import pickle
 
 import numpy as np
 import pandas as pd
 import sklearn.pipeline
-import sklearn.preprocessing
-from sklearn.linear_model import LinearRegression
-from sklearn.metrics import mean_squared_error
-from sklearn.model_selection import train_test_split
+import sklearn.preprocessing  # noqa: F401
 
 from gradeline import wire
-from gradeline.worker import session  # noqa: F401
+from gradeline.spec import Exercise, Spec
+from gradeline.worker.calls import Call
+from gradeline.worker.parsing import Cell
+from gradeline.worker.program import Program
+from gradeline.worker.session import Session
 
-for _ in range(10):  # Python specialises code that has run a few times
-    _table = pd.DataFrame(np.arange(60.0).reshape(20, 3) ** 0.5, columns=["a", "b", "c"])
-    _train, _test = train_test_split(_table, random_state=0)
-    _model = sklearn.pipeline.make_pipeline(
-        sklearn.preprocessing.StandardScaler(), LinearRegression()
+_ANSWERS = """
+import numpy as np
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_absolute_error, mean_squared_error
+from sklearn.model_selection import train_test_split
+
+def spread(x):
+    return np.sqrt(np.mean(np.abs(x - x.sum() / len(x)) ** 2))
+
+def fit(table):
+    X, X_new, y, y_new = train_test_split(table[["a", "b"]], table["c"], random_state=0)
+    model = LinearRegression().fit(X, y)
+    guess = model.predict(X_new)
+    errors = mean_absolute_error(y_new, guess), mean_squared_error(y_new, guess)
+    return model, X_new, y_new, errors, spread(y_new - guess)
+
+note = "text"
+if __name__ == "__main__":
+    print([spread(np.ones(n)) for n in range(3)])
+"""
+
+
+def _rehearse() -> None:
+    exercises = (
+        Exercise("spread", "", 0),
+        Exercise("fit", "", 0),
+        Exercise("note", "", 0, "written"),
     )
-    _model.fit(_train[["a", "b"]], _train["c"])
-    mean_squared_error(_test["c"], _model.predict(_test[["a", "b"]]))
-    wire.decode(wire.encode([_test, _test["c"]], repr))
+    cells = (Cell("", 1, _ANSWERS), Cell("", 2, "%magic\nx = (\n"))
+    program = Program(Spec("", "", exercises, ""), "", {"": cells})
+    numbers = np.arange(20)
+    table = pd.DataFrame({"a": numbers, "b": numbers**0.5, "c": numbers % 3, "d": "text"}, numbers)
+    requests = [
+        ("load", program),
+        ("call", Call(None, "spread", (numbers,), compare_arguments=True), True),
+        ("call", Call(None, "fit", (table,), compare_arguments=True), True),
+    ]
+    session = Session()
+    for request in requests * 8:
+        wire.decode(session.answer(pickle.dumps(request), lambda _: b""))
+
+
+_rehearse()
