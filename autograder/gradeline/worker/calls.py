@@ -19,6 +19,7 @@ from gradeline import wire
 MAX_OUTPUT = 50_000_000  # characters, in one call or one load
 _SHOWN_OUTPUT = 600
 _WATCHED_EVENTS = 20_000
+_SEEDERS = (random.seed, np.random.seed)  # beginners write `np.random.seed = 42`
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ def captured_output() -> Iterator[Output]:
 
 def reseed(seed: int) -> None:
     """Unseeded code gets other numbers in each call, but the same ones in each grading."""
-    random.seed(seed)
-    np.random.seed(seed)
+    for seeder in _SEEDERS:
+        seeder(seed)
 
 
 class Watcher:

@@ -146,6 +146,7 @@ class LoadedFile:
         assert statement.node
         names = statement.names
         before = dict(self.namespace)
+        at_risk = list(_library_functions_assigned(statement.node, before))
         try:
             tree = ast.Module([statement.node], [])
             # Annotations may name libraries that are missing here.
@@ -155,6 +156,9 @@ class LoadedFile:
             raise
         except BaseException as error:
             self.errors[statement] = describe_error(error)
+        for module, name, function in at_risk:
+            if not callable(getattr(module, name, None)):
+                setattr(module, name, function)
         if self.loader.is_untouched(statement):
             self.loader.stubs += [self.namespace.get(name) for name in names.defined]
         for name, value in list(self.namespace.items()):
@@ -185,7 +189,7 @@ class LoadedFile:
                 inspect.getattr_static(value, a, _MISSING) is not _MISSING for a in attributes[name]
             )
             if name not in uses.called:
-                return fits, position
+                return fits, bool(attributes[name]) and inspect.ismodule(value), position
             # Below the code that calls a helper, it can be corrected, but the student's own
             # and a library's of the same name do not replace each other.
             above = [v for at, v in self.history[name] if at < last_use[name] and callable(v)]
@@ -198,6 +202,20 @@ class LoadedFile:
                 held = [(-1, getattr(builtins, name)), *held]
             if held:
                 self.namespace[name] = max(held, key=lambda entry: rank(name, *entry))[1]
+
+
+def _library_functions_assigned(
+    node: ast.stmt, namespace: dict[str, Any]
+) -> Iterator[tuple[ModuleType, str, Any]]:
+    """As in `np.random.seed = 42`, where a number must not replace the function."""
+    for target in node.targets if isinstance(node, ast.Assign) else ():
+        if isinstance(target, ast.Attribute):
+            root, *path = ast.unparse(target.value).split(".")
+            owner = namespace.get(root)
+            for name in path:
+                owner = getattr(owner, name, None) if inspect.ismodule(owner) else None
+            if inspect.ismodule(owner) and callable(function := vars(owner).get(target.attr)):
+                yield owner, target.attr, function
 
 
 def _definitions_in(statement: Statement) -> Iterator[Statement]:

@@ -5,7 +5,7 @@ import copy
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gradeline.worker.names import Names, root_name, scan
@@ -14,7 +14,7 @@ _TIMING_MAGIC = re.compile(r"\s*%%(time|timeit|capture|prun)\b.*")
 _LINE_MAGIC = re.compile(r"(\s*)(?:[\w, ]+=\s*)?[%!].*|(\s*)(?:\?+[\w.]+|[\w.]+\?+)\s*")
 _TIMED_LINE = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(.*)")
 _RUN_LINE = re.compile(r"(\s*)%run\s+(?:-\w\s+)*[\"']?(?:\S*/)?(\w+)\.(?:py|ipynb)\b.*")
-_STARTS_STATEMENT = re.compile(r"(?![\s#)\]}]|(?:else|elif|except|finally)\b).")
+_STARTS_STATEMENT = re.compile(r"(?![ \t\f#)\]}]|(?:else|elif|except|finally)\b).")
 _STARTS_DEFINITION = re.compile(r"@|(?:def|class|import)\s|from\s\S+\simport\s")
 _PARSE_FAULTS = (SyntaxError, ValueError, RecursionError, MemoryError)
 _LONGEST_STATEMENT = 400  # unindented lines, as in a long string or table
@@ -145,8 +145,23 @@ def split_statement(cell: Cell, node: ast.stmt) -> Iterator[Statement]:
             single = copy.copy(node)
             single.names = [alias]
             yield Statement(cell, first, last, single)
+    elif (body := _exported_cell(node)) is not None:
+        yield from parse_cell(replace(cell, text="\n" * (first - 1) + body))
     elif not isinstance(node, ast.Pass):
         yield Statement(cell, first, last, node)
+
+
+def _exported_cell(node: ast.stmt) -> str | None:
+    """Exporting a notebook as a script turns the code under %%time into a string."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(attr="run_cell_magic"),
+                [ast.Constant(str(magic)), _, ast.Constant(str(body))],
+            )
+        ) if _TIMING_MAGIC.fullmatch(f"%%{magic}"):
+            return body
+    return None
 
 
 def _recover(cell: Cell, lines: list[str]) -> Iterator[Statement]:

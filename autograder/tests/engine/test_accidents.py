@@ -42,6 +42,10 @@ ACCIDENTS = {
     "stray indent": "x = 1\n    y = 2",
     "stray return": "return 5",
     "failed assertion": "assert predict(1, 1, 1) == 5",
+    "seed assigned": "import random\nnp.random.seed = random.seed = 42",
+    "library function assigned": "np.mean = np.mean([1, 2])",
+    "module name reused for an array": "np = np.ones(3)",
+    "no-break space": "\u00a0x = 1",
     "strict numpy": 'np.seterr(all="raise")',
     "otter": 'import otter\ngrader = otter.Notebook()\ngrader.check("cost")',
     "main guard": 'if __name__ == "__main__":\n    while input():\n        pass',
@@ -119,6 +123,7 @@ DEPENDENCIES = {
         "import torch\ndef mse(a: torch.Tensor, b):\n    return np.mean((a - b) ** 2)"
     ],
     "timed cell": ["%%time\n" + MSE.format(2)],
+    "timed cell, exported": [f"get_ipython().run_cell_magic('time', '', {MSE.format(2)!r})"],
     "indented cell": ["  def mse(a, b):\n      return np.mean((a - b) ** 2)"],
     "written module": ["%%writefile mine.py\nP = 2", "from mine import P", MSE.format("P")],
     "progress bar and pause": [

@@ -1,0 +1,155 @@
+"""Checks that the public and the hidden suite share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gradeline import as_array, assert_close, assert_unchanged, fail, is_close
+
+
+@dataclass(frozen=True)
+class Sales:
+    """`y_test` is only ever compared with predictions. It is never passed to an answer."""
+
+    X_train: pd.DataFrame
+    y_train: pd.Series
+    X_test: pd.DataFrame
+    y_test: np.ndarray
+
+    def miss(self, predictions):
+        return float(np.mean(np.abs(predictions - self.y_test)))
+
+    @property
+    def baseline(self):
+        return self.miss(self.y_train.median())
+
+
+def with_gaps(houses, rng):
+    """Blanks one value in a hundred, in every numeric column."""
+    numeric = houses.select_dtypes("number")
+    return houses.assign(**numeric.mask(rng.random(numeric.shape) < 0.01))
+
+
+def predicted(model, X):
+    predictions = as_array(model.predict(X), "The model's prediction")
+    if predictions.shape not in [(len(X),), (len(X), 1)]:
+        fail("The model should predict one price for each row.")
+    if not np.isfinite(predictions).all():
+        fail("Some predictions are nan or inf.", mistake="gaps_reach_model")
+    return predictions.ravel()
+
+
+def fitted(student, sales):
+    model = assert_unchanged(student.fit_model, sales.X_train, sales.y_train)
+    if not hasattr(model, "predict"):
+        mistake = None if model is None else "not_a_model"
+        fail("The result should be a fitted model, with a predict method.", mistake=mistake)
+    return model
+
+
+def assert_prices_each_alone(model, X):
+    if not is_close(predicted(model, X.head(3)), predicted(model, X)[:3], rtol=1e-4):
+        fail("A house's price depends on the other rows.", mistake="depends_on_batch")
+
+
+def assert_accurate(model, sales, limit):
+    """Fails if the model's MAE on the test rows is above the limit, and looks for the cause."""
+    predictions = predicted(model, sales.X_test)
+    miss = sales.miss(predictions)
+    if miss <= limit:
+        return
+    assert_prices_each_alone(model, sales.X_test)
+    level = np.median(predictions) / sales.y_train.median()
+    if 0 < level < 1e-3:
+        mistake = "not_in_dollars"
+    elif not 0.8 < level < 1.25:
+        mistake = "other_prices"
+    elif np.mean(np.abs(predicted(model, sales.X_train) - sales.y_train)) < miss / 3:
+        mistake = "memorises"
+    else:
+        mistake = "too_simple"
+    fail(
+        "The model's error on new houses is too large.",
+        detail=f"Your MAE on new houses is {miss:,.0f} dollars, and should be {limit:,.0f} at "
+        f"most. The baseline's is {sales.baseline:,.0f}.",
+        mistake=mistake,
+    )
+
+
+def assert_features(student, houses, expected):
+    result = assert_unchanged(student.add_features, houses)
+    if not isinstance(result, pd.DataFrame):
+        fail("The result should be a DataFrame.")
+    if set(houses.columns) - set(result.columns):
+        fail("Some of the original columns are missing.", mistake="loses_columns")
+    if len(result) < len(houses):
+        fail("Some rows are missing.", mistake="loses_rows")
+    assert_close(list(result.columns), set(expected.columns), "The list of columns")
+    if result[expected.columns].isna().sum().sum() < expected.isna().sum().sum():
+        fail("Some gaps have been filled.", mistake="fills_gaps")
+    for name in expected.columns:
+        assert_close(result[name], expected[name], f"The column {name}")
+
+
+def assert_preprocesses(student, train, test, numeric, categorical):
+    """Judges what the output holds, so that any order of columns and any scaling will do."""
+    steps = assert_unchanged(student.make_preprocessor, numeric, categorical)
+    if not (hasattr(steps, "fit") and hasattr(steps, "transform")):
+        fail("The result should have the methods fit and transform.")
+    steps.fit(train)
+    known, new = _transformed(steps, train), _transformed(steps, test)
+    if known.shape[1] != new.shape[1]:
+        fail("New rows get another number of columns.", mistake="encodes_each_batch")
+    if not is_close(_transformed(steps, test.tail(1)), new[-1:], scale=1):
+        fail("A row comes out differently when it comes alone.", mistake="encodes_each_batch")
+    for name in numeric:
+        _assert_has_column(known, new, train[name], test[name])
+    for name in categorical:
+        for level in train[name].unique():
+            if not _spans(known, train[name] == level):
+                fail(
+                    "A line could not give each category an effect of its own.",
+                    mistake="categories_lost",
+                )
+    allowed = 1 + len(numeric) + sum(train[name].nunique() - 1 for name in categorical)
+    if np.linalg.matrix_rank(_with_ones(known), tol=1e-4) > allowed:
+        fail("The output holds more than the listed columns.", mistake="other_columns")
+
+
+def _transformed(steps, rows):
+    result = steps.transform(rows)
+    if np.ndim(result) == 2 and any(isinstance(cell, str) for cell in np.asarray(result)[0]):
+        fail("The output still holds text.", mistake="other_columns")
+    table = as_array(result, "The output")
+    if table.ndim != 2 or len(table) != len(rows):
+        fail("The output should be a table with one row for each row of the input.")
+    if not np.isfinite(table).all():
+        fail("The output still has gaps.", mistake="gaps_left")
+    return table
+
+
+def _with_ones(table):
+    return np.column_stack([np.ones(len(table)), table])
+
+
+def _spans(table, column):
+    table, column = _with_ones(table), column.to_numpy(float)
+    return np.allclose(table @ np.linalg.lstsq(table, column, rcond=None)[0], column, atol=1e-4)
+
+
+def _assert_has_column(known, new, train, test):
+    """Some output column must follow this one, with mean 0 and spread 1 on the training rows."""
+    values, output = np.concatenate([train, test]).astype(float), np.vstack([known, new])
+    has_value = ~np.isnan(values)
+    with np.errstate(all="ignore"):
+        following = np.corrcoef(values[has_value], output[has_value].T)[0, 1:] > 1 - 1e-7
+    if not following.any():
+        fail("A numeric column is missing from the output.", mistake="numbers_lost")
+    column = output[:, following.argmax()]
+    seen = column[: len(train)]
+    if abs(seen.mean()) > 0.01 or abs(seen.std() - 1) > 0.1:
+        fail("A numeric column is not standardised.", mistake="not_standardised")
+    slope, intercept = np.polyfit(column[has_value], values[has_value], 1)
+    if not is_close(slope * column + intercept, np.where(has_value, values, train.median())):
+        fail("A gap is not filled with the training median.", mistake="other_filling")

@@ -1,0 +1,143 @@
+"""Checks that the public and the hidden suite share."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+
+from gradeline import as_array, assert_close, assert_unchanged, fail, is_close, unpack
+
+EXACT = 2e-7  # lets float32 through, but not a million that is off by one
+
+
+@contextmanager
+def showing(**tables):
+    """Adds small tables to the message of a public failure, so that it can be followed by hand."""
+    try:
+        yield
+    except AssertionError as failure:
+        shown = (f"{name} is:\n{table.to_string()}" for name, table in tables.items())
+        failure.args = ("\n".join([str(failure), *shown]),)
+        raise
+
+
+def assert_cleaned(student, data, keys, target, expected):
+    result = assert_unchanged(student.clean_table, data, keys, target)
+    if isinstance(result, pd.DataFrame) and list(result.columns) == list(data.columns):
+        if result[target].isna().any():
+            fail("The target still has gaps.", mistake="keeps_missing_targets")
+        if len(result) != len(expected):
+            fail(
+                f"Too {'many' if len(result) > len(expected) else 'few'} rows are kept.",
+                detail=f"{len(expected)} rows should be kept, not {len(result)}.",
+            )
+    assert_close(result, expected)
+
+
+def assert_same_marks(result, expected):
+    marks = as_array(result, "The result")
+    if marks.shape != expected.shape and marks.ndim == 1:
+        fail("There should be one True or False for each value.", mistake="not_a_mask")
+    marks = as_array(result, "The result", expected.shape)
+    if (marks != expected).any():
+        fail(
+            "The wrong values are marked.",
+            detail=f"The outliers are at the positions {np.flatnonzero(expected).tolist()}, "
+            f"counting from 0, but you mark {np.flatnonzero(marks).tolist()}.",
+        )
+
+
+def as_names(result, target):
+    if isinstance(result, set):
+        result = sorted(result, key=str)
+    is_flat = isinstance(result, list | tuple | np.ndarray | pd.Series)
+    if not (is_flat and all(isinstance(name, str) for name in result)):
+        mistake = None if result is None else "not_names"
+        fail("The result should be a list of column names.", mistake=mistake)
+    if target in list(result):
+        fail("The target is in the list.", mistake="lists_target")
+    return list(result)
+
+
+def assert_ranked(student, data, target, expected):
+    result = assert_unchanged(student.rank_features, data, target)
+    if isinstance(result, set):
+        fail("A set has no order. The result should be a list.")
+    if as_names(result, target) != expected:
+        fail("The ranking is wrong.", detail=f"The ranking should be {expected}.")
+
+
+def assert_leaks(student, data, target, threshold, expected):
+    result = assert_unchanged(student.find_leaks, data, target, threshold)
+    assert_close(as_names(result, target), set(expected))
+
+
+def assert_split(student, data, date_column, periods, expected_test):
+    """`data` has a column `row`, which tells the rows apart."""
+    result = assert_unchanged(student.split_by_time, data, date_column, periods)
+    train, test = unpack(result, "train", "test")
+    for part in (train, test):
+        if not isinstance(part, pd.DataFrame):
+            fail("train and test should be DataFrames.")
+        if sorted(map(str, part.columns)) != sorted(data.columns):
+            fail("Both tables should have the columns of data.", mistake="other_columns")
+    early, late = set(train["row"]), set(test["row"])
+    if early & late:
+        fail("Some rows are in both tables.", mistake="in_both")
+    if len(train) + len(test) < len(data):
+        fail("Some rows are in neither table.", mistake="rows_lost")
+    if late != set(expected_test["row"]):
+        fail(
+            "The wrong rows are held out.",
+            detail=f"test should have the rows {sorted(expected_test['row'])}, not {sorted(late)}.",
+            mistake=_fault_in_time(train[date_column], test[date_column], periods),
+        )
+    together = pd.concat([train, test]).sort_values("row")
+    for column, values in data.sort_values("row").items():
+        if not np.array_equal(together[column].dropna(), values.dropna()):
+            fail("The rows should keep their values.")
+
+
+def _fault_in_time(early, late, periods):
+    if early.empty or late.empty:
+        return None
+    if late.max() < early.min():
+        return "future_first" if min(early.nunique(), late.nunique()) > 1 else None
+    if late.min() < early.max():
+        return "ignores_dates"
+    return "counts_rows" if len(late) == periods else "wrong_cutoff"
+
+
+def assert_prepared(student, train, test, expected):
+    result = _prepared(assert_unchanged(student.prepare, train, test), train, test)
+    wanted = [table.to_numpy() for table in expected]
+    if all(is_close(got, right, scale=1) for got, right in zip(result, wanted, strict=True)):
+        return
+    is_bad = ~np.isfinite(np.vstack(result))
+    if is_bad.any():
+        is_flat = (train.nunique() == 1).to_numpy()
+        only_flat = not is_bad[:, ~is_flat].any()
+        only_gaps = not (is_bad & pd.concat([train, test]).notna().to_numpy())[:, ~is_flat].any()
+        mistake = "zero_spread" if only_flat else "gaps_left" if only_gaps else None
+        fail("The result holds nan or inf.", mistake=mistake)
+    _look_for_leaks(student, train, test, result)
+    for name, got, right in zip(("train", "test"), result, wanted, strict=True):
+        assert_close(got, right, name, scale=1)
+
+
+def _prepared(result, train, test):
+    parts = unpack(result, "train", "test")
+    if [np.shape(part) for part in parts] == [test.shape, train.shape] != [train.shape, test.shape]:
+        fail("The tables are in the wrong order.", mistake="wrong_order")
+    return as_array(parts[0], "train", train.shape), as_array(parts[1], "test", test.shape)
+
+
+def _look_for_leaks(student, train, test, result):
+    """Adds extreme test rows. Nothing else may change."""
+    extreme = pd.DataFrame([train.max() * 9 + 50] * len(train))
+    more = pd.concat([test, extreme], ignore_index=True)
+    new_train, new_test = _prepared(student.prepare(train, more), train, more)
+    if not is_close(new_train, result[0], scale=1):
+        fail("Adding test rows changes your training table.", mistake="learns_from_test")
+    if not is_close(new_test[: len(test)], result[1], scale=1):
+        fail("Adding test rows changes the other test rows.", mistake="refits_on_test")

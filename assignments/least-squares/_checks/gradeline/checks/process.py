@@ -1,0 +1,98 @@
+"""A worker on any system. It has a time limit, but no guards: it runs the student's own code."""
+
+import contextlib
+import gc
+import importlib
+import multiprocessing
+import os
+import shutil
+import socket
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from gradeline.channel import Channel
+from gradeline.link import ProcessLink
+from gradeline.spec import Limits
+from gradeline.worker.session import serve
+
+# A fork need not import the libraries again, but is safe on Linux alone.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+
+
+class LocalWorker(ProcessLink):
+    def __init__(self, data: Sequence[Path], limits: Limits, preload: Sequence[str]) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="checks-"))
+        (self.folder / "data").mkdir()
+        for file in data:
+            shutil.copyfile(file, self.folder / "data" / file.name)
+        ours, theirs = socket.socketpair()
+        context: Any = multiprocessing.get_context(START_METHOD)
+        if START_METHOD == "spawn":
+            preload = ["sklearn.linear_model", *preload]
+        self.process = context.Process(
+            target=_work, args=(theirs, self.folder, preload, limits), daemon=True
+        )
+        self.process.start()
+        theirs.close()
+        Channel(ours).receive()  # starting is not charged to the student's code
+        self.waited = self._seconds_waited()
+        super().__init__(ours, limits)
+
+    def seconds_used(self, elapsed: float) -> float:
+        before, self.waited = self.waited, max(self.waited, self._seconds_waited())
+        return elapsed - (self.waited - before)
+
+    def _seconds_waited(self) -> float:
+        """For a busy computer's CPU. Only Linux says."""
+        try:
+            return int(Path(f"/proc/{self.process.pid}/schedstat").read_bytes().split()[1]) / 1e9
+        except OSError:
+            return 0
+
+    def end(self) -> int:
+        self.process.kill()
+        self.process.join()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        code: int = self.process.exitcode
+        return code
+
+
+def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: Limits) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # As in grading, the student's other files arrive through the loader alone.
+    handout = Path.cwd()
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != handout]
+    os.chdir(folder)
+    for module in preload:
+        importlib.import_module(module)
+    with open(os.devnull, "r+b") as nowhere:
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere.fileno(), descriptor)
+    gc.freeze()
+    gc.enable()  # the terminal check runs without
+    _limit_memory(limits.memory_mb)
+    channel = Channel(stream)
+    channel.send(b"ready")
+    serve(channel)
+
+
+def _limit_memory(megabytes: int) -> None:
+    """As in grading, on top of the libraries. Other systems have no such limit."""
+    if sys.platform == "linux":
+        import resource
+
+        used = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        with contextlib.suppress(ValueError):  # a lower limit is already in force
+            resource.setrlimit(resource.RLIMIT_AS, (used + megabytes * 2**20,) * 2)
+
+
+def _end_with_parent() -> None:
+    """An endless loop must not outlive a closed terminal or notebook."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)

@@ -1,0 +1,134 @@
+"""The one record of a graded submission. Every output is a function of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+T = TypeVar("T")
+Status = Literal["graded", "pending", "unreadable", "grader-error"]
+
+
+def add_points(points: Iterable[float]) -> float:
+    """Points are whole hundredths, so rounding the sum makes it exact."""
+    return round(sum(points), 2)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    id: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """One test, or one case of a parametrised test."""
+
+    title: str
+    hidden: bool
+    max_points: float
+    passed: bool
+    feedback: str = ""
+    mistake: Diagnosis | None = None
+    built_on: tuple[str, ...] = ()  # exercises for which our version stood in
+
+    @property
+    def points(self) -> float:
+        return self.max_points if self.passed else 0
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Staff's points for a written answer, or their override of any exercise."""
+
+    points: float
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    id: str
+    title: str
+    max_points: float
+    cases: tuple[CaseResult, ...] = ()
+    answer: str | None = None  # None unless the exercise is written; "" when not started
+    digest: str = ""  # changes when the student's answer does
+    mark: Mark | None = None
+
+    @property
+    def points(self) -> float | None:
+        """None while a written answer waits for staff."""
+        if self.mark:
+            return self.mark.points
+        return None if self.answer else add_points(case.points for case in self.cases)
+
+    @property
+    def mistakes(self) -> tuple[Diagnosis, ...]:
+        return tuple(dict.fromkeys(case.mistake for case in self.cases if case.mistake))
+
+
+@dataclass(frozen=True)
+class LeaderboardEntry:
+    name: str
+    value: float
+    order: Literal["asc", "desc"] = "desc"
+
+
+@dataclass(frozen=True)
+class Result:
+    exercises: tuple[ExerciseResult, ...] = ()  # empty when there is a failure
+    failure: Literal["unreadable", "grader-error"] | None = None
+    reason: str = ""  # of the failure; safe to show to the student
+    file: str = ""  # the file that was graded
+    notes: tuple[str, ...] = ()  # for the student, settled before any hidden test ran
+    staff_notes: tuple[str, ...] = ()  # never shown to the student
+    leaderboard: tuple[LeaderboardEntry, ...] = ()
+    late_percent: float | None = 0  # None when the work is late by an unknown time
+
+    @property
+    def status(self) -> Status:
+        waits = self.late_percent is None or any(e.points is None for e in self.exercises)
+        return self.failure or ("pending" if waits else "graded")
+
+    @property
+    def score(self) -> float:
+        """The points so far, before any penalty."""
+        return add_points(exercise.points or 0 for exercise in self.exercises)
+
+    @property
+    def penalty(self) -> float:
+        """Lateness costs a share of the autograded points only."""
+        autograded = sum(e.points or 0 for e in self.exercises if e.answer is None)
+        return round(autograded * (self.late_percent or 0) / 100, 2)
+
+    @property
+    def total(self) -> float | None:
+        return None if self.failure else add_points([self.score, -self.penalty])
+
+
+def grader_error(cause: str) -> Result:
+    reason = "The grader failed, through no fault of yours. Staff need to grade this submission."
+    return Result(failure="grader-error", reason=reason, staff_notes=(cause,))
+
+
+def result_from_dict(stored: dict[str, Any]) -> Result:
+    """The inverse of `dataclasses.asdict`, also after a round trip through JSON."""
+
+    def build(kind: type[T], fields: dict[str, Any], **parts: Any) -> T:
+        return kind(**{**fields, **parts})
+
+    def case(fields: dict[str, Any]) -> CaseResult:
+        mistake = fields["mistake"] and Diagnosis(**fields["mistake"])
+        return build(CaseResult, fields, mistake=mistake, built_on=tuple(fields["built_on"]))
+
+    def exercise(fields: dict[str, Any]) -> ExerciseResult:
+        mark = fields["mark"] and Mark(**fields["mark"])
+        return build(ExerciseResult, fields, cases=tuple(map(case, fields["cases"])), mark=mark)
+
+    return build(
+        Result,
+        stored,
+        exercises=tuple(map(exercise, stored["exercises"])),
+        notes=tuple(stored["notes"]),
+        staff_notes=tuple(stored["staff_notes"]),
+        leaderboard=tuple(LeaderboardEntry(**entry) for entry in stored["leaderboard"]),
+    )

@@ -1,0 +1,137 @@
+"""Which global names a statement binds, reads and may change."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+# Two statements can also be linked by a file or by the random state. These count as names.
+RANDOM_STATE = "<random>"
+_FILE_NAME = re.compile(r"[^\s/\\]+\.[A-Za-z]\w{1,6}$")
+
+
+@dataclass
+class Uses:
+    called: set[str] = field(default_factory=set)
+    read: set[str] = field(default_factory=set)  # in any other way than as `name(...)`
+    attributes: set[tuple[str, str]] = field(default_factory=set)
+    stored_into: set[str] = field(default_factory=set)  # as in `name[i] = ...`
+
+    @property
+    def all(self) -> set[str]:
+        return self.called | self.read
+
+    def absorb(self, other: "Uses", local: Iterable[str] = ()) -> None:
+        local = set(local)
+        self.called |= other.called - local
+        self.read |= other.read - local
+        self.attributes |= {pair for pair in other.attributes if pair[0] not in local}
+        self.stored_into |= other.stored_into - local
+
+
+@dataclass
+class Names:
+    bound: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)  # bound by def or class
+    imported: dict[str, str] = field(default_factory=dict)  # name to module; "*" is a name
+    now: Uses = field(default_factory=Uses)  # while the statement runs
+    later: Uses = field(default_factory=Uses)  # when its functions are called
+    declared_global: set[str] = field(default_factory=set)
+    has_lambda: bool = False
+
+    @property
+    def assigned(self) -> set[str]:
+        return self.bound - self.defined - self.imported.keys()
+
+
+def scan(*nodes: ast.AST) -> Names:
+    names = Names()
+    now = names.now
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name):
+            (now.read if isinstance(node.ctx, ast.Load) else names.bound).add(node.id)
+        elif isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and (file := _FILE_NAME.search(node.value[-100:])):
+                now.read.add(f"<{file[0]}>")
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            now.called.add(node.func.id)
+            pending += [*node.args, *node.keywords]
+        elif isinstance(node, ast.Attribute | ast.Subscript):
+            _note_access(node, now)
+            pending += [node.value, node.slice] if isinstance(node, ast.Subscript) else [node.value]
+        elif isinstance(node, _SCOPES):
+            pending += _enter_scope(node, names)
+        else:
+            _note_binding(node, names)
+            pending += ast.iter_child_nodes(node)
+    return names
+
+
+def root_name(node: ast.AST) -> str | None:
+    """The name that `name.a[i].b()` starts from."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _note_access(node: ast.Attribute | ast.Subscript, uses: Uses) -> None:
+    if not isinstance(node.ctx, ast.Load):
+        uses.stored_into.update(filter(None, [root_name(node)]))
+    elif isinstance(node, ast.Attribute):
+        owner = node.value.id if isinstance(node.value, ast.Name) else None
+        if owner:
+            uses.attributes.add((owner, node.attr))
+        if "random" in (owner, node.attr):
+            uses.read.add(RANDOM_STATE)
+
+
+def _note_binding(node: ast.AST, names: Names) -> None:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        for alias in node.names:
+            name = alias.asname or alias.name.partition(".")[0]
+            module = node.module if isinstance(node, ast.ImportFrom) else None
+            names.imported[name] = module or alias.name
+            names.bound.add(name)
+    elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        names.now.read.add(node.target.id)
+    elif isinstance(node, ast.Global):
+        names.declared_global.update(node.names)
+    elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+        names.bound.add(node.name)
+
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_SCOPES = (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)
+
+
+def _enter_scope(node: ast.AST, names: Names) -> list[ast.AST]:
+    """Notes what a nested scope uses. Returns the parts that run in the enclosing one."""
+    outside: list[ast.AST] = list(getattr(node, "decorator_list", ()))
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        names.bound.add(node.name)
+        names.defined.add(node.name)
+    if isinstance(node, _FUNCTIONS):
+        names.has_lambda |= isinstance(node, ast.Lambda)
+        inner = scan(node.body) if isinstance(node, ast.Lambda) else scan(*node.body)
+        given = node.args
+        parameters = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
+        local = inner.bound - inner.declared_global | {p.arg for p in parameters if p}
+        local.add(RANDOM_STATE)  # every call is seeded afresh
+        names.later.absorb(inner.now, local)
+        names.later.absorb(inner.later, local)
+        names.later.stored_into |= inner.bound & inner.declared_global
+        return [*outside, *given.defaults, *filter(None, given.kw_defaults)]
+    if isinstance(node, ast.ClassDef):
+        inner = scan(*node.body)
+        names.now.absorb(inner.now)
+        names.later.absorb(inner.later)
+        return [*outside, *node.bases, *node.keywords]
+    assert isinstance(node, _COMPREHENSIONS)
+    inner = scan(*ast.iter_child_nodes(node))
+    names.has_lambda |= inner.has_lambda
+    names.now.absorb(inner.now, inner.bound)
+    names.later.absorb(inner.later, inner.bound)
+    return [node.generators[0].iter]

@@ -1,0 +1,33 @@
+"""Gradeline. The names here are all that an assignment's author needs besides pytest."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gradeline.compare import as_array, as_number, assert_close, fail, is_close, unpack
+    from gradeline.judge.marks import exercise, mistake, variant
+    from gradeline.judge.student import assert_unchanged
+
+__all__ = [
+    "as_array",
+    "as_number",
+    "assert_close",
+    "assert_unchanged",
+    "exercise",
+    "fail",
+    "is_close",
+    "mistake",
+    "unpack",
+    "variant",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command starts without numpy and pytest."""
+    if name not in __all__:
+        raise AttributeError(name)
+    modules = map(importlib.import_module, _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+
+_HOMES = ("gradeline.compare", "gradeline.judge.marks", "gradeline.judge.student")

@@ -1,0 +1,92 @@
+"""Grades the public stage in a handout's folder, with the same judge as grading."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gradeline.archive import Files, gather, is_litter, list_path
+from gradeline.checks.process import LocalWorker
+from gradeline.checks.recording import RecordedKey, RecordedReference, prerequisite
+from gradeline.errors import Unreadable
+from gradeline.judge.grading import Judge
+from gradeline.judge.suite import Suite, with_collected
+from gradeline.link import Link
+from gradeline.results import Result
+from gradeline.spec import Exercise, Limits, Spec
+
+RECORDING = "_checks/recording.json"
+SUITE = "_checks/suite"
+
+_IMPORT = re.compile(r'^[ \t"]*(?:from|import) +(\w+)', re.MULTILINE)  # also in a notebook's JSON
+
+
+class Handout:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.recording = json.loads((folder / RECORDING).read_text(encoding="utf-8"))
+        fields = self.recording["spec"]
+        exercises = (Exercise(**e | {"forbid": tuple(e["forbid"])}) for e in fields["exercises"])
+        nested = {"exercises": tuple(exercises), "limits": Limits(**fields["limits"])}
+        self.spec = Spec(**fields | nested)
+
+    def files(self, cells: str | None = None) -> Files:
+        """The code in the folder, with the data and packages that it names.
+
+        Whatever else lies here, such as earlier exports or a mounted drive, is never read.
+        `cells` are those that a kernel has run, and take the place of the notebooks.
+        """
+        suffixes = (".py",) if cells else (".py", ".ipynb")
+        near = sorted([*self.folder.iterdir(), *self.folder.glob("data/*")])
+        code = [p for p in near if p.suffix.lower() in suffixes and p.is_file()]
+        text = "\n".join([cells or "", *(p.read_text("utf-8", "replace") for p in code)])
+        imported = set(_IMPORT.findall(text))
+        members = []
+        for path in near:
+            name = path.relative_to(self.folder).as_posix()
+            if path.is_dir():
+                inside = list_path(path) if name in imported and not is_litter(name) else ()
+                members += [replace(member, name=f"{name}/{member.name}") for member in inside]
+            elif not is_litter(name) and (
+                path in code or (path.name in text and path.suffix not in (".zip", ".ipynb"))
+            ):
+                members += [replace(member, name=name) for member in list_path(path)]
+        return gather(members)
+
+    def check(
+        self,
+        files: Callable[[], Files] | None = None,
+        start_worker: Callable[[], Link] | None = None,
+        **options: Any,
+    ) -> Result:
+        """By default, checks the folder's own files. `options` are `Judge.grade`'s."""
+        data = [self.folder / "data" / name for name in self.recording["data"]]
+        for file in data:
+            if not file.is_file():
+                reason = f"data/{file.name} is missing. Copy it from a fresh handout."
+                return Result(failure="unreadable", reason=reason)
+        workers: list[Link] = []
+
+        def start_local_worker() -> Link:
+            workers.append(LocalWorker(data, self.spec.limits, self.recording["preload"]))
+            return workers[-1]
+
+        suite = Suite(self.folder / SUITE, self.spec, self.folder / "data", seed=None)
+        reference = suite.answer_key = RecordedReference(self.recording)
+        start = start_worker or start_local_worker
+        judge = Judge(suite, RecordedKey(self.recording), start, partial(prerequisite, reference))
+        home = Path.cwd()
+        os.chdir(self.folder)
+        try:
+            work = (files or self.files)()
+            return with_collected(suite, lambda: judge.grade(work, ("public",), **options))
+        except Unreadable as problem:
+            return Result(failure="unreadable", reason=str(problem))
+        finally:
+            os.chdir(home)
+            for worker in workers:
+                worker.close()

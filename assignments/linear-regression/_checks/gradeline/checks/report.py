@@ -1,0 +1,53 @@
+"""How a local check is put to a student, in the terminal and in the notebook."""
+
+from gradeline.results import ExerciseResult, Result, add_points
+from gradeline.wording import NOT_STARTED, exercise_text
+
+
+def passes(exercise: ExerciseResult) -> bool:
+    return exercise.answer != "" and all(case.passed for case in exercise.cases)
+
+
+def is_started(exercise: ExerciseResult) -> bool:
+    return exercise_text(exercise) != NOT_STARTED
+
+
+def points(amount: float) -> str:
+    return f"{amount:g} point{'' if amount == 1 else 's'}"
+
+
+def hidden_points(exercise: ExerciseResult) -> float:
+    public = [-case.max_points for case in exercise.cases]
+    return 0 if exercise.answer is not None else add_points([exercise.max_points, *public])
+
+
+def verdict(exercise: ExerciseResult) -> str:
+    """One line."""
+    passed = sum(case.passed for case in exercise.cases)
+    if not is_started(exercise):
+        return NOT_STARTED
+    if exercise.answer:
+        return f"written; staff mark it out of {points(exercise.max_points)}"
+    hidden = f"hidden tests decide {points(hidden_points(exercise))}"
+    if not exercise.cases:
+        return f"no public tests; {hidden}"
+    return f"{passed} of {len(exercise.cases)} public tests pass; {hidden}"
+
+
+def explanation(exercise: ExerciseResult) -> str:
+    """The first failure, and any other mistake that was named."""
+    text = exercise_text(exercise) if exercise.cases and is_started(exercise) else ""
+    hints = (f"Hint: {mistake.hint}" for mistake in exercise.mistakes if mistake.hint not in text)
+    return "\n".join([text, *hints])
+
+
+def totals(result: Result) -> str:
+    cases = [case for exercise in result.exercises for case in exercise.cases]
+    earned, public = add_points(c.points for c in cases), add_points(c.max_points for c in cases)
+    hidden = add_points(map(hidden_points, result.exercises))
+    written = add_points(e.max_points for e in result.exercises if e.answer is not None)
+    staff = f", and staff mark {points(written)}" if written else ""
+    return (
+        f"Public tests: {earned:g} of {points(public)}. "
+        f"Hidden tests decide another {points(hidden)}{staff}."
+    )

@@ -1,0 +1,166 @@
+"""Checks that the public and the hidden suite share."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+
+from gradeline import as_array, assert_close, fail, is_close, unpack
+
+FEATURES = ["age", "area"]  # not in the table's order
+
+
+def assert_same_step(result, expected, start):
+    """Compares the moves too: a small step is lost in the size of m and b."""
+    for name, actual, wanted, old in zip(
+        "mb", unpack(result, "m", "b"), expected, start, strict=True
+    ):
+        assert_close(actual, wanted, f"The new {name}", scale=abs(old))
+
+
+def assert_same_descent(result, expected):
+    m, b, history = unpack(result, "m", "b", "history")
+    taken = len(history) if isinstance(history, list) else 0
+    if 1 < taken < len(expected[2]) - 1 and is_close(history, expected[2][:taken]):
+        fail("The history ends before the last step.", mistake="stops_early")
+    size = max(abs(expected[0]), abs(expected[1]))
+    assert_close(m, expected[0], "m", scale=size / 100)
+    assert_close(b, expected[1], "b", scale=size / 100)
+    if isinstance(history, pd.DataFrame) and history.shape[1] == 1:
+        fail("history should be flat.", mistake="column")
+    assert_close(history, np.array(expected[2]), "history")
+
+
+def assert_same_scores(result, expected):
+    """Keys beyond the three do no harm."""
+    if isinstance(result, pd.Series):
+        result = result.to_dict()
+    if isinstance(result, dict) and expected.keys() <= result.keys():
+        result = {key: result[key] for key in expected}
+    assert_close(result, expected)
+
+
+def noisy_table(rng, rows):
+    """Every row differs, the row labels are not positions, and two columns are not features."""
+    area = rng.permutation(rows) * 7.0 + 500
+    age = rng.integers(0, 90, rows)
+    price = 3 * area - 8 * age + rng.normal(400, 60 + rows, rows)
+    columns = {"area": area, "price": price, "street": "Main", "age": age, "id": np.arange(rows)}
+    return pd.DataFrame(columns, index=rng.permutation(rows) + 3)
+
+
+def columns_of(table, names):
+    return np.column_stack([as_array(table[name], "X_test") for name in names])
+
+
+class Split:
+    """What split_and_fit returned, traced back to the rows of the table."""
+
+    def __init__(self, result, data, features, target):
+        self.model, self.X_test, y_test = unpack(result, "model", "X_test", "y_test")
+        self.X, self.y = columns_of(data, features), data[target].to_numpy(float)
+        self.features = features
+        if not hasattr(self.model, "predict"):
+            is_shuffled = hasattr(self.X_test, "predict") or hasattr(y_test, "predict")
+            fail(
+                "The first value should be the model.",
+                mistake="wrong_order" if is_shuffled else None,
+            )
+        if isinstance(self.X_test, pd.DataFrame):
+            self._check_columns(list(self.X_test.columns), target)
+            held = columns_of(self.X_test, features)
+        else:
+            held = as_array(self.X_test, "X_test")
+        if held.ndim != 2 or held.shape[1] != len(features):
+            is_swapped = np.ndim(y_test) == 2 and held.ndim == 1
+            fail(
+                "X_test should be a table with one column for each feature.",
+                mistake="wrong_order" if is_swapped else None,
+            )
+        self.rows = self._find(held, as_array(y_test, "y_test", (len(held),)))
+        self.others = np.setdiff1d(np.arange(len(data)), self.rows)
+
+    def _check_columns(self, columns, target):
+        if target in columns:
+            fail("X_test holds the target.", mistake="target_among_features")
+        if sorted(map(str, columns)) != sorted(self.features):
+            fail(
+                "X_test should have the columns in features, and no others.",
+                mistake="other_columns",
+            )
+
+    def _find(self, held, targets):
+        """Matches by value, within rounding to float32."""
+        keys = [row.tobytes() for row in self.X.astype(np.float32)]
+        position = {key: row for row, key in enumerate(keys)}
+        rows = [position.get(row.tobytes()) for row in held.astype(np.float32)]
+        if None in rows:
+            is_scaled = len(held) and np.abs(held).max() < 10
+            fail(
+                "X_test has rows that are not in data.",
+                mistake="scaled_rows" if is_scaled else None,
+            )
+        if len(set(rows)) < len(rows):
+            fail("X_test has the same row twice.", mistake="drawn_with_replacement")
+        if not is_close(targets, self.y[rows]):
+            is_mixed = np.isin(targets, self.y).all()
+            fail(
+                "y_test does not belong to the rows of X_test.",
+                mistake="unpaired" if is_mixed else None,
+            )
+        return np.array(rows, dtype=int)
+
+    def assert_share(self, test_size):
+        def sizes(share):
+            return math.floor(len(self.y) * share - 1e-9), math.ceil(len(self.y) * share + 1e-9)
+
+        low, high = sizes(test_size)
+        if not low <= len(self.rows) <= high:
+            low, high = sizes(1 - test_size)
+            mistake = "shares_exchanged" if low <= len(self.rows) <= high else None
+            if not mistake and any(
+                abs(len(self.rows) - len(self.y) * s) < 1 for s in (0.2, 0.25, 0.3)
+            ):
+                mistake = "fixed_share"
+            fail(
+                "The wrong number of rows is held out.",
+                detail=f"{len(self.rows)} of {len(self.y)} rows are held out, not {test_size:.0%}.",
+                mistake="nothing_held_out" if len(self.rows) == len(self.y) else mistake,
+            )
+
+    def assert_shuffled(self):
+        if np.ptp(self.rows) == len(self.rows) - 1:
+            fail("The test rows are one block of the table.", mistake="not_shuffled")
+
+    def least_squares(self, rows, intercept=True):
+        """The predictions, for the test rows, of scikit-learn's fit to these rows."""
+        model = LinearRegression(fit_intercept=intercept).fit(self.X[rows], self.y[rows])
+        return model.predict(self.X[self.rows])
+
+    def assert_fitted_to_other_rows(self, **suspects):
+        """`suspects` name further mistakes by the rows that they would fit to."""
+        predictions = as_array(self.model.predict(self.X_test), "The model's prediction")
+        if predictions.shape == (len(self.rows), 1):  # fitted to a one-column table
+            predictions = predictions[:, 0]
+        if is_close(predictions, self.least_squares(self.others), rtol=2e-6):
+            return
+        other = "other_model" if hasattr(self.model, "random_state") else None  # OLS has none
+        fits = {
+            "fitted_on_all_rows": self.least_squares(slice(None)),
+            "fitted_on_test_rows": self.least_squares(self.rows),
+            "no_intercept": self.least_squares(self.others, intercept=False),
+        } | {name: self.least_squares(rows) for name, rows in suspects.items()}
+        fail(
+            "The model does not predict as ordinary least squares on the training rows does.",
+            mistake=next((name for name, fit in fits.items() if is_close(predictions, fit)), other),
+        )
+
+
+def assert_follows_seed(split_with):
+    """`split_with(seed)` gives a Split."""
+    first = set(split_with(0).rows)
+    if set(split_with(0).rows) != first:
+        fail("The same seed held out other rows.", mistake="unseeded")
+    if set(split_with(7).rows) == first:
+        fail("Another seed held out the same rows.", mistake="fixed_seed")

@@ -1,0 +1,1 @@
+"""The trusted side: runs the suites, awards points and names mistakes."""

@@ -1,0 +1,59 @@
+"""The decorators with which authors mark tests, known mistakes and valid variants."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pytest
+
+Answer = TypeVar("Answer", bound=Callable[..., Any])
+
+
+def exercise(name: str, *, points: float = 0) -> pytest.MarkDecorator:
+    """The cases of a parametrised test share its points."""
+    return pytest.mark.exercise(name, points=points)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A mistake or a variant, without its code."""
+
+    exercise: str
+    name: str  # of the function or class
+    id: str = ""
+    hint: str = ""
+    error: str = ""
+    has_unknown: bool = False
+
+
+def mistake(
+    exercise: str, *, hint: str = "", id: str = "", error: str = ""
+) -> Callable[[Answer], Answer]:
+    """Marks a wrong answer. Its id is its name, unless it shares one with others.
+
+    A mistake that raises is recognised by `error`, a regular expression for the error and the
+    student's line. One with a keyword parameter `unknown` stands for every value of that number.
+    """
+
+    def declare(answer: Answer) -> Answer:
+        has_unknown = "unknown" in (getattr(answer, "__kwdefaults__", None) or {})
+        name = answer.__name__
+        return _declare(answer, Example(exercise, name, id or name, hint, error, has_unknown))
+
+    return declare
+
+
+def variant(exercise: str) -> Callable[[Answer], Answer]:
+    """Marks a right answer that differs from the reference."""
+    return lambda answer: _declare(answer, Example(exercise, answer.__name__))
+
+
+def _declare(answer: Answer, example: Example) -> Answer:
+    marked: Any = answer
+    marked._examples = (example, *declared(answer))
+    return answer
+
+
+def declared(answer: Any) -> tuple[Example, ...]:
+    examples: tuple[Example, ...] = getattr(answer, "__dict__", {}).get("_examples", ())
+    return examples
