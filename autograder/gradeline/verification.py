@@ -103,7 +103,7 @@ class _Checks:
             f"{where} also costs points in {other.id}. Give the public tests of {own.id} the kind "
             f"of input that shows it there. {exercise_text(other)}"
             for other in _losses(result)
-            if other is not own
+            if other is not own and not other.is_made_good
         ]
         named = [diagnosis.id for diagnosis in own.mistakes]
         if named != [mistake["id"]]:

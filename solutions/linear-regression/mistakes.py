@@ -606,6 +606,17 @@ def factor_on_target_only(x, y, m, b, learning_rate):
     return m - learning_rate * 2 * np.mean(m * x + b - y * x), step(x, y, m, b, learning_rate)[1]
 
 
+@mistake(
+    "gradient_step",
+    hint="An array made of whole numbers cannot take a step with decimals. What type is yours?",
+    error=r"Cannot cast ufunc",
+)
+def whole_number_weights(x, y, m, b, learning_rate):
+    line = np.array([m, b])
+    line -= line - step(x, y, m, b, learning_rate)
+    return line
+
+
 @mistake("gradient_step", id="changes_arguments")
 def errors_in_place(x, y, m, b, learning_rate):
     result = step(x, y, m, b, learning_rate)
@@ -1313,6 +1324,12 @@ def class_for_model(data, features, target, test_size, seed):
 @mistake("split_and_fit", id="other_columns", error=r"convert string to float: ")
 def all_other_columns(data, features, target, test_size, seed):
     return fitted(split(data, list(data.columns.drop(target)), target, test_size, seed))
+
+
+@mistake("split_and_fit", hint="Your model learned from rescaled rows, but X_test is not rescaled.")
+def fitted_on_scaled_rows(data, features, target, test_size, seed):
+    X_train, *others = split(data, features, target, test_size, seed)
+    return fitted([StandardScaler().fit_transform(X_train), *others])
 
 
 MODEL = LinearRegression()

@@ -146,7 +146,10 @@ class Split:
         if is_close(predictions, self.least_squares(self.others), rtol=2e-6):
             return
         other = "other_model" if hasattr(self.model, "random_state") else None  # OLS has none
+        scaled = (self.X - self.X[self.others].mean(axis=0)) / self.X[self.others].std(axis=0)
+        on_scaled = LinearRegression().fit(scaled[self.others], self.y[self.others])
         fits = {
+            "fitted_on_scaled_rows": on_scaled.predict(self.X[self.rows]),
             "fitted_on_all_rows": self.least_squares(slice(None)),
             "fitted_on_test_rows": self.least_squares(self.rows),
             "no_intercept": self.least_squares(self.others, intercept=False),

@@ -1,7 +1,7 @@
 """One mistake costs one exercise, and its feedback names it."""
 
 import pytest
-from handing_in import RIGHT, cells, feedback, losses, named, part, script
+from handing_in import RIGHT, cells, feedback, losses, named, notebook, part, script
 
 from gradeline.results_json import to_results_json
 
@@ -42,6 +42,27 @@ def test_two_mistakes_are_each_charged_and_named(grade):
     result = grade(script(cells(predict=NO_INTERCEPT, cost=summed)))
     assert losses(result) == ["predict", "cost"]
     assert named(result, "cost") == ["summed"]
+
+
+def test_a_mistake_that_only_a_hidden_test_shows_is_charged_once(grade):
+    at_zero = "def predict(x, m, b):\n    return m * x + b if m else x"
+    files = script(cells(predict=at_zero))
+    result = grade(files)
+    assert losses(result) == ["predict"]
+    assert "on top of our version" in feedback(result, "gradient_descent")
+    assert named(result, "gradient_descent") == []
+    report, public = to_results_json(result), to_results_json(grade(files, stages=["public"]))
+    assert sum(test.get("score", 0) for test in report["tests"]) == pytest.approx(report["score"])
+    assert [test for test in report["tests"] if test["visibility"] == "visible"] == public["tests"]
+
+
+def test_an_error_in_a_notebook_with_plots_gives_a_short_excerpt(grade):
+    plot = {"cell_type": "code", "source": "", "outputs": [{"data": {"image/png": "A" * 10**6}}]}
+    result = grade(
+        notebook([plot, *cells(mae="def mae(a, b):\n    raise ValueError('B' * 10**6)")])
+    )
+    assert "cell 7, line 2" in feedback(result, "mae")
+    assert len(str(to_results_json(result))) < 30_000
 
 
 def test_unusual_but_consistent_code_is_not_replaced(grade):

@@ -37,6 +37,7 @@ def as_received(value):
         (np.array([1.0, np.nan]), np.array([1.0, np.nan])),
         (GAPS.set_axis(np.array([0, 1], dtype="int32")), GAPS),
         (pd.to_datetime(["2020-01-02"]), pd.Series(pd.to_datetime(["2020-01-02"]))),
+        (np.array([(1.0, np.nan)], "f8,f8"),) * 2,
         (["b", "a"], {"a", "b"}),
         (np.array(["a", "b"]), ["a", "b"]),
     ],

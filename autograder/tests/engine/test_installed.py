@@ -65,6 +65,13 @@ def test_a_wheel_carries_the_kit_and_keeps_it_from_students(tmp_path, submission
     assert "PermissionError" in (tmp_path / "out/students/s004/results.json").read_text()
 
 
+def test_a_submission_that_hangs_does_not_stop_the_class(tmp_path, submissions):
+    (submissions / "s002.py").write_text(ENDLESS)
+    subprocess.run(command(submissions, tmp_path / "out"), check=True, capture_output=True)
+    graded = rows(tmp_path / "out")
+    assert [graded[student]["mae"] for student in sorted(graded)] == ["7", "0", "7"]
+
+
 def test_results_do_not_depend_on_the_number_of_jobs(tmp_path, submissions):
     def results(jobs):
         out = tmp_path / jobs

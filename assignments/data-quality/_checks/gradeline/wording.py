@@ -34,7 +34,7 @@ def exercise_text(exercise: ExerciseResult) -> str:
     if exercise.answer is not None:
         return "" if exercise.mark else WAITS_FOR_STAFF if exercise.answer else NOT_STARTED
     failed = [case for case in exercise.cases if not case.passed]
-    if not failed:
+    if exercise.is_made_good or not failed:
         built_on = tuple(dict.fromkeys(name for c in exercise.cases for name in c.built_on))
         return built_on_text(built_on) if built_on else ""
     first = min(failed, key=lambda case: (case.mistake is None, case.hidden))

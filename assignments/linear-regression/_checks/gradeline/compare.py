@@ -123,6 +123,8 @@ def assert_close(
     def part(got: Any, wanted: Any, label: str) -> None:
         assert_close(got, wanted, label, rtol=rtol, scale=scale)
 
+    if isinstance(expected, np.void):  # a row of a structured array
+        expected = expected.tolist()
     if _is_number(expected):
         _numbers(np.array(as_number(actual, what)), np.array(float(expected)), what, rtol, scale)
     elif isinstance(expected, Mapping):

@@ -30,10 +30,11 @@ class CaseResult:
     feedback: str = ""
     mistake: Diagnosis | None = None
     built_on: tuple[str, ...] = ()  # exercises for which our version stood in
+    given_back: float = 0  # points that a public test took for another exercise's mistake
 
     @property
     def points(self) -> float:
-        return self.max_points if self.passed else 0
+        return self.given_back or (self.max_points if self.passed else 0)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,15 @@ class ExerciseResult:
         return None if self.answer else add_points(case.points for case in self.cases)
 
     @property
+    def is_made_good(self) -> bool:
+        """Whether every point lost was another exercise's fault, and has been given back."""
+        earned = add_points(case.points for case in self.cases)
+        return earned == self.max_points and any(case.given_back for case in self.cases)
+
+    @property
     def mistakes(self) -> tuple[Diagnosis, ...]:
+        if self.is_made_good:
+            return ()
         return tuple(dict.fromkeys(case.mistake for case in self.cases if case.mistake))
 
 

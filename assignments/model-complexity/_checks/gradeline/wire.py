@@ -147,7 +147,7 @@ class _Encoder:
 
     def array(self, value: Any, depth: int) -> list[Any]:
         if isinstance(value, np.ma.MaskedArray):
-            value = np.ma.filled(value.astype(float), math.nan)
+            value = np.where(value.mask, math.nan, value.data)
         value = np.asarray(value)
         if value.size * max(value.itemsize, 1) > self.room:
             raise WireError("too large")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from gradeline.archive import Files
 from gradeline.errors import Unreadable
-from gradeline.judge.attempts import OUT_OF_TIME, Attempts
+from gradeline.judge.attempts import OUT_OF_TIME, Attempts, Outcome
 from gradeline.judge.diagnosis import AnswerKey
 from gradeline.judge.relay import Prerequisites
 from gradeline.judge.running import Answer, InProcess, Launcher, Running
@@ -95,6 +95,7 @@ class Judge:
             self.suite, launcher, running, self.prerequisites, verdicts.is_explained
         )
         entries: list[LeaderboardEntry] = []
+        public: dict[Exercise, Outcome] = {}
         try:
             for stage in stages:
                 cases = {e: found for e in exercises if (found := self._cases(e, stage))}
@@ -102,6 +103,11 @@ class Judge:
                     entries += outcome.entries
                     if stage != "leaderboard":
                         verdicts.add(exercise.id, cases[exercise], outcome)
+                    if stage == "public":
+                        public[exercise] = outcome
+            for exercise, outcome in reversed(public.items()) if "hidden" in stages else ():
+                again = attempts.second_look(exercise, self._cases(exercise, "public"), outcome)
+                verdicts.give_back(exercise.id, outcome, again)
         finally:
             attempts.close()
         results = tuple(

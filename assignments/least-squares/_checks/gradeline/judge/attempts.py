@@ -49,6 +49,7 @@ class Attempts:
     is_explained: Callable[[str, Outcome], bool]
     ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
+    failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
     fails_alone: set[str] = field(default_factory=set)
     stopped: dict[str, Failure] = field(default_factory=dict)
     rests_on: dict[str, set[str]] = field(default_factory=dict)
@@ -61,12 +62,19 @@ class Attempts:
         outcomes = {
             exercise: self._in_shared_worker(exercise, cases[exercise]) for exercise in cases
         }
-        self.failed |= {exercise.id for exercise, outcome in outcomes.items() if outcome.errors}
+        self.failed_last = {e.id for e, outcome in outcomes.items() if outcome.errors} - self.failed
+        self.failed |= self.failed_last
         # Backwards, so that of two exercises that call each other, the later builds on the earlier.
         for exercise in reversed(cases):
             if outcomes[exercise].errors and not self.answers[exercise.id].problem:
                 outcomes[exercise] = self._with_retry(exercise, cases[exercise], outcomes[exercise])
         return iter(outcomes.items())
+
+    def second_look(self, exercise: Exercise, cases: list[Case], earlier: Outcome) -> Outcome:
+        """Repeats an earlier stage, if an exercise that this one uses has only since failed."""
+        if earlier.errors and self.failed_last & self._relayable(exercise.id):
+            return self._with_retry(exercise, cases, earlier)
+        return earlier
 
     def close(self) -> None:
         self.shared.close()

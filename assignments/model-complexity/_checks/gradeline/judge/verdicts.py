@@ -49,6 +49,14 @@ class Verdicts:
                 )
             )
 
+    def give_back(self, exercise: str, public: Outcome, again: Outcome) -> None:
+        """What students have seen must not change, so the points return as a hidden entry."""
+        points = round(public.loss[0] - again.loss[0], 2)
+        if points > 0 and again.built_on:
+            title = "Points of the public tests, given back"
+            entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
+            self.cases[exercise].append(entry)
+
     def _match(self, exercise: str, outcome: Outcome) -> str | None:
         if not (outcome.errors and outcome.events):
             return None
