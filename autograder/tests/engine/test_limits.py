@@ -13,7 +13,7 @@ INSIDE = {
     "crash": ("import ctypes; ctypes.string_at(0)", "crashed Python"),
     "hard exit": ("import os; os._exit(0)", "ended the Python process"),
     "exit": ("exit()", "SystemExit"),
-    "hog": ("hoard = []\n    while True: hoard.append(bytearray(10**7))", "ran out of memory"),
+    "hog": ("hoard = []\n    while True: hoard.append(bytes(10**7))", "ran out of memory"),
     "one huge array": ("np.ones(10**11)", "ran out of memory"),
     "flood": ("while True: print('x' * 10**5)", "printed more than 50,000,000 characters"),
     "recursion": ("return predict(x, m, b)", "RecursionError"),
