@@ -125,7 +125,8 @@ class _Checks:
         ]
 
     def _grade(self, examples: Examples, example: dict[str, Any]) -> Result:
-        if not self.is_thorough:
+        # An error's pattern may quote the student's line, which only a worker reports.
+        if not (self.is_thorough or example["error"]):
             return self.grader.rehearse(examples.path.stem, example)
         files = examples.files(example["exercise"], example["name"])
         main = next(iter(files))
