@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 
 from charset_normalizer import from_bytes
 
@@ -97,16 +97,10 @@ def read_table(data: bytes, label: str, is_header: Callable[[set[str]], bool], n
     }
     bom = next((mark for mark in marks if data.startswith(mark)), b"")
     text = str(decoded)
-    headers = [
-        (row, delimiter)
-        for delimiter in _DELIMITERS
-        for row in islice(_records(text, delimiter, label, strict=False), _TITLE_ROWS)
-        if is_header({fold(cell) for cell in row.cells})
-    ]
-    if not headers:
+    found = _find_header(text, label, is_header)
+    if not found:
         raise UserError(f"{label} has no header row with {needs}.")
-    # A title has fewer cells than the header below it.
-    header, delimiter = max(headers, key=lambda h: (_looks_like_headings(h[0]), -h[0].number))
+    header, delimiter = found
     records = list(_records(text, delimiter, label, strict=True))
     table = Table(label, marks.get(bom, decoded.encoding), bom, delimiter, header, records)
     for row in table.rows:
@@ -116,7 +110,28 @@ def read_table(data: bytes, label: str, is_header: Callable[[set[str]], bool], n
     return table
 
 
-def _looks_like_headings(row: Row) -> int:
+def _find_header(
+    text: str, label: str, is_header: Callable[[set[str]], bool]
+) -> tuple[Row, str] | None:
+    """The topmost row that fits, since students' text can only lie below the real header."""
+    readings: dict[str, dict[int, Row]] = {}  # for each delimiter, the rows by where they start
+    for delimiter in _DELIMITERS:
+        rows = list(islice(_records(text, delimiter, label, strict=False), _TITLE_ROWS))
+        starts = accumulate((len(row.text) for row in rows), initial=0)
+        readings[delimiter] = dict(zip(starts, rows, strict=False))
+    # A line inside a quoted cell starts a row only under the wrong delimiter.
+    shared = set.intersection(*map(set, readings.values()))
+    found = [
+        (_headings_in(row) < 2, start, -_headings_in(row), row, delimiter)
+        for delimiter, rows in readings.items()
+        for start, row in rows.items()
+        if start in shared and is_header({fold(cell) for cell in row.cells})
+    ]
+    # One heading alone is a title, if a wider row fits too.
+    return min(found, key=lambda entry: entry[:3])[3:] if found else None
+
+
+def _headings_in(row: Row) -> int:
     return sum(any(map(str.isalpha, cell)) for cell in row.cells)
 
 

@@ -193,3 +193,18 @@ def test_a_bad_mark_is_refused_before_anything_is_overwritten(desk, grader, row,
     assert message in desk.grade(code=1)
     assert message in desk.export("student,hw2\ns001,\n", "hw2", code=1)
     assert (desk.written_files(), grader.graded) == (before, 3)
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_table_in_a_written_answer_is_not_read_as_marks(desk, separator):
+    table = ["student exercise points a b c d e f", "s001 why 5", "s002 double 0"]
+    text = "\n".join(["Mine.", *(line.replace(" ", separator) for line in table), "The end."])
+    desk.hand_in({"s001.py": answer(why=text)})
+    desk.grade()
+    desk.mark("s001", points="1")
+    desk.mark("s002", points="5")
+    desk.grade()
+    assert [desk.totals[student] for student in ("s001", "s002")] == [
+        ("graded", "11"),
+        ("graded", "15"),
+    ]
