@@ -10,7 +10,7 @@ def pytest_configure(config):
     from gradeline.checks import prepare_process
 
     prepare_process()
-    from gradeline.checks.terminal import Checks
+    from gradeline.checks.pytest_plugin import Checks
 
     config.pluginmanager.register(Checks(config))
 

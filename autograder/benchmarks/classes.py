@@ -11,9 +11,9 @@ import sample_notebooks as notebooks
 from measure import Invalid, Run, measure
 from sample_class import Sample
 
-from gradeline.batch import Grader
 from gradeline.course.assignment import Assignment
-from gradeline.course.examples import Examples, solution_files
+from gradeline.pool.grader import Grader
+from gradeline.verify.examples import Examples, solution_files
 
 
 @dataclass

@@ -20,10 +20,10 @@ from pathlib import Path
 import sample_notebooks
 from sample_class import samples
 
-from gradeline.batch import Grader
+from gradeline.core.results import Result
 from gradeline.gradebook.grading import Work, find_submissions, grade_download
-from gradeline.gradebook.students import Submission
-from gradeline.results import Result
+from gradeline.gradebook.intake.students import Submission
+from gradeline.pool.grader import Grader
 
 SAMPLES = 12
 GOALS = {"reports": 10, "export": 1}  # seconds, for 1,000 students

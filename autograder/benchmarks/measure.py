@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from gradeline.sandbox.syscalls import prctl
+from gradeline.server.syscalls import prctl
 
 CORES = sorted(os.sched_getaffinity(0))
 _PR_SET_CHILD_SUBREAPER = 36

@@ -20,7 +20,6 @@ from cosmic_ray import plugins
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
-from gradeline.batch import Grader, usable_cores
 from gradeline.course.assignment import (
     Assignment,
     assignment_folders,
@@ -29,6 +28,7 @@ from gradeline.course.assignment import (
     kit,
 )
 from gradeline.course.template import solution_blocks
+from gradeline.pool.grader import Grader, usable_cores
 
 EQUIVALENTS = Path(__file__).with_name("equivalent_mutants.toml")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from gradeline.errors import UserError
-from gradeline.wording import printable
+from gradeline.core.errors import UserError
+from gradeline.core.wording import printable
 
 COMMANDS = ("grade", "export", "handout", "gradescope", "verify", "init", "new")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gradeline.batch import Grader
 from gradeline.course.assignment import kit, load_assignment
+from gradeline.pool.grader import Grader
 
 
 @pytest.fixture(scope="session")

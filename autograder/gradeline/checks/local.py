@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gradeline.archive import Files, gather, is_litter, list_path
 from gradeline.checks.process import LocalWorker
 from gradeline.checks.recording import RecordedKey, RecordedReference, prerequisite
-from gradeline.errors import Unreadable
-from gradeline.judge.grading import Judge
+from gradeline.core.archive import Files, gather, is_litter, list_path
+from gradeline.core.errors import Unreadable
+from gradeline.core.results import Result
+from gradeline.core.spec import Exercise, Limits, Spec
+from gradeline.judge.judging import Judge
+from gradeline.judge.link import Link
 from gradeline.judge.suite import Suite, with_collected
-from gradeline.link import Link
-from gradeline.results import Result
-from gradeline.spec import Exercise, Limits, Spec
 
 RECORDING = "_checks/recording.json"
 SUITE = "_checks/suite"

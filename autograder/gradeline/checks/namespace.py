@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from gradeline.checks.checker import Reply, reply
 from gradeline.checks.local import Handout
-from gradeline.checks.server import Reply, reply
-from gradeline.judge.running import InProcess
-from gradeline.spec import Exercise
-from gradeline.worker.program import Program
+from gradeline.core.spec import Exercise
+from gradeline.judge.connection import InProcess
+from gradeline.source.program import Program
 from gradeline.worker.session import Session
 
 

@@ -1,7 +1,7 @@
 """How a local check is put to a student, in the terminal and in the notebook."""
 
-from gradeline.results import ExerciseResult, Result, add_points
-from gradeline.wording import NOT_STARTED, exercise_text
+from gradeline.core.results import ExerciseResult, Result, add_points
+from gradeline.core.wording import NOT_STARTED, exercise_text
 
 
 def passes(exercise: ExerciseResult) -> bool:

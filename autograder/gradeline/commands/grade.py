@@ -45,7 +45,7 @@ def grade(
 
     from gradeline.course.assignment import find_assignment
     from gradeline.gradebook.grading import find_submissions, grade_download
-    from gradeline.gradebook.terminal import say
+    from gradeline.gradebook.output.terminal import say
 
     assignment = find_assignment(name)
     download = find_submissions(assignment, submissions, out, roster)
@@ -53,11 +53,11 @@ def grade(
 
     @contextmanager
     def engine(work: "Work") -> Iterator[Any]:
-        from gradeline.batch import Grader, grade_all, usable_cores
+        from gradeline.pool.grader import Grader, grade_all, usable_cores
 
         grader: Any
         if scheduler:
-            from gradeline.cluster import ClusterGrader
+            from gradeline.cluster.client import ClusterGrader
 
             grader = ClusterGrader(assignment, scheduler, trust=trust)
         else:

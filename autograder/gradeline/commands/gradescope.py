@@ -19,13 +19,13 @@ def gradescope(name: str, out: Path | None) -> None:
     """Write the autograder to upload to Gradescope."""
     import os
 
-    from gradeline.atomic import write_atomically
+    from gradeline.core.atomic import write_atomically
+    from gradeline.core.errors import UserError
+    from gradeline.core.results import add_points
+    from gradeline.core.spec import Limits
     from gradeline.course.assignment import PUBLIC_SEED, find_assignment
-    from gradeline.errors import UserError
     from gradeline.gradescope.bundle import make_bundle, requirements
     from gradeline.gradescope.rehearsal import rehearse
-    from gradeline.results import add_points
-    from gradeline.spec import Limits
 
     assignment = find_assignment(name)
     spec = assignment.spec

@@ -14,8 +14,8 @@ import click
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if the folder is out of date.")
 def handout(name: str | None, out: Path | None, force: bool, check: bool) -> None:
     """Build what students get, for one assignment or for the whole course."""
+    from gradeline.core.errors import UserError
     from gradeline.course.assignment import assignment_folders, current_course, find_assignment
-    from gradeline.errors import UserError
     from gradeline.handout.folder import drift, write_handout
 
     course = current_course()

@@ -5,9 +5,9 @@ import click
 @click.argument("name")
 def new(name: str) -> None:
     """Add a small working assignment to the current course."""
+    from gradeline.core.errors import UserError
     from gradeline.course.assignment import current_course
     from gradeline.course.scaffold import add_assignment
-    from gradeline.errors import UserError
 
     course = current_course()
     if course is None:

@@ -12,10 +12,10 @@ def verify(
     """Prove the suites of some assignments, or of the whole course."""
     import textwrap
 
-    from gradeline.batch import usable_cores
+    from gradeline.core.errors import UserError
     from gradeline.course.assignment import assignment_folders, current_course, find_assignment, kit
-    from gradeline.errors import UserError
-    from gradeline.verification import verify_assignment
+    from gradeline.pool.grader import usable_cores
+    from gradeline.verify.proof import verify_assignment
 
     course = current_course() or kit()
     names = assignments or [str(folder) for folder in assignment_folders(course)]

@@ -8,12 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
-from gradeline.archive import Files, list_path
+from gradeline.core.archive import Files, list_path
+from gradeline.core.errors import UserError
+from gradeline.core.policy import LatePolicy
+from gradeline.core.spec import Exercise, Kind, Limits, Spec
 from gradeline.course.settings import read_settings
 from gradeline.course.template import make_template
-from gradeline.errors import UserError
-from gradeline.policy import LatePolicy
-from gradeline.spec import Exercise, Kind, Limits, Spec
 
 PUBLIC_SEED = "public"
 

@@ -7,9 +7,9 @@ import secrets
 import sys
 from pathlib import Path
 
-from gradeline.archive import Files, list_path
+from gradeline.core.archive import Files, list_path
+from gradeline.core.errors import UserError
 from gradeline.course.assignment import kit
-from gradeline.errors import UserError
 
 _STARTER = Path(__file__).with_name("starter")
 _NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli
 
-from gradeline.errors import UserError
+from gradeline.core.errors import UserError
 
 # A schema maps each key to a type, a tuple of choices, a schema, or a list of one of those.
 Schema = Mapping[str, Any]

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from gradeline.errors import UserError
-from gradeline.spec import Exercise
+from gradeline.core.errors import UserError
+from gradeline.core.spec import Exercise
 
 # Loose on purpose: a marker that went unnoticed would hand out the solution.
 _MARKER = re.compile(r"#+\s*(BEGIN|END)[\s_-]*SOLUTION\b", re.IGNORECASE)

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from gradeline.archive import Files, is_litter
+from gradeline.core.archive import Files, is_litter
+from gradeline.core.errors import UserError
+from gradeline.core.results import Result
 from gradeline.course.assignment import Assignment
-from gradeline.errors import UserError
-from gradeline.gradebook import terminal
-from gradeline.gradebook.grades import Gradebook
-from gradeline.gradebook.intake import SINGLE, Download, read_download
-from gradeline.gradebook.publish import publish
-from gradeline.gradebook.roster import Roster
-from gradeline.gradebook.run import Run, claim
-from gradeline.gradebook.store import STORE_NAME, Store, open_store
-from gradeline.gradebook.students import Notice, Submission
-from gradeline.gradebook.terminal import counted, say
-from gradeline.results import Result
+from gradeline.gradebook.intake.download import SINGLE, Download, read_download
+from gradeline.gradebook.intake.roster import Roster
+from gradeline.gradebook.intake.students import Notice, Submission
+from gradeline.gradebook.ledger.grades import Gradebook
+from gradeline.gradebook.ledger.run import Run, claim
+from gradeline.gradebook.ledger.store import STORE_NAME, Store, open_store
+from gradeline.gradebook.output import terminal
+from gradeline.gradebook.output.publish import publish
+from gradeline.gradebook.output.terminal import counted, say
 
 Work = Iterable[tuple[Submission, Callable[[], Files]]]
 Engine = Callable[[Work], AbstractContextManager[Iterator[tuple[Submission, Result]]]]

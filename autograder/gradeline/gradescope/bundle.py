@@ -8,10 +8,10 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from gradeline.archive import Files, list_path
+from gradeline.core.archive import Files, list_path
+from gradeline.core.results import grader_error
+from gradeline.core.results_json import to_results_json
 from gradeline.course.assignment import Assignment, kit
-from gradeline.results import grader_error
-from gradeline.results_json import to_results_json
 
 # What grading imports, and all that those libraries require on any supported Python.
 GRADING_LIBRARIES = """

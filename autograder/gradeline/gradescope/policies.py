@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gradeline.core.policy import LatePolicy
+from gradeline.core.results import Result
+from gradeline.core.results_json import to_results_json
 from gradeline.gradescope.metadata import Earlier, Metadata, moment, number, table, tables
-from gradeline.policy import LatePolicy
-from gradeline.results import Result
-from gradeline.results_json import to_results_json
 
 _UNKNOWN_TIME = "No late penalty was applied: Gradescope gave no submission time or due date."
 

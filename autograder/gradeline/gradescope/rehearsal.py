@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from gradeline.batch import Grader
+from gradeline.core.errors import UserError
+from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
-from gradeline.errors import UserError
-from gradeline.gradescope.run import STAGES, only_assignment
-from gradeline.sandbox.guards import NO_GUARDS
-from gradeline.wording import exercise_text
+from gradeline.gradescope.container import STAGES, only_assignment
+from gradeline.pool.grader import Grader
+from gradeline.protocol.guards import NO_GUARDS
 
 
 def rehearse(assignment: Assignment) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 
 import jinja2
 
-from gradeline.archive import Files
 from gradeline.checks.local import RECORDING
+from gradeline.core.archive import Files
 from gradeline.course.assignment import Assignment
 from gradeline.handout.engine import checking_code
 from gradeline.handout.notebook import make_notebook

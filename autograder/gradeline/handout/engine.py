@@ -4,13 +4,19 @@ import ast
 from collections.abc import Iterator
 from pathlib import Path
 
-from gradeline.archive import Files
 from gradeline.checks.local import SUITE
-from gradeline.errors import UserError
+from gradeline.core.archive import Files
+from gradeline.core.errors import UserError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PUBLIC = ("test_public.py", "suite_helpers.py", "conftest.py")
-_PRIVATE = ("gradeline.sandbox", "gradeline.course", "gradeline.handout", "gradeline.judge.key")
+_PRIVATE = (
+    "gradeline.server",
+    "gradeline.judge.confined",
+    "gradeline.course",
+    "gradeline.handout",
+    "gradeline.judge.key",
+)
 
 
 def checking_code(folder: Path) -> Files:

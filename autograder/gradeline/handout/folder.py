@@ -5,11 +5,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gradeline.archive import Files
-from gradeline.atomic import write_atomically
 from gradeline.checks.local import RECORDING
+from gradeline.core.archive import Files
+from gradeline.core.atomic import write_atomically
+from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
-from gradeline.errors import UserError
 from gradeline.handout.build import build_handout
 from gradeline.handout.record import agree, as_text, record
 

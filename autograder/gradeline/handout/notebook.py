@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gradeline.spec import Spec
-from gradeline.worker.parsing import Cell, parse_cell
+from gradeline.core.spec import Spec
+from gradeline.source.parsing import Cell, parse_cell
 
 _MARKER = re.compile(r"^# ?%%(?=\s|$)(.*)\n?", re.MULTILINE)
 

@@ -25,14 +25,14 @@ from gradeline.checks.recording import (
     signature_label,
     stored,
 )
+from gradeline.core.errors import UserError
+from gradeline.core.results import add_points
 from gradeline.course.assignment import Assignment
-from gradeline.errors import UserError
-from gradeline.judge.diagnosis import UNKNOWNS
+from gradeline.judge.decorators import Example
+from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.key import LiveKey, with_key
-from gradeline.judge.marks import Example
-from gradeline.judge.student import SuiteFault
+from gradeline.judge.proxy import SuiteFault
 from gradeline.judge.suite import Case, Suite
-from gradeline.results import add_points
 
 FORMAT = 1
 # As few digits as each use allows, so that other versions of the libraries write the same ones.

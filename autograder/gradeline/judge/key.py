@@ -10,17 +10,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from gradeline.errors import UserError
-from gradeline.judge.marks import Example, declared
-from gradeline.judge.running import InProcess, Running
-from gradeline.judge.signature import Signature, signature
-from gradeline.judge.student import Attempt, SuiteFault
+from gradeline.core.errors import UserError
+from gradeline.judge.connection import Connection, InProcess
+from gradeline.judge.decorators import Example, declared
+from gradeline.judge.diagnosis.signature import Signature, signature
+from gradeline.judge.proxy import ExerciseRun, SuiteFault
 from gradeline.judge.suite import Case, Suite, with_collected
+from gradeline.source.parsing import Cell
+from gradeline.source.program import Program, describe_error
 from gradeline.worker.calls import captured_output, reseed
 from gradeline.worker.findings import describe_answer
 from gradeline.worker.loader import load_main
-from gradeline.worker.parsing import Cell
-from gradeline.worker.program import Program, describe_error
 
 T = TypeVar("T")
 
@@ -98,10 +98,10 @@ class LiveKey:
             answer = partial(answer, unknown=unknown)
         return answer() if self.exercises[example.exercise].kind == "value" else answer
 
-    def run(self, case: Case, answer: Any) -> tuple[Attempt, BaseException | None]:
+    def run(self, case: Case, answer: Any) -> tuple[ExerciseRun, BaseException | None]:
         """Runs one case on a trusted answer."""
-        attempt = Attempt(
-            self.exercises[case.exercise], Running(InProcess({case.exercise: answer}))
+        attempt = ExerciseRun(
+            self.exercises[case.exercise], Connection(InProcess({case.exercise: answer}))
         )
         error = self.suite.run(case, attempt.begin(case.id))
         return attempt, attempt.fatal or error

@@ -7,10 +7,10 @@ import itertools
 import re
 from typing import Any
 
-from gradeline.spec import Exercise
+from gradeline.core.spec import Exercise
+from gradeline.source.parsing import Statement
+from gradeline.source.program import Program, shorten
 from gradeline.worker.loader import LoadedFile, Loader
-from gradeline.worker.parsing import Statement
-from gradeline.worker.program import Program, shorten
 
 UNNEEDED = "Skipped, as no answer needs it (this costs nothing):"
 MAX_NOTES = 50

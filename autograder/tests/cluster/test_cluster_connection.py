@@ -8,9 +8,9 @@ import dask.config
 import pytest
 from dask_cluster import Cluster, closed_port
 
-from gradeline import cluster
-from gradeline.course.examples import solution_files
-from gradeline.errors import UserError
+from gradeline.cluster import client as cluster
+from gradeline.core.errors import UserError
+from gradeline.verify.examples import solution_files
 
 
 @pytest.fixture(autouse=True)

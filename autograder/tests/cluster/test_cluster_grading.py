@@ -9,10 +9,10 @@ import psutil
 import pytest
 from dask_cluster import Cluster, wait_for
 
-from gradeline.batch import grade_all
-from gradeline.cluster import ClusterGrader
-from gradeline.course.examples import Examples, solution_files
-from gradeline.errors import UserError
+from gradeline.cluster.client import ClusterGrader
+from gradeline.core.errors import UserError
+from gradeline.pool.grader import grade_all
+from gradeline.verify.examples import Examples, solution_files
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import pytest
 from course_desk import edit, run
 
+from gradeline.core.errors import UserError
 from gradeline.course.assignment import load_assignment
-from gradeline.errors import UserError
 from gradeline.judge.key import with_key
 from gradeline.judge.suite import Suite
 

@@ -7,8 +7,8 @@ import zipfile
 
 from course_desk import contents, edit, run
 
-from gradeline.batch import Grader
 from gradeline.course.assignment import _SCHEMA, kit, load_assignment
+from gradeline.pool.grader import Grader
 
 MANUAL = (kit() / "docs" / "authoring.md").read_text(encoding="utf-8")
 

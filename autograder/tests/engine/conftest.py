@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from gradeline.batch import Grader
-from gradeline.spec import Limits
+from gradeline.core.spec import Limits
+from gradeline.pool.grader import Grader
 
 
 @pytest.fixture(scope="session")

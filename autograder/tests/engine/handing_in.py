@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from gradeline.wording import exercise_text
+from gradeline.core.wording import exercise_text
 
 FULL = 95  # the written answer waits for staff
 

@@ -3,7 +3,7 @@
 import pytest
 from handing_in import RIGHT, cells, feedback, losses, named, notebook, part, script
 
-from gradeline.results_json import to_results_json
+from gradeline.core.results_json import to_results_json
 
 NO_INTERCEPT = "def predict(x, m, b):\n    return m * x"
 

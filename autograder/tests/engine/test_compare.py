@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 import scipy.sparse
 
-from gradeline import assert_close, is_close, wire
-from gradeline.compare import Failure
+from gradeline import assert_close, is_close
+from gradeline.judge.compare import Failure
+from gradeline.protocol import wire
 
 GAPS = pd.DataFrame({"a": [1.0, np.nan], "b": ["x", None]})
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from handing_in import FULL, IMPORTS, RIGHT, cells, losses, notebook_bytes, zipped
 
-from gradeline import archive
-from gradeline.errors import Unreadable
+from gradeline.core import archive
+from gradeline.core.errors import Unreadable
 
 SCRIPT = "\n".join(cells()).encode()
 NOTEBOOK = notebook_bytes(cells())

@@ -3,9 +3,9 @@
 import pytest
 from handing_in import feedback, losses, part
 
-from gradeline.batch import Grader
+from gradeline.core.results_json import to_results_json
 from gradeline.course.assignment import load_assignment
-from gradeline.results_json import to_results_json
+from gradeline.pool.grader import Grader
 
 SETTINGS = """
 title = "Small"

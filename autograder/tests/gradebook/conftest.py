@@ -3,14 +3,14 @@ from contextlib import nullcontext
 import pytest
 from gradebook_desk import Desk, write_course
 
-from gradeline import batch
 from gradeline.course.assignment import load_assignment
+from gradeline.pool import grader as pool
 
 
 @pytest.fixture(scope="session")
 def warm_grader(tmp_path_factory):
     assignment = load_assignment(write_course(tmp_path_factory.mktemp("course")))
-    with batch.Grader(assignment, jobs=2) as grader:
+    with pool.Grader(assignment, jobs=2) as grader:
         yield grader
 
 
@@ -29,7 +29,7 @@ class SharedGrader(nullcontext):
 @pytest.fixture
 def grader(warm_grader, monkeypatch):
     shared = SharedGrader(warm_grader)
-    monkeypatch.setattr(batch, "Grader", lambda *_, **__: shared)
+    monkeypatch.setattr(pool, "Grader", lambda *_, **__: shared)
     return shared
 
 

@@ -20,8 +20,8 @@ from gradebook_desk import (
     zipped,
 )
 
-from gradeline.gradebook.store import open_store
-from gradeline.results import Result
+from gradeline.core.results import Result
+from gradeline.gradebook.ledger.store import open_store
 
 FULL, PART, UNREADABLE = ("graded", "10"), ("graded", "4"), ("unreadable", "")
 

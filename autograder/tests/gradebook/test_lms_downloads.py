@@ -3,7 +3,7 @@
 import pytest
 from gradebook_desk import LATE, RIGHT, SQUARED, WRITTEN, read_rows, zipped
 
-from gradeline.gradebook.times import parse_time
+from gradeline.gradebook.intake.times import parse_time
 
 FULL, PART = ("graded", "10"), ("graded", "4")
 CANVAS = """\

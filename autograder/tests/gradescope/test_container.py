@@ -9,7 +9,7 @@ import sys
 import pytest
 from stand_in import StandIn, run
 
-from gradeline.archive import gather, list_path
+from gradeline.core.archive import gather, list_path
 
 pytestmark = pytest.mark.container
 either_kernel = pytest.mark.parametrize("landlock", [True, False], ids=["landlock", "no-landlock"])
@@ -165,7 +165,7 @@ def test_student_code_gets_nowhere(container, intruder, landlock):
 
 
 def test_the_same_code_gets_everywhere_without_the_guards(container, intruder):
-    path = container.autograder / "source/engine/gradeline/gradescope/run.py"
+    path = container.autograder / "source/engine/gradeline/gradescope/container.py"
     guarded = path.read_text()
     path.write_text(guarded.replace("landlock_works(), user=True", "False, seccomp=False"))
     try:

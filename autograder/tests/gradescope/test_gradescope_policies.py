@@ -5,11 +5,17 @@ import random
 
 import pytest
 
+from gradeline.core.policy import LatePolicy
+from gradeline.core.results import (
+    CaseResult,
+    ExerciseResult,
+    LeaderboardEntry,
+    Result,
+    grader_error,
+)
+from gradeline.core.results_json import to_results_json
 from gradeline.gradescope.metadata import Metadata, read_metadata
 from gradeline.gradescope.policies import AttemptLimit, with_lateness
-from gradeline.policy import LatePolicy
-from gradeline.results import CaseResult, ExerciseResult, LeaderboardEntry, Result, grader_error
-from gradeline.results_json import to_results_json
 
 DUE = "2027-02-10T23:59:00.000000-08:00"
 EXTENDED = "2027-02-13T23:59:00.000000-08:00"

@@ -5,9 +5,9 @@ import json
 import pytest
 from tiny_course import HIDDEN_INPUT, script, write_course
 
-from gradeline.errors import UserError
-from gradeline.gradescope import run
-from gradeline.sandbox.guards import NO_GUARDS
+from gradeline.core.errors import UserError
+from gradeline.gradescope import container as run
+from gradeline.protocol.guards import NO_GUARDS
 
 POLICIES = "[late]\npercent_per_day = 10\n[attempts]\nlimit = 1"
 METADATA = {

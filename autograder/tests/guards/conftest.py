@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from guard_bench import NOBODY, Bench, Pair, Python
 
-from gradeline.sandbox.guards import NO_GUARDS, Guards
+from gradeline.protocol.guards import NO_GUARDS, Guards
 
 collect_ignore_glob = [] if sys.platform == "linux" else ["test_*.py"]
 

@@ -19,8 +19,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gradeline import archive, wire
-from gradeline.errors import Unreadable
+from gradeline.core import archive
+from gradeline.core.errors import Unreadable
+from gradeline.protocol import wire
 
 MEMORY_MB = 500  # on top of the libraries
 CPU_SECONDS = 10  # for one input; far above the slowest

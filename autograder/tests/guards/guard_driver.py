@@ -5,9 +5,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from gradeline.batch import Grader
 from gradeline.course.assignment import load_assignment
-from gradeline.sandbox import launch
+from gradeline.pool.grader import Grader
+from gradeline.server import launch
 
 
 def reply(value):

@@ -4,8 +4,8 @@ import os
 import pickle
 from pathlib import Path
 
-from gradeline import wire
-from gradeline.sandbox import confine, usage
+from gradeline.protocol import wire
+from gradeline.server import confine, usage
 
 confine._limit = lambda *_: None
 usage.Usage.excess = lambda _: ""

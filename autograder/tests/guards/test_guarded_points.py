@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import pytest
 from tiny_course import HIDDEN_INPUT, script, write_course
 
-from gradeline.gradescope.run import STAGES
-from gradeline.results_json import to_results_json
+from gradeline.core.results_json import to_results_json
+from gradeline.gradescope.container import STAGES
 
 FORGER = """
 import os, sys
-from gradeline import wire
+from gradeline.protocol import wire
 
 def forge(reply):
     frame = sys._getframe()

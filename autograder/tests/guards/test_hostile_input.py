@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gradeline import wire
-from gradeline.archive import REFUSALS, gather, list_path
+from gradeline.core.archive import REFUSALS, gather, list_path
+from gradeline.protocol import wire
 
 
 @pytest.mark.parametrize("target", ["wire", "archive"])

@@ -7,10 +7,10 @@ import sys
 import pytest
 from tiny_course import script, write_course
 
-from gradeline.batch import Grader
+from gradeline.core.errors import UserError
 from gradeline.course.assignment import load_assignment
-from gradeline.errors import UserError
-from gradeline.sandbox.guards import Guards
+from gradeline.pool.grader import Grader
+from gradeline.protocol.guards import Guards
 
 WITHOUT_LANDLOCK = """
 import errno, pyseccomp

@@ -5,11 +5,11 @@ from itertools import islice, zip_longest
 
 import pytest
 
-from gradeline.batch import Grader
 from gradeline.checks.local import Handout
 from gradeline.course.assignment import assignment_folders, kit, load_assignment
-from gradeline.course.examples import Examples
 from gradeline.handout.folder import write_handout
+from gradeline.pool.grader import Grader
+from gradeline.verify.examples import Examples
 
 OTHERS = [folder for folder in assignment_folders(kit()) if folder.name != "linear-regression"]
 

@@ -7,12 +7,12 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
-from gradeline.archive import gather, list_path
 from gradeline.cli import main
+from gradeline.core.archive import gather, list_path
+from gradeline.core.errors import UserError
+from gradeline.core.wording import NOT_STARTED, exercise_text
 from gradeline.course.assignment import load_assignment
-from gradeline.errors import UserError
 from gradeline.handout.build import build_handout
-from gradeline.wording import NOT_STARTED, exercise_text
 
 
 def contents(folder):

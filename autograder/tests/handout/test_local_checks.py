@@ -12,9 +12,9 @@ from gradeline.checks import process
 from gradeline.checks.local import Handout
 from gradeline.checks.plain import from_json, to_json
 from gradeline.checks.recording import describe_arguments, distance, restored
+from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import load_assignment
 from gradeline.handout.folder import write_handout
-from gradeline.wording import exercise_text
 
 # Leaves Gradeline unimportable but for the handout's copy.
 WITHOUT_GRADELINE = """

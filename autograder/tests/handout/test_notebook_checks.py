@@ -7,7 +7,7 @@ import nbformat
 import numpy as np
 from nbclient import NotebookClient
 
-from gradeline.archive import gather, list_path
+from gradeline.core.archive import gather, list_path
 
 NAME = "linear_regression.ipynb"
 

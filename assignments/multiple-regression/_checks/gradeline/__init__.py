@@ -4,9 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gradeline.compare import as_array, as_number, assert_close, fail, is_close, unpack
-    from gradeline.judge.marks import exercise, mistake, variant
-    from gradeline.judge.student import assert_unchanged
+    from gradeline.judge.compare import as_array, as_number, assert_close, fail, is_close, unpack
+    from gradeline.judge.decorators import exercise, mistake, variant
+    from gradeline.judge.proxy import assert_unchanged
 
 __all__ = [
     "as_array",
@@ -30,4 +30,4 @@ def __getattr__(name: str) -> Any:
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
-_HOMES = ("gradeline.compare", "gradeline.judge.marks", "gradeline.judge.student")
+_HOMES = ("gradeline.judge.compare", "gradeline.judge.decorators", "gradeline.judge.proxy")

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from gradeline.checks.plain import from_json, rounded, to_json
-from gradeline.compare import Floats, fail
-from gradeline.judge.diagnosis import UNKNOWNS
-from gradeline.judge.marks import Example
-from gradeline.judge.signature import Output, Signature, output
+from gradeline.judge.compare import Floats, fail
+from gradeline.judge.decorators import Example
+from gradeline.judge.diagnosis.naming import UNKNOWNS
+from gradeline.judge.diagnosis.signature import Output, Signature, output
+from gradeline.judge.link import Stopped
 from gradeline.judge.suite import Case
-from gradeline.link import Stopped
 
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means
 _ARGUMENT_DIGITS = 9

@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gradeline.errors import UserError
-from gradeline.judge.student import Student, SuiteFault
-from gradeline.results import LeaderboardEntry, add_points
-from gradeline.spec import Spec
+from gradeline.core.errors import UserError
+from gradeline.core.results import LeaderboardEntry, add_points
+from gradeline.core.spec import Spec
+from gradeline.judge.proxy import StudentFixture, SuiteFault
 
 T = TypeVar("T")
 
@@ -58,13 +58,13 @@ class Suite:
         self.cases: list[Case] = []
         self.answer_key: Any = None  # what the `reference` fixture gives
         self.entries: list[LeaderboardEntry] = []
-        self._student: Student | None = None
+        self._student: StudentFixture | None = None
         self._stage = ""
         self._error: BaseException | None = None
         self._short_lived: set[str] = set()  # fixtures that end with the current test
         self._replays: dict[pytest.Item, Callable[[], object]] = {}
 
-    def run(self, case: Case, student: Student) -> BaseException | None:
+    def run(self, case: Case, student: StudentFixture) -> BaseException | None:
         """None only if the test's body ran to its end."""
         self._student, self._stage, self._error = student, case.stage, _NOT_RUN
         if case.item in self._replays:
@@ -123,7 +123,7 @@ class Suite:
         config.addinivalue_line("markers", "exercise(name, points): what a test is worth")
 
     @pytest.fixture
-    def student(self) -> Student | None:
+    def student(self) -> StudentFixture | None:
         return self._student
 
     @pytest.fixture(scope="session")

@@ -9,8 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from gradeline import wire
-from gradeline.channel import Channel
+from gradeline.protocol import wire
+from gradeline.protocol.channel import Channel
+from gradeline.source.program import Key, Program, describe_error
 from gradeline.worker import findings, surroundings
 from gradeline.worker.calls import (
     Call,
@@ -22,7 +23,6 @@ from gradeline.worker.calls import (
     reseed,
 )
 from gradeline.worker.loader import Loader, load_main
-from gradeline.worker.program import Key, Program, describe_error
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
 

@@ -15,11 +15,11 @@ from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
+from gradeline.source.names import Uses
+from gradeline.source.parsing import Statement, split_statement
+from gradeline.source.program import Key, Program, describe_error
+from gradeline.source.slicing import needed_statements
 from gradeline.worker.calls import Flood
-from gradeline.worker.names import Uses
-from gradeline.worker.parsing import Statement, split_statement
-from gradeline.worker.program import Key, Program, describe_error
-from gradeline.worker.slicing import needed_statements
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _MISSING = object()

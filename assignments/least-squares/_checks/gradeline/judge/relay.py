@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from gradeline import wire
-from gradeline.link import Stopped
+from gradeline.judge.link import Stopped
+from gradeline.protocol import wire
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20

@@ -14,9 +14,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from gradeline.channel import Channel
-from gradeline.link import ProcessLink
-from gradeline.spec import Limits
+from gradeline.core.spec import Limits
+from gradeline.judge.link import ProcessLink
+from gradeline.protocol.channel import Channel
 from gradeline.worker.session import serve
 
 # A fork need not import the libraries again, but is safe on Linux alone.

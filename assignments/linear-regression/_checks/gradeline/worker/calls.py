@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from gradeline import wire
+from gradeline.protocol import wire
 
 MAX_OUTPUT = 50_000_000  # characters, in one call or one load
 _SHOWN_OUTPUT = 600
@@ -40,7 +40,7 @@ class Flood(BaseException):
     """Student code printed past the limit."""
 
 
-class Output(io.TextIOBase):
+class Printed(io.TextIOBase):
     """Keeps the start of what is printed, and counts the rest."""
 
     encoding = "utf-8"
@@ -58,18 +58,18 @@ class Output(io.TextIOBase):
         return len(text)
 
     @property
-    def buffer(self) -> "Output":
+    def buffer(self) -> "Printed":
         return Discard()
 
 
-class Discard(Output):
+class Discard(Printed):
     def write(self, text: Any) -> int:
         return len(text)
 
 
 @contextlib.contextmanager
-def captured_output() -> Iterator[Output]:
-    with contextlib.redirect_stdout(Output()) as output, contextlib.redirect_stderr(Output()):
+def captured_output() -> Iterator[Printed]:
+    with contextlib.redirect_stdout(Printed()) as output, contextlib.redirect_stderr(Printed()):
         yield output
 
 

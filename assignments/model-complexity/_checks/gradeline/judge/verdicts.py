@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 
-from gradeline.compare import Failure
-from gradeline.judge.attempts import Outcome
-from gradeline.judge.common_mistakes import COMMON_HINTS
-from gradeline.judge.diagnosis import AnswerKey, match_outputs, name_failure
-from gradeline.judge.feedback import hidden_feedback, public_feedback
-from gradeline.judge.running import Answer
-from gradeline.judge.signature import signature
-from gradeline.judge.student import Event
+from gradeline.core.results import CaseResult, Diagnosis
+from gradeline.core.spec import Spec
+from gradeline.judge.compare import Failure
+from gradeline.judge.connection import Answer
+from gradeline.judge.diagnosis.common_mistakes import COMMON_HINTS
+from gradeline.judge.diagnosis.feedback import hidden_feedback, public_feedback
+from gradeline.judge.diagnosis.naming import AnswerKey, match_outputs, name_failure
+from gradeline.judge.diagnosis.signature import signature
+from gradeline.judge.proxy import Event
+from gradeline.judge.retries import StageOutcome
 from gradeline.judge.suite import Case
-from gradeline.results import CaseResult, Diagnosis
-from gradeline.spec import Spec
 
 
 class Verdicts:
@@ -23,13 +23,13 @@ class Verdicts:
         self.cases: defaultdict[str, list[CaseResult]] = defaultdict(list)
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
 
-    def is_explained(self, exercise: str, outcome: Outcome) -> bool:
+    def is_explained(self, exercise: str, outcome: StageOutcome) -> bool:
         """Whether the failure is a known mistake, and so the exercise's own."""
         errors = outcome.errors.values()
         is_named = any(isinstance(error, Failure) and error.mistake for error in errors)
         return is_named or self._match(exercise, outcome) is not None
 
-    def add(self, exercise: str, cases: list[Case], outcome: Outcome) -> None:
+    def add(self, exercise: str, cases: list[Case], outcome: StageOutcome) -> None:
         for case in outcome.errors.keys() & outcome.events.keys():
             self.key.signature(case)  # raises if the reference fails too: then the fault is ours
         matched = self._match(exercise, outcome)
@@ -49,7 +49,7 @@ class Verdicts:
                 )
             )
 
-    def give_back(self, exercise: str, public: Outcome, again: Outcome) -> None:
+    def give_back(self, exercise: str, public: StageOutcome, again: StageOutcome) -> None:
         """What students have seen must not change, so the points return as a hidden entry."""
         points = round(public.loss[0] - again.loss[0], 2)
         if points > 0 and again.built_on:
@@ -57,7 +57,7 @@ class Verdicts:
             entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
             self.cases[exercise].append(entry)
 
-    def _match(self, exercise: str, outcome: Outcome) -> str | None:
+    def _match(self, exercise: str, outcome: StageOutcome) -> str | None:
         if not (outcome.errors and outcome.events):
             return None
         events = self._earlier[exercise] | outcome.events

@@ -1,0 +1,60 @@
+"""Checks a notebook's cells in a process of its own, one line of JSON for each request."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+from gradeline.checks import report
+from gradeline.checks.local import Handout
+from gradeline.core.archive import Files
+from gradeline.core.results import Result
+
+_HISTORY = "the notebook.ipynb"
+
+Reply = tuple[bool, str]  # whether the check passes, and what to say
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # meant for the kernel, which then ends us
+    handout = Handout(Path.cwd())
+    replies, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin:
+        operation, *arguments = json.loads(line)
+        check: Any = {"cells": check_cells, "saved": check_saved}[operation]
+        print(json.dumps(check(handout, *arguments)), file=replies, flush=True)
+
+
+def check_cells(handout: Handout, name: str, cells: list[str]) -> Reply:
+    """`cells` are in the order in which they ran, so their numbers are those in the margin."""
+
+    def files() -> Files:
+        notebook = {"cells": [{"source": cell} for cell in cells]}
+        return handout.files("\n".join(cells)) | {_HISTORY: json.dumps(notebook).encode()}
+
+    return reply(handout.check(files, main=_HISTORY, only=name, with_prerequisites=True), name)
+
+
+def check_saved(handout: Handout, notebook: str) -> Reply:
+    """Checks what an export holds: the notebook alone, as it was last saved."""
+    result = handout.check(lambda: {notebook: (handout.folder / notebook).read_bytes()})
+    if result.failure:
+        return False, result.reason
+    failing = [f"  {e.id}: {report.verdict(e)}" for e in result.exercises if not report.passes(e)]
+    heading = "These are not finished in it:" if failing else "It passes every check."
+    return not failing, "\n".join([heading, *failing, report.totals(result)])
+
+
+def reply(result: Result, name: str) -> Reply:
+    if result.failure:
+        return False, result.reason
+    exercise = next(exercise for exercise in result.exercises if exercise.id == name)
+    if report.passes(exercise):
+        return True, report.explanation(exercise)
+    if not report.is_started(exercise):
+        return False, f"{report.verdict(exercise)}. Fill in the TODO, run that cell, check again."
+    lines = [f"{report.verdict(exercise)}.\n", report.explanation(exercise)]
+    if f"{name} is not defined." in lines[-1]:
+        lines.append("Have you run its cell since the notebook started?")
+    return False, "\n".join(lines)

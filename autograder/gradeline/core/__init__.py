@@ -1,0 +1,1 @@
+"""Any process. Records, errors, wording and files, on the standard library alone."""

@@ -1,0 +1,76 @@
+"""A result in the format of Gradescope's results.json."""
+
+from typing import Any
+
+from gradeline.core.results import CaseResult, ExerciseResult, Result, add_points
+from gradeline.core.wording import case_text, exercise_text
+
+
+def to_results_json(result: Result, hidden_visibility: str = "after_published") -> dict[str, Any]:
+    """Nothing that is visible at once depends on a hidden test."""
+    tests = []
+    for position, exercise in enumerate(result.exercises, start=1):
+        entries = [_case(exercise, case, hidden_visibility) for case in exercise.cases]
+        if exercise.answer is not None or exercise.mark:
+            entries.append(_staff_part(exercise))
+        for number, entry in enumerate(entries, start=1):
+            tests.append({"number": f"{position}.{number}", "tags": [exercise.id], **entry})
+    if result.staff_notes:
+        notes = "\n".join(result.staff_notes)
+        tests.append({"name": "For staff", "output": notes, "visibility": "hidden", "tags": []})
+    return {
+        "score": result.total or 0,
+        "output": _summary(result, hidden_visibility),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "extra_data": {"format": 1, "status": result.status},
+        "tests": tests,
+        "leaderboard": [vars(entry) for entry in result.leaderboard],
+    }
+
+
+def _case(exercise: ExerciseResult, case: CaseResult, hidden_visibility: str) -> dict[str, Any]:
+    entry = {
+        "name": f"{exercise.id}: {case.title}",
+        "score": case.points,
+        "max_score": case.max_points,
+        "status": "passed" if case.passed else "failed",
+        "output": case_text(case),
+        "visibility": hidden_visibility if case.hidden else "visible",
+    }
+    if case.mistake:
+        entry["extra_data"] = {"mistake": case.mistake.id, "hint": case.mistake.hint}
+    return entry
+
+
+def _staff_part(exercise: ExerciseResult) -> dict[str, Any]:
+    """A written answer, which has no score until it is marked, or an override."""
+    comment = exercise.mark.comment if exercise.mark else exercise_text(exercise)
+    entry: dict[str, Any] = {
+        "name": f"{exercise.id}: marked by staff",
+        "output": "\n\n".join(filter(None, [comment, exercise.answer])),
+        "visibility": "visible",
+    }
+    if exercise.mark:
+        tested = add_points(case.points for case in exercise.cases)
+        entry["score"] = add_points([exercise.mark.points, -tested])
+        entry["max_score"] = 0 if exercise.cases else exercise.max_points
+    return entry
+
+
+def _summary(result: Result, hidden_visibility: str) -> str:
+    if result.failure:
+        return result.reason
+    cases = [case for exercise in result.exercises for case in exercise.cases]
+    earned = add_points(case.points for case in cases if not case.hidden)
+    public = add_points(case.max_points for case in cases if not case.hidden)
+    hidden = add_points(case.max_points for case in cases if case.hidden)
+    lines = [f"Graded {result.file}.", f"Public tests: {earned:g} of {public:g} points."]
+    if hidden and hidden_visibility != "visible":
+        lines.append(f"Hidden tests carry {hidden:g} more points.")
+    if result.late_percent:
+        lines.append(f"Late: {result.late_percent:g}% of the autograded points is taken off.")
+    return "\n".join([*lines, *result.notes])

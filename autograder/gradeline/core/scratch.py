@@ -1,0 +1,38 @@
+"""Measures and removes folders that student code has written."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+MAX_FILE_BYTES = 32 * 2**20
+MAX_SCRATCH_BYTES = 128 * 2**20
+MAX_SCRATCH_ENTRIES = 2_000
+
+
+def is_overfull(scratch: Path) -> bool:
+    size = entries = 0
+    pending = [str(scratch)]
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    size += entry.stat(follow_symlinks=False).st_size
+                    if size > MAX_SCRATCH_BYTES or entries > MAX_SCRATCH_ENTRIES:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:  # a folder that was made unreadable can hide anything
+            return True
+    return False
+
+
+def remove_tree(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):  # unreadable or very deep folders
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)

@@ -1,0 +1,1 @@
+"""Reads what the instructor brings: downloads, rosters and tables."""

@@ -1,0 +1,1 @@
+"""What an output folder stores, and the grades that follow from it."""

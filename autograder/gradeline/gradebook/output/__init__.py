@@ -1,0 +1,1 @@
+"""Files and messages, each written from the ledger."""

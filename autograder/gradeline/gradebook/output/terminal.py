@@ -1,0 +1,116 @@
+"""What `grade` prints. Students' words go in as text, never as markup."""
+
+import textwrap
+from collections import Counter
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+
+from gradeline.core.spec import Spec
+from gradeline.core.wording import exercise_text, printable
+from gradeline.gradebook.intake.table import format_number
+from gradeline.gradebook.ledger.grades import Grade
+from gradeline.gradebook.output.summary import TO_MARK, Summary
+
+_MOST_STUDENTS = 30
+_MOST_LINES = 8
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def progress_bar() -> Progress:
+    console = Console(stderr=True)
+    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    return Progress(
+        *columns,
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+
+
+def show_feedback(grade: Grade, spec: Spec) -> None:
+    result = grade.result
+    say()
+    if result.failure:
+        say(f"{grade.record.student.id}: {result.failure}. {result.reason}")
+    else:
+        say("\n".join([f"Graded {result.file}.", *result.notes, ""]))
+        for exercise in result.exercises:
+            points = "-" if exercise.points is None else format_number(exercise.points)
+            say(f"{exercise.id}: {points}/{exercise.max_points:g}")
+            comment = grade.comments.get(exercise.id)
+            for text in filter(None, [exercise_text(exercise), comment and f"Staff: {comment}"]):
+                say(textwrap.indent(text, "  "))
+        if result.penalty:
+            say(f"Late penalty: {result.penalty:g}")
+        so_far = " so far" if grade.status == "pending" else ""
+        say(f"\nTotal{so_far}: {result.total:g}/{spec.points:g}")
+    for note in result.staff_notes:
+        say(f"For staff: {note}")
+
+
+def show_summary(summary: Summary) -> None:
+    if len(summary.lines) <= _MOST_STUDENTS:
+        rows = [[s.student.id, s.status, format_number(s.total)] for s in summary.lines]
+        _show_table(["student", "status", "total"], rows, numbers=[2])
+    common = {name: f"{m.id} ({len(who)})" for name, m, who in reversed(summary.mistakes)}
+    rows = [
+        [
+            name,
+            "" if e.pass_rate is None else f"{e.pass_rate:.0%}",
+            "" if e.mean is None else f"{e.mean:.1f}/{e.exercise.points:g}",
+            common.get(name, ""),
+        ]
+        for name, e in summary.exercises.items()
+    ]
+    _show_table(["exercise", "full marks", "mean", "most common mistake"], rows, numbers=[1, 2])
+    statuses = Counter(line.status for line in summary.lines)
+    counts = ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items()))
+    median = (
+        ""
+        if summary.median is None
+        else f" Median {format_number(summary.median)}/{summary.spec.points:g}."
+    )
+    say(f"\n{counted(len(summary.lines), 'student')}: {counts}.{median}")
+
+
+def show_attention(summary: Summary) -> None:
+    for topic, concerns in summary.attention.items():
+        say(f"\n{topic}:")
+        for concern in concerns[:_MOST_LINES]:
+            names = [name for name, _ in concern.subjects]
+            who = ", ".join(names[:_MOST_LINES])
+            who += f" and {len(names) - _MOST_LINES:,} more" if len(names) > _MOST_LINES else ""
+            if topic == TO_MARK:
+                say(f"  {concern.detail}: {len(names):,}")
+            else:
+                say(
+                    textwrap.shorten(
+                        f"{who}: {concern.detail}".rstrip(": "), 600, initial_indent="  "
+                    )
+                )
+        if len(concerns) > _MOST_LINES:
+            say(f"  {len(concerns) - _MOST_LINES:,} more are in report.html.")
+
+
+def _show_table(headings: list[str], rows: list[list[str]], numbers: list[int]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, heading in enumerate(headings):
+        table.add_column(
+            heading, justify="right" if position in numbers else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(printable, row))
+    say()
+    Console(markup=False, emoji=False, highlight=False).print(table)

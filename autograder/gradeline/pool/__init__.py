@@ -1,0 +1,1 @@
+"""The command's process. Starts the warm server, and shares submissions among its judges."""

@@ -1,0 +1,102 @@
+"""Starts the warm server, from the process that the instructor runs."""
+
+import os
+import pickle
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from gradeline.protocol.channel import Channel
+from gradeline.protocol.guards import Guards, GuardsUnavailable, Site
+
+_ONE_THREAD = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+_ENVIRONMENT = {
+    **dict.fromkeys(_ONE_THREAD, "1"),
+    "JOBLIB_MULTIPROCESSING": "0",
+    "LOKY_MAX_CPU_COUNT": "1",
+    "MALLOC_ARENA_MAX": "1",
+    "MPLBACKEND": "Agg",
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+    "PATH": os.defpath,
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+# What the libraries need in order to load and to compute correctly on this machine.
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_START = """
+import sys
+sys.path[:] = sys.argv[2:]
+from gradeline.server.forks import main
+main(int(sys.argv.pop(1)))
+"""
+
+
+class Server:
+    """Closing it, or the death of this process, ends every process that it started."""
+
+    def __init__(
+        self,
+        guards: Guards,
+        data: Mapping[str, Path],
+        protected: Iterable[Path],
+        preload: Iterable[str],
+    ) -> None:
+        if not hasattr(os, "fork"):
+            raise GuardsUnavailable("on Windows, grading runs inside WSL2")
+        folder = Path(tempfile.mkdtemp(prefix="gradeline-")).resolve()
+        site = Site(folder, guards, tuple(path.resolve() for path in protected), tuple(preload))
+        for made, mode in ((folder, 0o711), (site.scratch, 0o711), (site.data, 0o755)):
+            made.mkdir(exist_ok=True)
+            made.chmod(mode)
+        for name, path in data.items():
+            Path(shutil.copyfile(path, site.data / name)).chmod(0o444)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _START, str(theirs.fileno()), *_import_path()],
+                env=_ENVIRONMENT
+                | {name: os.environ[name] for name in _INHERITED if name in os.environ},
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._control = Channel(ours)
+        self._control.send(pickle.dumps(site))
+        self._lock = threading.Lock()
+
+    def wait_until_warm(self) -> None:
+        if error := pickle.loads(self._control.receive()):
+            raise error
+
+    def start_judge(self, entry_point: str) -> Channel:
+        """Forks a trusted process that calls `entry_point(channel, lane, site)`."""
+        ours, theirs = socket.socketpair()
+        with theirs, self._lock:
+            socket.send_fds(self._control.stream, [b"+"], [theirs.fileno()])
+        channel = Channel(ours)
+        channel.send(entry_point.encode())
+        return channel
+
+    def close(self) -> None:
+        self._control.stream.close()
+        self._process.wait()
+
+
+def _import_path() -> list[str]:
+    """Without the current folder, where a student's numpy.py may lie."""
+    package_parent = str(Path(__file__).resolve().parents[2])
+    here = os.getcwd()
+    entries = [entry for entry in sys.path if os.path.abspath(entry) != here]
+    return list(dict.fromkeys([*entries, package_parent]))

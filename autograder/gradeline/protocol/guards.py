@@ -1,0 +1,47 @@
+"""Which guards confine a worker. Importing this needs nothing particular to Linux."""
+
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+NUMBER = struct.Struct("q")  # to a lane: 0 to fork, or a worker's id to end it
+
+
+@dataclass(frozen=True)
+class Guards:
+    landlock: bool = True  # reads only libraries; writes only its scratch folder
+    seccomp: bool = True  # no sockets, processes or signals
+    user: bool = False  # a uid of its own, which needs root
+
+    def __bool__(self) -> bool:
+        return self.landlock or self.seccomp or self.user
+
+    @property
+    def are_complete(self) -> bool:
+        """Whether these should pass the probe."""
+        return self.seccomp and (self.landlock or self.user)
+
+
+NO_GUARDS = Guards(landlock=False, seccomp=False)
+
+
+@dataclass(frozen=True)
+class Site:
+    """All that the warm server is told. None of it is secret."""
+
+    folder: Path  # holds data/ and scratch/, and is removed when the server ends
+    guards: Guards
+    protected: tuple[Path, ...]  # never readable, even inside a library's folder
+    preload: tuple[str, ...] = ()
+
+    @property
+    def data(self) -> Path:
+        return self.folder / "data"
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder / "scratch"
+
+
+class GuardsUnavailable(Exception):
+    """A required guard does not hold here. The message says which."""

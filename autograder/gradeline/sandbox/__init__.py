@@ -1,1 +1,0 @@
-"""Starts, confines and watches the processes that run student code."""

@@ -1,0 +1,97 @@
+"""Turns a freshly forked process into a confined worker."""
+
+import contextlib
+import ctypes
+import os
+import resource
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from gradeline.core.scratch import MAX_FILE_BYTES
+from gradeline.protocol.guards import GuardsUnavailable, Site
+
+MAX_OPEN_FILES = 64
+
+_PR_SET_PDEATHSIG = 1
+_FIRST_UID = 20_000  # plus the process id, within the 65,536 that a container may be given
+_CAPABILITY_VERSION = 0x20080522
+_CAP_DAC_READ_SEARCH = 1 << 2
+
+if sys.platform == "linux":
+    from gradeline.server import filesystem, syscalls
+
+
+class Confiner:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.filter = b""
+        if site.guards and sys.platform != "linux":
+            raise GuardsUnavailable("the guards need Linux")
+        if site.guards.landlock and not filesystem.landlock_works():
+            raise GuardsUnavailable("this kernel has no Landlock (it needs Linux 5.13 or later)")
+        if site.guards.user and os.geteuid() != 0:
+            raise GuardsUnavailable("only root can give student code a user of its own")
+        if site.guards.seccomp:
+            try:
+                self.filter = syscalls.compile_filter()
+            except (OSError, RuntimeError) as error:
+                raise GuardsUnavailable(f"libseccomp is missing or too old ({error})") from error
+
+    def confine_server(self) -> None:
+        if self.site.guards.landlock:
+            filesystem.confine_server(self.site)
+
+    def confine_worker(self, scratch: Path, memory_mb: int) -> None:
+        guards = self.site.guards
+        _move_in(scratch, self.site.data)
+        _limit(resource.RLIMIT_CORE, 0)
+        _limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
+        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+        if sys.platform != "linux":
+            return
+        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+        _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + memory_mb * 2**20)
+        if guards.landlock:
+            filesystem.confine_worker(self.site, scratch)
+        if guards.user:
+            _become_nobody(scratch)
+        elif guards and os.geteuid() == 0:
+            _drop_capabilities()
+        syscalls.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear it
+        if guards.seccomp:
+            syscalls.load_filter(self.filter)
+
+
+def _move_in(scratch: Path, data: Path) -> None:
+    os.chdir(scratch)
+    os.mkdir("data")
+    for name in os.listdir(data):
+        os.symlink(data / name, f"data/{name}")
+    tempfile.tempdir = str(scratch)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "MPLCONFIGDIR"), str(scratch)))
+
+
+def _limit(kind: int, value: int) -> None:
+    with contextlib.suppress(ValueError):  # the limit is already lower
+        resource.setrlimit(kind, (value, value))
+
+
+def _become_nobody(scratch: Path) -> None:
+    user = _FIRST_UID + os.getpid() % 40_000
+    for folder in (scratch / "data", scratch):
+        os.chown(folder, user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+
+
+def _drop_capabilities() -> None:
+    """Root keeps the right to read the libraries, wherever they lie. Landlock bounds it."""
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
+    held = (ctypes.c_uint32 * 6)()
+    syscalls.libc.capget(header, held)
+    kept = held[1] & _CAP_DAC_READ_SEARCH
+    if syscalls.libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
+        raise OSError(ctypes.get_errno(), "capabilities cannot be dropped")

@@ -1,0 +1,1 @@
+"""Judge and worker. Reads and analyses student code, and never runs it."""

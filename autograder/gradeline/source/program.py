@@ -1,0 +1,68 @@
+"""A submission's code as the worker gets it, and places in that code."""
+
+import traceback
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from gradeline.core.spec import Spec
+from gradeline.source.parsing import Cell, Statement, parse_cell
+
+Key = tuple[str, int]  # a statement's file, and its position there
+
+
+@dataclass(frozen=True)
+class Program:
+    spec: Spec
+    main: str
+    sources: dict[str, tuple[Cell, ...]]  # the main file and those that it may import
+    files: dict[str, bytes] = field(default_factory=dict)  # data that the student brought
+    stopped: dict[Key, str] = field(default_factory=dict)  # statements to leave out, and why
+    definitions_only: bool = False
+
+    def statements(self, file: str) -> list[Statement]:
+        cells = (replace(cell, is_imported=file != self.main) for cell in self.sources[file])
+        return [statement for cell in cells for statement in parse_cell(cell)]
+
+    def module_file(self, module: str) -> str | None:
+        """The student's file for an import. Of several, the nearest to the main file."""
+        wanted = module.split(".")
+        folder = PurePosixPath(self.main).parent
+        found = []
+        for file in self.sources:
+            parts = [
+                part for part in PurePosixPath(file).with_suffix("").parts if part != "__init__"
+            ]
+            if file != self.main and parts[-len(wanted) :] == wanted:
+                found.append((not PurePosixPath(file).is_relative_to(folder), len(parts), file))
+        return min(found)[-1] if found else None
+
+    def place(self, cell: Cell, first: int, last: int | None = None) -> str:
+        parts = [] if cell.file == self.main else [cell.file]
+        if cell.number:
+            parts.append(f"cell {cell.number}")
+        parts.append(f"lines {first}-{last}" if last and last > first else f"line {first}")
+        return ", ".join(parts)
+
+    def quote(self, cell: Cell, line: int) -> str:
+        text = cell.lines[line - 1].strip() if 0 < line <= len(cell.lines) else ""
+        return f"{self.place(cell, line)}: {shorten(text, 100)}"
+
+    def own_frames(self, error: BaseException) -> list[str]:
+        """The lines of a traceback that the student wrote."""
+        cells = {cell.label: cell for cells in self.sources.values() for cell in cells}
+        places = (
+            (cells[frame.f_code.co_filename], line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_code.co_filename in cells
+        )
+        return [self.quote(*place) for place in list(dict.fromkeys(places))[-4:]]
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
+
+
+def describe_error(error: BaseException) -> str:
+    text = traceback.format_exception_only(type(error), error)
+    line = text[-1] if isinstance(error, SyntaxError) else text[0]
+    return shorten(line.strip(), 400)

@@ -1,0 +1,142 @@
+"""Proves an assignment's suites by grading its solution, template, mistakes and variants."""
+
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from gradeline.core.results import ExerciseResult, Result
+from gradeline.core.wording import exercise_text
+from gradeline.course.assignment import Assignment
+from gradeline.pool.grader import Grader
+from gradeline.verify.examples import Examples, solution_files
+
+
+@dataclass(frozen=True)
+class Proof:
+    mistakes: int
+    variants: int
+    complaints: tuple[str, ...]
+
+
+def verify_assignment(
+    assignment: Assignment, seeds: int, jobs: int, only: Collection[str] = ()
+) -> Proof:
+    """Only the course's own code runs, so this works without the guards too."""
+    complaints: dict[str, None] = {}
+    with Grader(assignment, jobs=jobs, trust=True) as grader, ThreadPoolExecutor(jobs) as pool:
+        for number in range(seeds):
+            if number:
+                grader.reseed(f"{assignment.seed}/{number}")
+            checks = _Checks(assignment, grader, is_thorough=not number)
+            found = checks.solution()
+            if not found:  # else every other complaint would follow from this one
+                found = [
+                    line
+                    for lines in pool.map(lambda run: run(), checks.others(only))
+                    for line in lines
+                ]
+            suffix = " (with another seed)" if number else ""
+            complaints |= {line + suffix: None for line in found if line not in complaints}
+            if complaints:
+                break
+        mistakes, variants = (
+            sum(not only or example["exercise"] in only for example in grader.examples[file])
+            for file in ("mistakes", "variants")
+        )
+        return Proof(mistakes, variants, tuple(complaints))
+
+
+class _Checks:
+    """With the first seed, each example is graded as a submission, with all that builds on it.
+
+    Another seed changes only the hidden inputs, so it is tried without workers.
+    """
+
+    def __init__(self, assignment: Assignment, grader: Grader, is_thorough: bool) -> None:
+        self.assignment = assignment
+        self.grader = grader
+        self.is_thorough = is_thorough
+        self.folder = assignment.folder
+        self.mistakes = Examples(assignment, "mistakes")
+        self.variants = Examples(assignment, "variants")
+
+    def others(self, only: Collection[str]) -> Iterator[Callable[[], list[str]]]:
+        yield self.template
+        for file, check in (("mistakes", self.mistake), ("variants", self.variant)):
+            for example in self.grader.examples[file]:
+                if not only or example["exercise"] in only:
+                    yield partial(check, example)
+
+    def solution(self) -> list[str]:
+        stages = ("public", "leaderboard", "hidden")
+        result = self.grader.grade(solution_files(self.assignment), stages=stages)
+        where = f"{self.folder / 'solution.py'}"
+        return _failure(where, result) or [
+            f"{where}: {exercise.id} loses points. Mend it, or its test. {exercise_text(exercise)}"
+            for exercise in _losses(result)
+        ]
+
+    def template(self) -> list[str]:
+        spec = self.assignment.spec
+        result = self.grader.grade({f"{spec.stem}.py": spec.template.encode()})
+        where = f"{self.folder / 'solution.py'}"
+        return _failure(where, result) or [
+            f"{where}: the untouched template earns points for {exercise.id}. "
+            "Put more of it between the solution markers, or make its tests stricter."
+            for exercise in result.exercises
+            if exercise.points != 0
+        ]
+
+    def mistake(self, mistake: dict[str, Any]) -> list[str]:
+        where = f"{self.mistakes.path}: {mistake['name']}"
+        result = self._grade(self.mistakes, mistake)
+        if result.failure:
+            return _failure(where, result)
+        own = next(exercise for exercise in result.exercises if exercise.id == mistake["exercise"])
+        if own.points == own.max_points:
+            return [
+                f"{where} earns full marks for {own.id}. Add a test with an input that shows it."
+            ]
+        complaints = [
+            f"{where} also costs points in {other.id}. Give the public tests of {own.id} the kind "
+            f"of input that shows it there. {exercise_text(other)}"
+            for other in _losses(result)
+            if other is not own and not other.is_made_good
+        ]
+        named = [diagnosis.id for diagnosis in own.mistakes]
+        if named != [mistake["id"]]:
+            got = f"the hint of {' and '.join(named)}" if named else "no hint"
+            complaints.append(
+                f"{where} gets {got} in {own.id}. Add a public input on which it differs from the "
+                "other mistakes, give equal ones one id=, or name it by error= or by "
+                f"fail(mistake=). It needs a hint= too. {exercise_text(own)}"
+            )
+        return complaints
+
+    def variant(self, variant: dict[str, Any]) -> list[str]:
+        where = f"{self.variants.path}: {variant['name']}"
+        result = self._grade(self.variants, variant)
+        return _failure(where, result) or [
+            f"{where} loses points in {exercise.id}. Make the test accept it, or rule it out in "
+            f"the statement and move it to mistakes.py. {exercise_text(exercise)}"
+            for exercise in _losses(result)
+        ]
+
+    def _grade(self, examples: Examples, example: dict[str, Any]) -> Result:
+        # An error's pattern may quote the student's line, which only a worker reports.
+        if not (self.is_thorough or example["error"]):
+            return self.grader.rehearse(examples.path.stem, example)
+        files = examples.files(example["exercise"], example["name"])
+        main = next(iter(files))
+        return self.grader.grade(files, only=example["exercise"], with_dependants=True, main=main)
+
+
+def _losses(result: Result) -> list[ExerciseResult]:
+    return [exercise for exercise in result.exercises if not all(c.passed for c in exercise.cases)]
+
+
+def _failure(where: str, result: Result) -> list[str]:
+    cause = " ".join(result.staff_notes) or result.reason
+    return [f"{where} cannot be graded. Mend this first: {cause}"] if result.failure else []
