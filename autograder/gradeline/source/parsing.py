@@ -48,6 +48,7 @@ class Statement:
     node: ast.stmt | None = None
     fault: str = ""  # why there is no node
     fault_line: int = 0
+    is_syntax_error: bool = False  # or else the fault is a line that only Jupyter runs
 
     @property
     def lines(self) -> list[str]:
@@ -216,7 +217,8 @@ def _salvage(
             if isinstance(rest, list):
                 yield from rest
                 return
-    yield Statement(cell, start + 1, end, None, f"{type(error).__name__}: {error.msg}", line)
+    fault = f"{type(error).__name__}: {error.msg}"
+    yield Statement(cell, start + 1, end, None, fault, line, is_syntax_error=True)
 
 
 def _is_definition(line: str) -> bool:

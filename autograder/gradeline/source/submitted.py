@@ -34,6 +34,18 @@ _WRITES_MODULE = re.compile(r"\s*%%writefile\s+(\S+\.py)\s*\n")
 _ADVICE = "Hand in the notebook (.ipynb) or the script (.py) itself."
 
 
+def mentions_answers(text: str, spec: Spec) -> bool:
+    """Whether some text seems to define an exercise's name. Takes time linear in its length."""
+    names = [re.escape(exercise.id) for exercise in spec.exercises]
+    name = f"(?:{'|'.join(names)})"
+    definition = rf"(?:def|class)\s+{name}\b"
+    # Unanchored, each of a line's many `name:` would search the rest of that line for `=`.
+    annotated = rf"^[^\w\n]*{name}[ \t]*:[^=\n]*="
+    # A pattern that starts with a name is found far faster than one that starts with `\b`.
+    assignments = (rf"{one}(?<!\w{one})\s*=" for one in names)
+    return any(re.search(p, text, re.MULTILINE) for p in (definition, annotated, *assignments))
+
+
 class SubmittedCode:
     def __init__(self, files: Files, spec: Spec) -> None:
         self.files = files
@@ -47,12 +59,10 @@ class SubmittedCode:
             except Unreadable as problem:
                 is_code = re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE)
                 (self.problems if is_code else self.other_files).append(str(problem))
-        defines = "|".join(exercise.id for exercise in spec.exercises)
-        pattern = re.compile(rf"(def|class)\s+({defines})\b|\b({defines})\s*(:.*)?=")
         self.candidates = [
             name
             for name, cells in self.sources.items()
-            if any(pattern.search(cell.text) for cell in cells if cell.is_code)
+            if mentions_answers("\n".join(cell.text for cell in cells if cell.is_code), spec)
         ] or [name for name in self.sources if re.search(r"\.(py|ipynb)$", name, re.IGNORECASE)]
         if not self.candidates:
             causes = " ".join((self.problems or self.other_files)[:3])

@@ -5,7 +5,6 @@ import functools
 import inspect
 import io
 import pickle
-import random
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ from gradeline.protocol import wire
 MAX_OUTPUT = 50_000_000  # characters, in one call or one load
 _SHOWN_OUTPUT = 600
 _WATCHED_EVENTS = 20_000
-_SEEDERS = (random.seed, np.random.seed)  # beginners write `np.random.seed = 42`
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,6 @@ class Discard(Printed):
 def captured_output() -> Iterator[Printed]:
     with contextlib.redirect_stdout(Printed()) as output, contextlib.redirect_stderr(Printed()):
         yield output
-
-
-def reseed(seed: int) -> None:
-    """Unseeded code gets other numbers in each call, but the same ones in each grading."""
-    for seeder in _SEEDERS:
-        seeder(seed)
 
 
 class Watcher:

@@ -20,9 +20,9 @@ from gradeline.worker.calls import (
     captured_output,
     fingerprint,
     relay_to,
-    reseed,
 )
 from gradeline.worker.loader import Loader, load_main
+from gradeline.worker.seeding import reseed
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
 

@@ -7,7 +7,6 @@ import importlib.machinery
 import multiprocessing.context
 import multiprocessing.pool
 import os
-import random
 import re
 import sys
 import threading
@@ -18,7 +17,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-import numpy.random.bit_generator
+from gradeline.worker import seeding
 
 # Libraries that show or speed up work, and compute nothing that an answer returns.
 _ALWAYS_INERT = {"ipywidgets", "otter", "tqdm"}
@@ -30,8 +29,7 @@ def install() -> None:
     sys.meta_path.insert(0, _InertImporter(_ALWAYS_INERT))
     sys.meta_path.append(_InertImporter(_INERT_IF_MISSING))
     vars(builtins).update(display=print, get_ipython=_Inert, exit=sys.exit, quit=sys.exit)
-    # An unseeded generator follows the seed of the call, so that regrading agrees.
-    vars(numpy.random.bit_generator)["randbits"] = random.getrandbits
+    seeding.install()
     _find_data_by_name()
     _skip_pauses()
     _use_threads_for_processes()
