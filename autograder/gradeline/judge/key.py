@@ -19,9 +19,9 @@ from gradeline.judge.suite import Case, Suite, with_collected
 from gradeline.source.parsing import Cell
 from gradeline.source.program import Program, describe_error
 from gradeline.worker.calls import captured_output
-from gradeline.worker.seeding import reseed
 from gradeline.worker.findings import describe_answer
 from gradeline.worker.loader import load_main
+from gradeline.worker.seeding import reseed
 
 T = TypeVar("T")
 
