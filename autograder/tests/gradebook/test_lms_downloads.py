@@ -142,7 +142,7 @@ def test_moodle_groups_with_and_without_the_worksheet_as_roster(desk):
     desk.hand_in(files)
     assert "No time" in desk.grade()
     desk.mark("54", points="3")
-    assert fill(desk, MOODLE, "Grade")[1] == MOODLE.format("13", "13", "10", "")
+    assert fill(desk, MOODLE, "Grade")[1] == MOODLE.format("", "", "", "")
     desk.grade(roster=MOODLE.replace("{}", ""))
     assert fill(desk, MOODLE, "Grade")[1] == MOODLE.format("13", "13", "9", "")
 

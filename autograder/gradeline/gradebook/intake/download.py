@@ -1,6 +1,5 @@
 """Finds each student's submission in a file, a folder or a download."""
 
-import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.spec import Spec
+from gradeline.gradebook.intake.answers import answer_cells, attempted
 from gradeline.gradebook.intake.entries import Entry, children_or_none, open_entry
 from gradeline.gradebook.intake.layouts import LMS_LAYOUTS, plain
 from gradeline.gradebook.intake.students import Notice, Student, Submission
@@ -56,7 +57,11 @@ def read_download(path: Path, spec: Spec, skip: Callable[[Path], bool]) -> Downl
         return _single(root, spec)
     if len(levels) > 1 and _wraps_a_class(root, entries[0], levels[1], spec):
         entries = levels[1]
-    placed = [s for _, s in plain([e for e in entries if not e.is_link], spec.stem) if s]
+    placed = [
+        replace(submission, download_names=(entry.name,))
+        for entry, submission in plain([e for e in entries if not e.is_link], spec.stem)
+        if submission
+    ]
     return Download(
         "one entry per student", _merge(placed, spec), [e for e in entries if e.is_link]
     )
@@ -64,7 +69,8 @@ def read_download(path: Path, spec: Spec, skip: Callable[[Path], bool]) -> Downl
 
 def as_submission(entry: Entry) -> Submission:
     student = Student(entry.stem, ids={"any": entry.stem})
-    return Submission(entry.stem, (student,), (("" if entry.is_folder else entry.name, entry),))
+    parts = (("" if entry.is_folder else entry.name, entry),)
+    return Submission(entry.stem, (student,), parts, download_names=(entry.name,))
 
 
 def _single(entry: Entry, spec: Spec) -> Download:
@@ -101,24 +107,29 @@ def _wraps_a_class(root: Entry, wrapper: Entry, inside: list[Entry], spec: Spec)
 
 
 def _has_answers(submission: Submission, spec: Spec) -> bool:
-    names = "|".join(exercise.id for exercise in spec.exercises)
-    definition = re.compile(rf"(def|class) +({names})\b|\b({names}) *=".encode())
+    return bool(answer_cells(_files(submission), spec))
+
+
+def _files(submission: Submission) -> Files:
     try:
-        files = submission.read()
+        return submission.read()
     except Unreadable:
-        return False
-    return any(name.lower().endswith(_CODE) and definition.search(files[name]) for name in files)
+        return {}
 
 
 def _from_lms(entries: list[Entry], spec: Spec) -> Download | None:
     for system, layout in LMS_LAYOUTS.items():
         placed = list(layout([entry for entry in entries if not entry.is_link], spec.stem))
-        submissions = [submission for _, submission in placed if submission]
+        submissions = [
+            replace(submission, lms=system, download_names=(entry.name,))
+            for entry, submission in placed
+            if submission
+        ]
         known = {entry.name for entry, _ in placed}
         strays = [entry for entry in entries if entry.name not in known]
         rivals = sum(e.is_folder or e.is_zip or e.name.lower().endswith(_CODE) for e in strays)
         if submissions and len(submissions) >= rivals:
-            return Download(f"a {system} download", _merge(submissions, spec), strays)
+            return Download(f"a {system.title()} download", _merge(submissions, spec), strays)
     return None
 
 
@@ -150,6 +161,7 @@ def _join(first: Submission, second: Submission) -> Submission:
     return replace(
         first,
         parts=(*kept, *second.parts),
+        download_names=(*first.download_names, *second.download_names),
         flagged_late=first.flagged_late or second.flagged_late,
         notes=(*first.notes, *(f"{name} was replaced by a later upload." for name in replaced)),
     )
@@ -160,7 +172,7 @@ def _choose_attempt(attempts: list[Submission], spec: Spec) -> Submission:
     if len(attempts) == 1:
         return attempts[0]
     ordered = sorted(attempts, key=lambda a: a.submitted.timestamp() if a.submitted else 0)[::-1]
-    chosen = next((attempt for attempt in ordered if _has_answers(attempt, spec)), ordered[0])
+    chosen = next((a for a in ordered if attempted(_files(a), spec)), ordered[0])
     when = f"{chosen.submitted:%Y-%m-%d %H:%M}" if chosen.submitted else chosen.source
     which = "the latest" if chosen is ordered[0] else "the latest with answers in it"
     return replace(

@@ -15,7 +15,7 @@ from typing import Any
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.entries import Entry
-from gradeline.gradebook.intake.students import IdKind, Student, Submission
+from gradeline.gradebook.intake.students import IdKind, Lms, Student, Submission
 from gradeline.gradebook.intake.times import parse_time
 
 Placed = Iterator[tuple[Entry, Submission | None]]  # None: the LMS's own file
@@ -165,10 +165,10 @@ def _text(entry: Entry) -> str:
         return ""
 
 
-LMS_LAYOUTS: dict[str, Layout] = {
-    "Gradescope": gradescope,
-    "Moodle": moodle,
-    "Blackboard": blackboard,
-    "Brightspace": brightspace,
-    "Canvas": canvas,
+LMS_LAYOUTS: dict[Lms, Layout] = {
+    "gradescope": gradescope,
+    "moodle": moodle,
+    "blackboard": blackboard,
+    "brightspace": brightspace,
+    "canvas": canvas,
 }

@@ -10,6 +10,7 @@ from gradeline.gradebook.intake.entries import Entry, members_of
 # One system's 4101 is not another's, so an id is compared only with ids of its kind.
 # "any" is a name from a file or a roster, which could be of any kind.
 IdKind = Literal["canvas", "moodle", "brightspace", "sid", "username", "email", "any"]
+Lms = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", ""]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Submission:
     submitted: datetime | None = None
     flagged_late: bool | None = None  # None where the download has no such flag
     notes: tuple[str, ...] = ()  # for staff
+    lms: Lms = ""
+    download_names: tuple[str, ...] = ()  # its entries, as the download spells them
 
     def read(self) -> Files:
         return gather(members_of(self.parts))

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from gradeline.core.policy import LatePolicy
 
-NO_TIME = "No time is known, so they count as on time. A roster's submitted column gives times."
+NO_TIME = "No time is known. Give it in a roster's submitted column."
 
 _EXAMPLE = "Write it as 2027-02-10 23:59."
 
@@ -55,7 +55,7 @@ def lateness(
     if policy is None or (submitted is None and flagged is False):
         return Lateness()
     if submitted is None and flagged is None:
-        return Lateness(0, NO_TIME)
+        return Lateness(None, NO_TIME)
     if submitted is None:
         return Lateness(None, "Flagged late, with no time. Put it in a roster's submitted column.")
     due = extension or policy.due
