@@ -17,4 +17,4 @@ PASSED = "Public tests give 4.5 of the 12 points. Hidden tests decide the other 
 
 @test_case(name=name, points=4.5, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

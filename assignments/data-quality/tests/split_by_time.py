@@ -17,4 +17,4 @@ PASSED = "Public tests give 5 of the 13 points. Hidden tests decide the other 8.
 
 @test_case(name=name, points=5.0, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

@@ -17,4 +17,4 @@ PASSED = "Public tests give 3.6 of the 9 points. Hidden tests decide the other 5
 
 @test_case(name=name, points=3.6, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

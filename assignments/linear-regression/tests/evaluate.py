@@ -17,4 +17,4 @@ PASSED = "Public tests give 4 of the 10 points. Hidden tests decide the other 6.
 
 @test_case(name=name, points=4.0, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

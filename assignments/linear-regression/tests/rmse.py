@@ -17,4 +17,4 @@ PASSED = "Public tests give 2.4 of the 6 points. Hidden tests decide the other 3
 
 @test_case(name=name, points=2.4, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

@@ -17,4 +17,4 @@ PASSED = "Public tests give 6 of the 15 points. Hidden tests decide the other 9.
 
 @test_case(name=name, points=6.0, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

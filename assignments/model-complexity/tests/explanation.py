@@ -17,4 +17,4 @@ PASSED = "Your answer is there. Staff mark it, out of 5."
 
 @test_case(name=name, points=1, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

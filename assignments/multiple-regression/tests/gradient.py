@@ -17,4 +17,4 @@ PASSED = "Public tests give 4.2 of the 10 points. Hidden tests decide the other 
 
 @test_case(name=name, points=4.2, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

@@ -17,4 +17,4 @@ PASSED = "Public tests give 2.1 of the 5 points. Hidden tests decide the other 2
 
 @test_case(name=name, points=2.1, success_message=PASSED)
 def test_answer(env):
-    check(name, env)  # not your code: read on for what to mend
+    check(name, env)  # not your code: read on for what to fix

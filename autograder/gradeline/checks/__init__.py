@@ -1,4 +1,4 @@
-"""Runs the public tests on a student's own computer. Handouts carry a copy of this package."""
+"""Runs the public tests on a student's own computer. Handouts carry this package, zipped."""
 
 import os
 

@@ -13,12 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_CHECKS = Path(__file__).resolve().parents[2]
-_FOLDER = _CHECKS.parent
-_SERVER = (
-    "import sys; sys.path[0] = '_checks'; from gradeline.checks import prepare_process; "
-    "prepare_process(); from gradeline.checks.checker import serve; serve()"
-)
+from .launch import compiled_engine
+
+_FOLDER = Path(__file__).resolve().parents[4]  # above _checks/engine.zip/gradeline/checks
 _HAND_IN_NOTEBOOK = (
     "Hand in the notebook itself: choose File > Download (on Colab, Download .ipynb) "
     "and submit that file."
@@ -33,11 +30,12 @@ def check(name: str, env: dict[str, Any]) -> None:
     if cells := _cells_run(env):
         passed, text = _ask("cells", name, cells)
     else:
-        sys.path.insert(0, str(_CHECKS))
+        engine = compiled_engine(_FOLDER)
+        sys.path.insert(0, engine)
         try:
             from gradeline.checks.namespace import check_namespace
         finally:
-            sys.path.remove(str(_CHECKS))
+            sys.path.remove(engine)
         passed, text = check_namespace(_FOLDER, name, env)
     if not passed:
         # Otter puts the text into the page as it is. An invisible character keeps it text.
@@ -56,8 +54,8 @@ def _cells_run(env: dict[str, Any]) -> list[str]:
 @cache
 def _server() -> "subprocess.Popen[bytes]":
     """It stays, so that only the first check waits for the libraries."""
-    pipe = subprocess.PIPE
-    server = subprocess.Popen([sys.executable, "-c", _SERVER], cwd=_FOLDER, stdin=pipe, stdout=pipe)
+    command, pipe = [sys.executable, compiled_engine(_FOLDER)], subprocess.PIPE
+    server = subprocess.Popen(command, cwd=_FOLDER, stdin=pipe, stdout=pipe)
     atexit.register(server.kill)
     return server
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from gradeline.judge.suite import Suite, with_collected
 
 RECORDING = "_checks/recording.json"
 SUITE = "_checks/suite"
+# Raise it when an engine could misread a recording that was made before the change, or after it.
+RECORDING_FORMAT = 2
 
 _IMPORT = re.compile(r'^[ \t"]*(?:from|import) +(\w+)', re.MULTILINE)  # also in a notebook's JSON
 
@@ -29,10 +31,13 @@ class Handout:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.recording = json.loads((folder / RECORDING).read_text(encoding="utf-8"))
+
+    @cached_property
+    def spec(self) -> Spec:
         fields = self.recording["spec"]
         exercises = (Exercise(**e | {"forbid": tuple(e["forbid"])}) for e in fields["exercises"])
         nested = {"exercises": tuple(exercises), "limits": Limits(**fields["limits"])}
-        self.spec = Spec(**fields | nested)
+        return Spec(**fields | nested)
 
     def files(self, cells: str | None = None) -> Files:
         """The code in the folder, with the data and packages that it names.
@@ -64,6 +69,14 @@ class Handout:
         **options: Any,
     ) -> Result:
         """By default, checks the folder's own files. `options` are `Judge.grade`'s."""
+        if (found := self.recording.get("format")) != RECORDING_FORMAT:
+            reason = (
+                f"The files in _checks come from different handouts: the recording has version "
+                f"{found}, and the checking code reads version {RECORDING_FORMAT}. This says "
+                "nothing about your answers. Replace the folder _checks with the one in a fresh "
+                "handout. In a notebook, restart the kernel afterwards."
+            )
+            return Result(failure="unreadable", reason=reason)
         data = [self.folder / "data" / name for name in self.recording["data"]]
         for file in data:
             if not file.is_file():

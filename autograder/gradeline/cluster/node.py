@@ -1,7 +1,6 @@
 """What runs inside a Dask worker: one Grader for each run of `gradeline grade --scheduler`."""
 
 import asyncio
-import hashlib
 import platform
 import threading
 import time
@@ -14,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gradeline.core.archive import Files
+from gradeline.core.engine_version import engine_version
 from gradeline.core.errors import UserError
 from gradeline.core.results import Result
 from gradeline.course.assignment import load_assignment
@@ -33,13 +33,7 @@ class Course:
 
 
 def versions(libraries: Iterable[str]) -> dict[str, str]:
-    package = Path(__file__).parents[1]
-    names = sorted(path.relative_to(package).parts for path in package.rglob("*.py"))
-    source = [(n, package.joinpath(*n).read_text("utf-8")) for n in names if n[0] != "kit"]
-    found = {
-        "Python": platform.python_version(),
-        "Gradeline's source": hashlib.sha256(ascii(source).encode()).hexdigest()[:12],
-    }
+    found = {"Python": platform.python_version(), "Gradeline's source": engine_version()}
     for library in libraries:
         try:
             found[library] = metadata.version(library)

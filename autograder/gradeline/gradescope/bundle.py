@@ -1,16 +1,14 @@
 """The zip that an instructor uploads: two scripts, the engine, its pins and one assignment."""
 
-import io
 import json
 import re
-import stat
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 from gradeline.core.archive import Files, list_path
 from gradeline.core.results import grader_error
 from gradeline.core.results_json import to_results_json
+from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment, kit
 
 # What grading imports, and all that those libraries require on any supported Python.
@@ -35,14 +33,7 @@ def make_bundle(assignment: Assignment) -> bytes:
         if member.name.endswith(".py") and member.name.partition("/")[0] not in _NOT_ENGINE:
             files[f"engine/gradeline/{member.name}"] = member.read()
     files |= assignment.course_files()
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name in sorted(files):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, so that the modes count
-            entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
-            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
-    return content.getvalue()
+    return reproducible_zip(files, compress=True, executable=_SCRIPTS)
 
 
 def requirements(assignment: Assignment) -> list[str]:

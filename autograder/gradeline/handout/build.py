@@ -1,15 +1,16 @@
 """A handout's files, in memory."""
 
-import io
 import re
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from gradeline.checks.launch import ENGINE
 from gradeline.checks.local import RECORDING
 from gradeline.core.archive import Files
+from gradeline.core.results import add_points
+from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment
 from gradeline.handout.engine import checking_code
 from gradeline.handout.notebook import make_notebook
@@ -23,30 +24,34 @@ _TEXTS = jinja2.Environment(
 )
 
 
-def build_handout(assignment: Assignment, recording: dict[str, Any] | None = None) -> Files:
+def build_handout(
+    assignment: Assignment, recording: dict[str, Any] | None = None, engine: bytes | None = None
+) -> Files:
+    """`recording` and `engine` are those of an earlier build, to use in place of new ones."""
     spec = assignment.spec
-    checks = checking_code(assignment.folder)
+    checks = checking_code(assignment.folder) | ({ENGINE: engine} if engine else {})
     recording = recording or record(assignment)
-    public_points = recording["public_points"]
+    public = recording["public_points"]
+    hidden = {e.id: add_points([e.points, -public[e.id]]) for e in spec.exercises}
     colab_zip = f"{spec.stem}_colab.zip"
 
     def text(name: str, **values: Any) -> bytes:
         template = _TEXTS.get_template(f"{name}.jinja")
         shared = {"spec": spec, "libraries": assignment.libraries, "colab_zip": colab_zip}
-        return template.render(shared, public_points=public_points, **values).encode()
+        return template.render(
+            shared, public_points=public, hidden_points=hidden, **values
+        ).encode()
 
     support = checks | _data(assignment) | {RECORDING: as_text(recording).encode()}
+    support["_checks/__init__.py"] = text("checks_package.py", engine=ENGINE)
     support["requirements.txt"] = text("requirements.txt")
     for exercise in spec.exercises:
-        public = public_points[exercise.id]
-        hidden = round(exercise.points - public, 2)
-        support[f"tests/{exercise.id}.py"] = text(
-            "otter_test.py", exercise=exercise, public=public, hidden=hidden
-        )
+        support[f"tests/{exercise.id}.py"] = text("otter_test.py", exercise=exercise)
     files = support | {name: text(name) for name in ("README.md", "conftest.py", "pytest.ini")}
     files[f"{spec.stem}.py"] = spec.template.encode()
     files[f"{spec.stem}.ipynb"] = make_notebook(spec, text("set_up.py").decode()).encode()
-    files[colab_zip] = _zipped(support)
+    # Not compressed, so that drift can be checked with another zlib.
+    files[colab_zip] = reproducible_zip(support, compress=False)
     return dict(sorted(files.items()))
 
 
@@ -78,14 +83,3 @@ def _read(path: Path) -> str:
 def _section(readme: str, heading: str) -> str:
     found = re.search(rf"(?ms)^## {heading}\n.*?(?=^## |\Z)", readme)
     return found[0].strip() if found else ""
-
-
-def _zipped(files: Files) -> bytes:
-    """Not compressed, since the bytes would then depend on the system's zlib."""
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16
-            archive.writestr(entry, content)
-    return stream.getvalue()

@@ -1,12 +1,16 @@
-"""Copies the public suite, and the part of Gradeline that running it needs."""
+"""The public suite, and one zip of the part of Gradeline that running it needs."""
 
 import ast
 from collections.abc import Iterator
+from importlib.util import resolve_name
 from pathlib import Path
 
+from gradeline.checks import checker_main
+from gradeline.checks.launch import ENGINE
 from gradeline.checks.local import SUITE
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
+from gradeline.core.zipping import reproducible_zip
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PUBLIC = ("test_public.py", "suite_helpers.py", "conftest.py")
@@ -28,7 +32,7 @@ def checking_code(folder: Path) -> Files:
     found = set(pending)
     while pending:
         path = pending.pop()
-        for module, line in _imports(path):
+        for module, line in _imports(path, path in suite):
             if module.startswith(_PRIVATE) or (path in suite and module in left_behind):
                 raise UserError(
                     f"{path}, line {line}: students do not get {module}. Use the `reference` "
@@ -37,14 +41,19 @@ def checking_code(folder: Path) -> Files:
             new = set(_files_of(module)) - found
             found |= new
             pending += new
-    engine = {
-        f"_checks/gradeline/{p.relative_to(_PACKAGE).as_posix()}": p for p in found - {*suite}
-    }
-    paths = engine | {f"{SUITE}/{path.name}": path for path in suite}
-    return {name: path.read_text(encoding="utf-8-sig").encode() for name, path in paths.items()}
+    modules = {p.relative_to(_PACKAGE.parent).as_posix(): _source(p) for p in found - {*suite}}
+    modules["__main__.py"] = _source(Path(checker_main.__file__))
+    # Compressed, so that a search of a course does not find the engine again in each handout.
+    engine = reproducible_zip(modules, compress=True)
+    return {ENGINE: engine} | {f"{SUITE}/{path.name}": _source(path) for path in suite}
 
 
-def _imports(path: Path) -> Iterator[tuple[str, int]]:
+def _source(path: Path) -> bytes:
+    """With the same line endings on every system."""
+    return path.read_text(encoding="utf-8-sig").encode()
+
+
+def _imports(path: Path, is_suite: bool) -> Iterator[tuple[str, int]]:
     try:
         tree = ast.parse(path.read_bytes())
     except SyntaxError as error:
@@ -52,9 +61,13 @@ def _imports(path: Path) -> Iterator[tuple[str, int]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from ((alias.name, node.lineno) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module, node.lineno
-            yield from ((f"{node.module}.{alias.name}", node.lineno) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = node.module or ""
+            if node.level and not is_suite:
+                package = ".".join(path.parent.relative_to(_PACKAGE.parent).parts)
+                module = resolve_name("." * node.level + module, package)
+            yield module, node.lineno
+            yield from ((f"{module}.{alias.name}", node.lineno) for alias in node.names)
 
 
 def _files_of(module: str) -> Iterator[Path]:

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
+from gradeline.checks.launch import COMPILED_ENGINES, ENGINE
 from gradeline.checks.local import RECORDING
 from gradeline.core.archive import Files
 from gradeline.core.atomic import write_atomically
@@ -14,6 +16,7 @@ from gradeline.handout.build import build_handout
 from gradeline.handout.record import agree, as_text, record
 
 MANIFEST = "_checks/manifest.json"  # what the last build wrote, to tell it from edits
+_UNZIPPED_ENGINE = "_checks/gradeline/"  # where Gradeline 0.1.0 put it
 
 
 def write_handout(assignment: Assignment, folder: Path, force: bool = False) -> None:
@@ -23,18 +26,23 @@ def write_handout(assignment: Assignment, folder: Path, force: bool = False) -> 
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Give --out a folder.")
     files = build_handout(assignment)
-    written = _read_json(folder / MANIFEST).get("files", {})
-    present = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
+    written = _written(folder)
+    replaced = [*files, *sorted(n for n in _listing(folder) if n.startswith(_UNZIPPED_ENGINE))]
+    present = {name: (folder / name).read_bytes() for name in replaced if (folder / name).is_file()}
     edited = [
         name
         for name, content in present.items()
-        if content != files[name] and _digest(content) != written.get(name)
+        if content != files.get(name) and _digest(content) != written.get(name)
     ]
     if edited and not force:
         raise UserError(
             f"{folder} has edits that a build would overwrite: {_some(edited)}. Nothing was "
             "written. Choose another folder, or pass --force to lose them."
         )
+    if (folder / _UNZIPPED_ENGINE).is_dir():
+        shutil.rmtree(folder / _UNZIPPED_ENGINE)
+    for copy in list(folder.glob(COMPILED_ENGINES)):
+        copy.unlink()
     for name in _listing(folder) - files.keys():
         if name in written and _digest((folder / name).read_bytes()) == written[name]:
             (folder / name).unlink()
@@ -44,10 +52,14 @@ def write_handout(assignment: Assignment, folder: Path, force: bool = False) -> 
 
 
 def drift(assignment: Assignment, folder: Path) -> list[str]:
-    """How the folder differs from a fresh build, apart from the last digits of the recording."""
+    """How the folder differs from a fresh build, apart from the last digits of the recording.
+
+    An older engine is no difference, as long as it reads this format of recording.
+    """
     fresh, kept = json.loads(as_text(record(assignment))), _read_json(folder / RECORDING)
     is_same = fresh["spec"] == kept.get("spec") and agree(fresh, kept)
-    files = _with_manifest(build_handout(assignment, kept if is_same else fresh))
+    engine = _unedited_engine(folder) if fresh["format"] == kept.get("format") else None
+    files = _with_manifest(build_handout(assignment, kept if is_same else fresh, engine))
     found = _listing(folder)
     differences = {
         "missing": files.keys() - found,
@@ -55,6 +67,16 @@ def drift(assignment: Assignment, folder: Path) -> list[str]:
         "changed": {n for n in found & files.keys() if (folder / n).read_bytes() != files[n]},
     }
     return [f"{how}: {_some(sorted(names))}" for how, names in differences.items() if names]
+
+
+def _unedited_engine(folder: Path) -> bytes | None:
+    engine = (folder / ENGINE).read_bytes() if (folder / ENGINE).is_file() else b""
+    return engine if _digest(engine) == _written(folder).get(ENGINE) else None
+
+
+def _written(folder: Path) -> dict[str, str]:
+    """The digest of each file that the last build wrote."""
+    return dict(_read_json(folder / MANIFEST).get("files", {}))
 
 
 def _with_manifest(files: Files) -> Files:

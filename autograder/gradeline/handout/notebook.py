@@ -5,26 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gradeline.core.handout_prose import HAND_IN, INTRODUCTION
 from gradeline.core.spec import Spec
 from gradeline.source.parsing import Cell, parse_cell
 
 _MARKER = re.compile(r"^# ?%%(?=\s|$)(.*)\n?", re.MULTILINE)
-
-# Every line of prose and every statement that we add names `grader` or `otter`.
-# That is how grading tells them from the student's own.
-_INTRODUCTION = (
-    "**Checking your work.** Click a cell and press Shift+Enter to run it. Start with the next "
-    "one, which sets up the `grader`. After you change an answer, run its cell, then the check "
-    "below it. The checks are public tests; hidden ones try the same rules on other data."
-)
-_HAND_IN = """\
-## Hand in with `grader.export()`
-
-**Save the notebook first** (Ctrl+S, or Cmd+S on a Mac): `grader.export()` packs it as it was \
-last saved. Then run the next cell, and hand in the zip.
-
-On Colab, `grader.export()` cannot make a zip. Choose File > Download > Download .ipynb, and hand \
-in the notebook itself."""
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -35,7 +20,7 @@ _METADATA = {
 def make_notebook(spec: Spec, set_up: str) -> str:
     lesson = list(_lesson(spec.template))
     first_code = next(n for n, (kind, _) in enumerate(lesson) if kind == "code")
-    lesson[first_code:first_code] = [("markdown", _INTRODUCTION), ("code", set_up.strip())]
+    lesson[first_code:first_code] = [("markdown", INTRODUCTION), ("code", set_up.strip())]
     unchecked = [exercise.id for exercise in spec.exercises]
     cells = []
     for kind, text in lesson:
@@ -44,7 +29,7 @@ def make_notebook(spec: Spec, set_up: str) -> str:
         bound = {name for statement in statements for name in statement.names.bound}
         cells += [("code", f'grader.check("{name}")') for name in unchecked if name in bound]
         unchecked = [name for name in unchecked if name not in bound]
-    cells += [("code", "grader.check_all()"), ("markdown", _HAND_IN), ("code", "grader.export()")]
+    cells += [("code", "grader.check_all()"), ("markdown", HAND_IN), ("code", "grader.export()")]
     notebook = {
         "cells": [_cell(number, *cell) for number, cell in enumerate(cells, start=1)],
         "metadata": _METADATA,

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from gradeline.checks.local import RECORDING_FORMAT
 from gradeline.checks.plain import NotPlain, to_json
 from gradeline.checks.recording import (
     RecordedReference,
@@ -34,7 +35,6 @@ from gradeline.judge.key import LiveKey, with_key
 from gradeline.judge.proxy import SuiteFault
 from gradeline.judge.suite import Case, Suite
 
-FORMAT = 1
 # As few digits as each use allows, so that other versions of the libraries write the same ones.
 _RESULT_DIGITS = 12
 _SIGNATURE_DIGITS = 7
@@ -56,7 +56,7 @@ def record(assignment: Assignment) -> dict[str, Any]:
         except SuiteFault as fault:
             raise UserError(f"{assignment.folder}: {fault}") from fault
     settings = {"data": list(assignment.data), "preload": list(assignment.preload)}
-    return {"format": FORMAT, "spec": asdict(assignment.spec), **settings, **recorded}
+    return {"format": RECORDING_FORMAT, "spec": asdict(assignment.spec), **settings, **recorded}
 
 
 def _record(key: LiveKey) -> dict[str, Any]:

@@ -40,6 +40,8 @@ def test_nothing_private_is_handed_out(first_assignment, built_handout):
     files = contents(built_handout)
     with zipfile.ZipFile(io.BytesIO(files.pop("linear_regression_colab.zip"))) as archive:
         assert all(archive.read(name) == files[name] for name in archive.namelist())
+    with zipfile.ZipFile(io.BytesIO(files.pop("_checks/engine.zip"))) as archive:
+        files |= {name: archive.read(name) for name in archive.namelist()}
     assert not [n for n in files if any(w in n for w in ("sandbox", "course", "key.py", ".pyc"))]
     everything = b"\n".join(files.values()).decode()
     source = first_assignment.folder

@@ -1,1 +1,0 @@
-"""Any process. What the processes say to each other, and how it is sent."""

@@ -1,1 +1,0 @@
-"""The trusted side: runs the suites, awards points and names mistakes."""

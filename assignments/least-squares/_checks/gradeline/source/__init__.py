@@ -1,1 +1,0 @@
-"""Judge and worker. Reads and analyses student code, and never runs it."""

@@ -1,1 +1,0 @@
-"""Any process. Records, errors, wording and files, on the standard library alone."""

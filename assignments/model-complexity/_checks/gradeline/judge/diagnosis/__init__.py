@@ -1,1 +1,0 @@
-"""The judge. Says why a test failed and names the mistake. It never changes points."""

@@ -1,1 +1,0 @@
-"""Runs inside the process that holds a submission. It knows nothing of tests or points."""

@@ -1,0 +1,18 @@
+"""The Markdown cells that a handout's notebook adds to the lesson.
+
+Grading must tell these from a student's own words, also in notebooks that were handed out earlier.
+"""
+
+INTRODUCTION = (
+    "**Checking your work.** Click a cell and press Shift+Enter to run it. Start with the next "
+    "one, which sets up the `grader`. After you change an answer, run its cell, then the check "
+    "below it. The checks are public tests; hidden ones try the same rules on other data."
+)
+HAND_IN = """\
+## Hand in with `grader.export()`
+
+**Save the notebook first** (Ctrl+S, or Cmd+S on a Mac): `grader.export()` packs it as it was \
+last saved. Then run the next cell, and hand in the zip.
+
+On Colab, `grader.export()` cannot make a zip. Choose File > Download > Download .ipynb, and hand \
+in the notebook itself."""
