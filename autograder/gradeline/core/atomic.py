@@ -1,6 +1,7 @@
 """Writes that leave either the old file or the whole new one."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -12,5 +13,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             content.encode(errors="replace") if isinstance(content, str) else content
         )
         os.replace(partial, path)
+    except OSError as error:  # a full disk names no file, and other faults name the partial one
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()

@@ -13,6 +13,16 @@ def add_points(points: Iterable[float]) -> float:
     return round(sum(points), 2)
 
 
+def late_penalty(autograded: Iterable[float], percent: float | None) -> float:
+    """Lateness costs a share of the autograded points only."""
+    return round(sum(autograded) * (percent or 0) / 100, 2)
+
+
+def final_total(score: float, penalty: float, adjustments: Iterable["Adjustment"]) -> float:
+    """A bonus may pass full marks, but no deduction leads below zero."""
+    return max(0, add_points([score, -penalty, *(a.points for a in adjustments)]))
+
+
 @dataclass(frozen=True)
 class Diagnosis:
     id: str
@@ -43,6 +53,18 @@ class Mark:
 
     points: float
     comment: str = ""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """Staff's bonus or, below zero, their deduction from the whole grade."""
+
+    points: float
+    reason: str
+
+    @property
+    def title(self) -> str:
+        return "Deduction" if self.points < 0 else "Bonus"
 
 
 @dataclass(frozen=True)
@@ -92,6 +114,7 @@ class Result:
     staff_notes: tuple[str, ...] = ()  # never shown to the student
     leaderboard: tuple[LeaderboardEntry, ...] = ()
     late_percent: float | None = 0  # None when the work is late by an unknown time
+    adjustments: tuple[Adjustment, ...] = ()
 
     @property
     def status(self) -> Status:
@@ -105,13 +128,12 @@ class Result:
 
     @property
     def penalty(self) -> float:
-        """Lateness costs a share of the autograded points only."""
-        autograded = sum(e.points or 0 for e in self.exercises if e.answer is None)
-        return round(autograded * (self.late_percent or 0) / 100, 2)
+        autograded = (e.points or 0 for e in self.exercises if e.answer is None)
+        return late_penalty(autograded, self.late_percent)
 
     @property
     def total(self) -> float | None:
-        return None if self.failure else add_points([self.score, -self.penalty])
+        return None if self.failure else final_total(self.score, self.penalty, self.adjustments)
 
 
 def grader_error(cause: str) -> Result:
@@ -140,4 +162,5 @@ def result_from_dict(stored: dict[str, Any]) -> Result:
         notes=tuple(stored["notes"]),
         staff_notes=tuple(stored["staff_notes"]),
         leaderboard=tuple(LeaderboardEntry(**entry) for entry in stored["leaderboard"]),
+        adjustments=tuple(Adjustment(**entry) for entry in stored.get("adjustments", ())),
     )

@@ -15,6 +15,9 @@ def to_results_json(result: Result, hidden_visibility: str = "after_published") 
             entries.append(_staff_part(exercise))
         for number, entry in enumerate(entries, start=1):
             tests.append({"number": f"{position}.{number}", "tags": [exercise.id], **entry})
+    for adjustment in result.adjustments:
+        entry = {"name": adjustment.title, "output": adjustment.reason, "visibility": "visible"}
+        tests.append({**entry, "score": adjustment.points, "max_score": 0, "tags": []})
     if result.staff_notes:
         notes = "\n".join(result.staff_notes)
         tests.append({"name": "For staff", "output": notes, "visibility": "hidden", "tags": []})
