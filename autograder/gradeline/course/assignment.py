@@ -11,11 +11,13 @@ from typing import Any, get_args
 from gradeline.core.archive import Files, list_path
 from gradeline.core.errors import UserError
 from gradeline.core.policy import LatePolicy
+from gradeline.core.results import add_points
 from gradeline.core.spec import Exercise, Kind, Limits, Spec
 from gradeline.course.settings import read_settings
 from gradeline.course.template import make_template
 
 PUBLIC_SEED = "public"
+PUBLIC_SUITE = ("test_public.py", "suite_helpers.py", "conftest.py")  # handed out as they are
 
 _EXERCISE = {
     "id!": str,
@@ -147,7 +149,7 @@ def _exercises(path: Path, settings: dict[str, Any]) -> tuple[Exercise, ...]:
             raise UserError(f"{path}: give the points of {name} with two decimals at most.")
         kind, forbid = table.get("kind", "function"), tuple(table.get("forbid", ()))
         exercises[name] = Exercise(name, table.get("title", name), table["points"], kind, forbid)
-    total = round(sum(exercise.points for exercise in exercises.values()), 2)
+    total = add_points(exercise.points for exercise in exercises.values())
     if settings.get("points", total) != total:
         raise UserError(
             f"{path}: points is {settings['points']:g}, but the exercises add up to {total:g}. "

@@ -56,8 +56,8 @@ def _check_table(table: dict[str, Any], schema: Schema, path: Path, name: str) -
     for key, value in table.items():
         if key not in known:
             close = difflib.get_close_matches(key.lower(), known, n=1)
-            repair = f"Did you mean {close[0]}?" if close else f"Use: {', '.join(known)}."
-            raise UserError(f"{path}: unknown key {prefix}{key}. {repair}")
+            fix = f"Did you mean {close[0]}?" if close else f"Use: {', '.join(known)}."
+            raise UserError(f"{path}: unknown key {prefix}{key}. {fix}")
         _check(value, known[key], path, prefix + key)
     for key in schema:
         if key.endswith("!") and key[:-1] not in table:

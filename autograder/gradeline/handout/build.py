@@ -9,9 +9,11 @@ import jinja2
 from gradeline.checks.launch import ENGINE
 from gradeline.checks.local import RECORDING
 from gradeline.core.archive import Files
+from gradeline.core.errors import UserError
 from gradeline.core.results import add_points
 from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment
+from gradeline.course.foreign_markers import foreign_markers
 from gradeline.handout.engine import checking_code
 from gradeline.handout.notebook import make_notebook
 from gradeline.handout.record import as_text, record
@@ -28,6 +30,8 @@ def build_handout(
     assignment: Assignment, recording: dict[str, Any] | None = None, engine: bytes | None = None
 ) -> Files:
     """`recording` and `engine` are those of an earlier build, to use in place of new ones."""
+    if complaints := list(foreign_markers(assignment)):
+        raise UserError("\n".join(complaints))
     spec = assignment.spec
     checks = checking_code(assignment.folder) | ({ENGINE: engine} if engine else {})
     recording = recording or record(assignment)

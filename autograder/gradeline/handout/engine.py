@@ -11,9 +11,9 @@ from gradeline.checks.local import SUITE
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.core.zipping import reproducible_zip
+from gradeline.course.assignment import PUBLIC_SUITE
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_PUBLIC = ("test_public.py", "suite_helpers.py", "conftest.py")
 _PRIVATE = (
     "gradeline.server",
     "gradeline.judge.confined",
@@ -24,9 +24,9 @@ _PRIVATE = (
 
 
 def checking_code(folder: Path) -> Files:
-    if not (folder / _PUBLIC[0]).is_file():
-        raise UserError(f"{folder} has no {_PUBLIC[0]}. Add one, so that students can check.")
-    suite = [folder / name for name in _PUBLIC if (folder / name).is_file()]
+    if not (folder / PUBLIC_SUITE[0]).is_file():
+        raise UserError(f"{folder} has no {PUBLIC_SUITE[0]}. Add one, so that students can check.")
+    suite = [folder / name for name in PUBLIC_SUITE if (folder / name).is_file()]
     left_behind = {path.stem for path in folder.glob("*.py") if path not in suite}
     pending = [*suite, *(_PACKAGE / "checks").glob("*.py")]
     found = set(pending)

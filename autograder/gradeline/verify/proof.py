@@ -9,6 +9,7 @@ from typing import Any
 from gradeline.core.results import ExerciseResult, Result
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
+from gradeline.course.foreign_markers import foreign_markers
 from gradeline.pool.grader import Grader
 from gradeline.verify.examples import Examples, solution_files
 
@@ -24,7 +25,7 @@ def verify_assignment(
     assignment: Assignment, seeds: int, jobs: int, only: Collection[str] = ()
 ) -> Proof:
     """Only the course's own code runs, so this works without the guards too."""
-    complaints: dict[str, None] = {}
+    complaints = dict.fromkeys(foreign_markers(assignment))
     with Grader(assignment, jobs=jobs, trust=True) as grader, ThreadPoolExecutor(jobs) as pool:
         for number in range(seeds):
             if number:
@@ -74,7 +75,7 @@ class _Checks:
         result = self.grader.grade(solution_files(self.assignment), stages=stages)
         where = f"{self.folder / 'solution.py'}"
         return _failure(where, result) or [
-            f"{where}: {exercise.id} loses points. Mend it, or its test. {exercise_text(exercise)}"
+            f"{where}: {exercise.id} loses points. Fix it, or its test. {exercise_text(exercise)}"
             for exercise in _losses(result)
         ]
 
@@ -139,4 +140,4 @@ def _losses(result: Result) -> list[ExerciseResult]:
 
 def _failure(where: str, result: Result) -> list[str]:
     cause = " ".join(result.staff_notes) or result.reason
-    return [f"{where} cannot be graded. Mend this first: {cause}"] if result.failure else []
+    return [f"{where} cannot be graded. Fix this first: {cause}"] if result.failure else []

@@ -1,0 +1,75 @@
+"""Finds the markers with which otter and nbgrader keep text from students, and we do not."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from gradeline.course.assignment import PUBLIC_SUITE, Assignment
+from gradeline.course.template import solution_blocks
+
+_ENCLOSE = "Put # BEGIN SOLUTION and # END SOLUTION around the answer, on lines of their own."
+_MOVE = "Move these tests to test_hidden.py, or public ones to test_public.py."
+_GUIDE = "Move the text to the exercise's `guide` in assignment.toml."
+_DELETE = "Delete the marker, with whatever students must not see."
+
+
+def _block(words: str) -> str:
+    """In capitals anywhere, as nbgrader finds it, or in any case on a line of its own."""
+    return rf"\b(BEGIN|END) {words}\b|(?i:^\W*(BEGIN|END)[\s_-]*{words}\W*$)"
+
+
+_FIXES = {
+    re.compile(marker): fix
+    for marker, fix in {
+        _block("SOLUTION"): _ENCLOSE,
+        r"#\s*SOLUTION|\*\*SOLUTION:?\*\*|\botter_assign_solution_cell\b": _ENCLOSE,
+        r"(?i)^\s*[^#\s].*#\s*solution( no prompt)?\s*$": _ENCLOSE,
+        _block("(HIDDEN )?TEST(S| CONFIG)"): _MOVE,
+        r"#\s*(HIDDEN|(HASHED )?AUTOTEST)\b|(?i:^\s*#+\s*hidden( test)?[\s#]*$)": _MOVE,
+        _block("MARK SCHEME"): _GUIDE,
+        _block("(PROMPT|IGNORE|QUESTION)"): _DELETE,
+        r"#\s*(SEED|IGNORE|ASSIGNMENT CONFIG)\s*$|(?i:^\s*#+\s*ignore[\s#]*$)": _DELETE,
+    }.items()
+}
+_CELL = re.compile(r"# ?%%")
+# As jupytext writes an answer cell's metadata. Without markers, nbgrader empties the whole cell.
+_ANSWER_CELL = re.compile(r'# ?%%.*\bnbgrader=.*"solution": *true')
+
+
+def foreign_markers(assignment: Assignment) -> Iterator[str]:
+    """A complaint for each one that a handout would hold. They do not stop grading."""
+    path = assignment.folder / "solution.py"
+    lines = _lines(path)
+    blocks = solution_blocks(path, lines)
+    removed = {number for begin, end in blocks for number in range(begin, end + 1)}
+    for number, line in enumerate(lines, start=1):
+        fix = _ENCLOSE if _is_bare_answer_cell(lines, number, removed) else _fix_for(line)
+        if fix and number not in removed:
+            yield _complaint(path, number, line, fix)
+    for path in filter(Path.is_file, (assignment.folder / name for name in PUBLIC_SUITE)):
+        for number, line in enumerate(_lines(path), start=1):
+            if _fix_for(line):
+                fix = "Students get this whole file. Move what is private to test_hidden.py."
+                yield _complaint(path, number, line, fix)
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+
+
+def _fix_for(line: str) -> str:
+    return next((fix for marker, fix in _FIXES.items() if marker.search(line)), "")
+
+
+def _is_bare_answer_cell(lines: list[str], number: int, removed: Collection[int]) -> bool:
+    if not _ANSWER_CELL.match(lines[number - 1]):
+        return False
+    end = next((n for n in range(number, len(lines)) if _CELL.match(lines[n])), len(lines))
+    return not any(n in removed for n in range(number, end + 1))
+
+
+def _complaint(path: Path, number: int, line: str, fix: str) -> str:
+    return (
+        f"{path}, line {number}: Gradeline does not act on this marker, so students would get "
+        f"what it marks. {fix}\n  {line.strip()}"
+    )
