@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import time
 import uuid
 import warnings
@@ -15,6 +14,7 @@ from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.core.results import Result, grader_error
 from gradeline.course.assignment import Assignment
+from gradeline.course.libraries import library_name
 
 _LIBRARIES = ("distributed", "matplotlib", "numpy", "pandas", "pytest", "scikit-learn", "scipy")
 _CONNECT_SECONDS = 5
@@ -32,8 +32,7 @@ class ClusterGrader:
     ) -> None:
         self.address = address
         self.jobs = 0
-        extra = (re.split(r"[^\w.-]", line.strip())[0] for line in assignment.libraries)
-        libraries = (*_LIBRARIES, *filter(None, extra))
+        libraries = (*_LIBRARIES, *filter(None, map(library_name, assignment.libraries)))
         self._course = node.Course(
             files=assignment.course_files(),
             assignment=assignment.spec.name,

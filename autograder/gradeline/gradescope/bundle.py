@@ -1,15 +1,17 @@
 """The zip that an instructor uploads: two scripts, the engine, its pins and one assignment."""
 
 import json
-import re
 from dataclasses import replace
 from pathlib import Path
+
+from packaging.utils import canonicalize_name
 
 from gradeline.core.archive import Files, list_path
 from gradeline.core.results import grader_error
 from gradeline.core.results_json import to_results_json
 from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment, kit
+from gradeline.course.libraries import library_name
 
 # What grading imports, and all that those libraries require on any supported Python.
 GRADING_LIBRARIES = """
@@ -38,15 +40,12 @@ def make_bundle(assignment: Assignment) -> bytes:
 
 def requirements(assignment: Assignment) -> list[str]:
     """A version that the assignment gives wins. A bare name gets our pin, if we have one."""
-    pins: dict[str, list[str]] = {}
+    pins: dict[str | None, list[str]] = {}
     for line in (kit() / "constraints.txt").read_text().splitlines():
-        pins.setdefault(_name(line), []).append(line)
-    lines = {name: pins[name] for name in GRADING_LIBRARIES}
-    for library in map(str.strip, assignment.libraries):
-        name = _name(library)
-        lines[name] = pins.get(name, [library]) if re.fullmatch(r"[\w.-]+", library) else [library]
-    return [line for group in lines.values() for line in group]
-
-
-def _name(requirement: str) -> str:
-    return re.sub(r"[_.]", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
+        pins.setdefault(library_name(line), []).append(line)
+    own = [line.strip() for line in assignment.libraries]
+    named = set(map(library_name, own))
+    lines = [pin for name in GRADING_LIBRARIES if name not in named for pin in pins[name]]
+    for line in own:
+        lines += pins.get(canonicalize_name(line), [line])
+    return lines
