@@ -44,9 +44,17 @@ class Container:
     guards: Guards
     timeout: float = DEFAULT_TIMEOUT
 
+    @property
+    def secrets(self) -> list[Path]:
+        names = ("source", "submission", "submission_metadata.json", "results")
+        return [self.root / name for name in names]
+
+    def close_to_students(self) -> None:
+        self.root.chmod(0o700)  # it holds every secret, and its modes do not last from the build
+
     def run(self) -> None:
         started = time.monotonic()
-        self.root.chmod(0o700)  # it holds every secret, and its modes do not last from the build
+        self.close_to_students()
         self._write(_report(_UNFINISHED))
         assignment = only_assignment(self.root / "source")
         metadata = read_metadata(self.root / "submission_metadata.json")
@@ -68,11 +76,9 @@ class Container:
         """When this returns, every process that it started has ended."""
         signal.signal(signal.SIGALRM, _give_up)
         signal.setitimer(signal.ITIMER_REAL, self.timeout * _WAITING_SHARE)
-        secrets = ("source", "submission", "submission_metadata.json", "results")
-        protected = [self.root / name for name in secrets]
         try:
             files = _within_memory(gather(list_path(self.root / "submission")))
-            with Grader(assignment, jobs=1, guards=self.guards, protected=protected) as grader:
+            with Grader(assignment, jobs=1, guards=self.guards, protected=self.secrets) as grader:
                 seconds = started + self.timeout * _TESTING_SHARE - time.monotonic()
                 return grader.grade(files, stages=STAGES, seconds=seconds)
         except Unreadable as problem:
@@ -122,11 +128,17 @@ def _tell_staff(assignment: Assignment, result: Result) -> None:
     print(printable("\n".join(lines)))
 
 
-def main(root: str) -> None:
+def image_guards() -> Guards:
+    """The most that this kernel offers. Says which, for the log."""
     from gradeline.server.filesystem import landlock_works  # needs Linux
 
     guards = Guards(landlock=landlock_works(), user=True)
     print(f"Guards: a second user, seccomp{', Landlock' if guards.landlock else ''}.", flush=True)
+    return guards
+
+
+def main(root: str) -> None:
+    guards = image_guards()
     timeout = number(os.environ.get("TIMEOUT_SECONDS")) or 0
     Container(Path(root), guards, timeout if 0 < timeout < 86_400 else DEFAULT_TIMEOUT).run()
 

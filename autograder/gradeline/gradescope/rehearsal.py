@@ -1,19 +1,21 @@
 """Grades the instructor's own solution: before the zip is written, and as the image is built."""
 
-import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from gradeline.core.errors import UserError
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
-from gradeline.gradescope.container import STAGES, only_assignment
+from gradeline.gradescope.container import STAGES
 from gradeline.pool.grader import Grader
-from gradeline.protocol.guards import NO_GUARDS
+from gradeline.protocol.guards import NO_GUARDS, Guards
 
 
-def rehearse(assignment: Assignment) -> None:
+def rehearse(
+    assignment: Assignment, guards: Guards = NO_GUARDS, protected: Sequence[Path] = ()
+) -> None:
     solution = assignment.folder / "solution.py"
-    with Grader(assignment, jobs=1, guards=NO_GUARDS) as grader:
+    with Grader(assignment, jobs=1, guards=guards, protected=protected) as grader:
         result = grader.grade({solution.name: solution.read_bytes()}, stages=STAGES)
     problems = [*(result.staff_notes or [result.reason])] if result.failure else []
     problems += [
@@ -23,11 +25,3 @@ def rehearse(assignment: Assignment) -> None:
     ]
     if problems:
         raise UserError(f"{solution} does not earn full marks.\n" + "\n".join(problems))
-
-
-if __name__ == "__main__":
-    try:
-        rehearse(only_assignment(Path(sys.argv[1])))
-    except UserError as error:
-        sys.exit(f"{error}\nIf a module is missing, add it to `libraries` in assignment.toml.")
-    print("The solution earns full marks in this image.")

@@ -11,5 +11,5 @@ python3 -m venv /opt/gradeline
 /opt/gradeline/bin/python -m pip install --no-cache-dir --prefer-binary -r ../requirements.txt
 /opt/gradeline/bin/python -m compileall -q . ../solutions
 
-# A missing library should stop the build now, and not the first student's grading.
-/opt/gradeline/bin/python -E -m gradeline.gradescope.rehearsal /autograder/source
+# A missing library, or a guard that cannot hold, should stop the build and not every student.
+/opt/gradeline/bin/python -E -m gradeline.gradescope.image_check /autograder
