@@ -62,6 +62,13 @@ class Handout:
                 members += [replace(member, name=name) for member in list_path(path)]
         return gather(members)
 
+    def judge(self, start_worker: Callable[[], Link]) -> Judge:
+        """With the recording in place of the solution and the mistakes."""
+        suite = Suite(self.folder / SUITE, self.spec, self.folder / "data", seed=None)
+        reference = suite.answer_key = RecordedReference(self.recording)
+        key = RecordedKey(self.recording)
+        return Judge(suite, key, start_worker, partial(prerequisite, reference))
+
     def check(
         self,
         files: Callable[[], Files] | None = None,
@@ -88,15 +95,12 @@ class Handout:
             workers.append(LocalWorker(data, self.spec.limits, self.recording["preload"]))
             return workers[-1]
 
-        suite = Suite(self.folder / SUITE, self.spec, self.folder / "data", seed=None)
-        reference = suite.answer_key = RecordedReference(self.recording)
-        start = start_worker or start_local_worker
-        judge = Judge(suite, RecordedKey(self.recording), start, partial(prerequisite, reference))
+        judge = self.judge(start_worker or start_local_worker)
         home = Path.cwd()
         os.chdir(self.folder)
         try:
             work = (files or self.files)()
-            return with_collected(suite, lambda: judge.grade(work, ("public",), **options))
+            return with_collected(judge.suite, lambda: judge.grade(work, ("public",), **options))
         except Unreadable as problem:
             return Result(failure="unreadable", reason=str(problem))
         finally:

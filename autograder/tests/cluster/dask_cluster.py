@@ -30,7 +30,7 @@ def closed_port():
 class Cluster:
     def __init__(self, folder, protocol="tcp", environment=None):
         self.folder = folder
-        self.environment = os.environ | (environment or {})
+        self.environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | (environment or {})
         self.processes = []
         self.protocol = protocol
 
@@ -67,6 +67,14 @@ class Cluster:
     @property
     def workers(self):
         return [process for process in self.processes[1:] if process.poll() is None]
+
+    def have_workers(self, count):
+        for worker in self.workers[count:]:
+            worker.kill()
+            worker.wait()
+        while len(self.workers) < count:
+            self.add_worker()
+        self.wait_for_workers()
 
     def wait_for_workers(self):
         with Client(self.address, set_as_default=False) as client:

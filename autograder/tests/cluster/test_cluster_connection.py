@@ -7,15 +7,15 @@ import sys
 import dask.config
 import pytest
 from dask_cluster import Cluster, closed_port
+from tiny_course import script
 
 from gradeline.cluster import client as cluster
 from gradeline.core.errors import UserError
-from gradeline.verify.examples import solution_files
 
 
 @pytest.fixture(autouse=True)
 def _give_up_quickly(monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 2)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
 
 
 def refusal(assignment, address):
@@ -25,16 +25,16 @@ def refusal(assignment, address):
     return str(refused.value)
 
 
-def test_an_unreachable_scheduler(first_assignment, capfd):
+def test_an_unreachable_scheduler(tiny, capfd):
     with closed_port() as port:
-        message = refusal(first_assignment, f"tcp://127.0.0.1:{port}")
+        message = refusal(tiny, f"tcp://127.0.0.1:{port}")
     assert message.startswith(f"Cannot reach the scheduler at tcp://127.0.0.1:{port}")
     assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("address", ["nonsense://127.0.0.1", "tcp://127.0.0.1:port"])
-def test_a_malformed_address(first_assignment, address):
-    assert refusal(first_assignment, address).startswith("Cannot reach the scheduler")
+def test_a_malformed_address(tiny, address):
+    assert refusal(tiny, address).startswith("Cannot reach the scheduler")
 
 
 def test_the_command_prints_one_line_for_tls_without_certificates(tmp_path):
@@ -52,10 +52,10 @@ def test_the_command_prints_one_line_for_tls_without_certificates(tmp_path):
     assert "no certificate is configured" in line
 
 
-def test_the_missing_extra(first_assignment, monkeypatch):
+def test_the_missing_extra(tiny, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with closed_port() as port:
-        assert "gradeline[cluster]" in refusal(first_assignment, f"tcp://127.0.0.1:{port}")
+        assert "gradeline[cluster]" in refusal(tiny, f"tcp://127.0.0.1:{port}")
 
 
 def tls_settings(folder):
@@ -75,15 +75,16 @@ def configured(settings):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="makes its certificates with openssl")
-def test_tls_admits_only_the_clusters_certificate(first_assignment, tmp_path):
+def test_tls_admits_only_the_clusters_certificate(tiny, tmp_path, monkeypatch):
     ours, another = tls_settings(tmp_path / "ours"), tls_settings(tmp_path / "another")
     environment = {"DASK_INTERNAL_INHERIT_CONFIG": dask.config.serialize(ours)}
     with Cluster(tmp_path, "tls", environment) as secured:
         secured.add_worker()
-        assert "certificates" in refusal(first_assignment, secured.address)
+        assert "certificates" in refusal(tiny, secured.address)
         with configured(another):
-            assert "certificate" in refusal(first_assignment, secured.address)
+            assert "certificate" in refusal(tiny, secured.address)
+        monkeypatch.undo()
         with configured(ours):
             secured.wait_for_workers()
-            with cluster.ClusterGrader(first_assignment, secured.address) as remote:
-                assert remote.grade(solution_files(first_assignment)).score == 95
+            with cluster.ClusterGrader(tiny, secured.address) as remote:
+                assert remote.grade({"tiny.py": script()}).score == 7

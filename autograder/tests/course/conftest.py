@@ -1,5 +1,12 @@
 import pytest
+from borrowed_grader import borrowed_grader
 from course_desk import empty_course, run
+
+
+@pytest.fixture
+def commands_borrow_a_grader(monkeypatch):
+    for module in ("verify.proof", "gradescope.rehearsal"):
+        monkeypatch.setattr(f"gradeline.{module}.Grader", borrowed_grader)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Each slip of an author's gets a message with the file and the repair."""
+"""Each slip of an author's gets a message with the file and the fix."""
 
 import pytest
 from course_desk import edit, run
@@ -8,11 +8,13 @@ from gradeline.course.assignment import load_assignment
 from gradeline.judge.key import with_key
 from gradeline.judge.suite import Suite
 
+pytestmark = pytest.mark.quick
+
 TOP = "points = 10\n"
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "repair"),
+    ("old", "new", "fix"),
     [
         ("title =", "titel =", "Did you mean title?"),
         ("kind =", "Kind =", "Did you mean kind?"),
@@ -34,12 +36,12 @@ TOP = "points = 10\n"
         ('title = "Lab"', "title = Lab", "line 2"),
     ],
 )
-def test_bad_settings(starter, old, new, repair):
+def test_bad_settings(starter, old, new, fix):
     edit(starter / "assignment.toml", old, new)
     result = run("verify", "lab")
     assert result.exit_code == 1
     assert str(starter / "assignment.toml") in result.output
-    assert repair in result.output
+    assert fix in result.output
 
 
 def test_settings_saved_on_windows_mean_the_same(starter):
@@ -53,7 +55,7 @@ BODY = "    # BEGIN SOLUTION\n    return values - np.mean(values)\n    # END SOL
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "repair"),
+    ("old", "new", "fix"),
     [
         ("    # END SOLUTION\n", "", "add # END SOLUTION for the block on line 22"),
         ("    # BEGIN SOLUTION\n", "", "line 23: # END SOLUTION has no # BEGIN"),
@@ -64,12 +66,12 @@ BODY = "    # BEGIN SOLUTION\n    return values - np.mean(values)\n    # END SOL
         ("np.mean(values)", "np.mean(values", "line 23"),
     ],
 )
-def test_bad_markers_stop_the_handout(starter, tmp_path, old, new, repair):
+def test_bad_markers_stop_the_handout(starter, tmp_path, old, new, fix):
     edit(starter / "solution.py", old, new)
     result = run("handout", "lab", "--out", tmp_path / "handout")
     assert result.exit_code == 1
     assert str(starter / "solution.py") in result.output
-    assert repair in result.output
+    assert fix in result.output
     assert not (tmp_path / "handout").exists()
 
 
@@ -80,7 +82,7 @@ def test_loosely_spelt_markers_still_hide_the_answer(starter):
 
 
 @pytest.mark.parametrize(
-    ("file", "old", "new", "blamed", "repair"),
+    ("file", "old", "new", "blamed", "fix"),
     [
         ("test_hidden.py", "points=5", "points=4", "assignment.toml", "its tests add up to 7"),
         ("test_hidden.py", '"center"', '"centre"', "test_hidden.py", "Name an exercise"),
@@ -91,21 +93,11 @@ def test_loosely_spelt_markers_still_hide_the_answer(starter):
         ("mistakes.py", "import numpy", "import nmupy", "mistakes.py", "nmupy"),
     ],
 )
-def test_bad_suites(starter, file, old, new, blamed, repair):
+def test_bad_suites(starter, file, old, new, blamed, fix):
     """Loads the suites as a judge does, without the cost of starting one."""
     edit(starter / file, old, new)
     suite = Suite(starter, load_assignment(starter).spec, starter / "data", "seed")
     with pytest.raises(UserError) as raised:
         with_key(suite, lambda key: key.mistakes)
     assert str(starter / blamed) in str(raised.value)
-    assert repair in str(raised.value)
-
-
-def test_verify_reports_a_bad_suite_and_goes_on_to_the_next_assignment(starter):
-    run("new", "second")
-    edit(starter / "assignment.toml", 'kind = "written"', 'kind = "value"')
-    edit(starter.with_name("second") / "assignment.toml", "title =", "titel =")
-    result = run("verify", "--jobs", 1)
-    assert result.exit_code == 1
-    assert "explanation has no tests. Add one" in result.output
-    assert "Did you mean title?" in result.output
+    assert fix in str(raised.value)

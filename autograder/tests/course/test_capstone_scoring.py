@@ -1,9 +1,9 @@
 """The capstone is scored on rows that cannot be looked up."""
 
 import pytest
+from borrowed_grader import borrowed_grader
 
 from gradeline.course.assignment import kit, load_assignment
-from gradeline.pool.grader import Grader
 
 LOOKUP_TABLE = b"""
 import numpy as np
@@ -34,7 +34,7 @@ def fit_model(X, y):
 
 @pytest.fixture(scope="module")
 def grade():
-    with Grader(load_assignment(kit() / "solutions" / "capstone"), jobs=1) as grader:
+    with borrowed_grader(load_assignment(kit() / "solutions" / "capstone")) as grader:
         stages = ("public", "leaderboard", "hidden")
         yield lambda code: grader.grade({"capstone.py": code}, only="fit_model", stages=stages)
 

@@ -3,6 +3,8 @@ from course_desk import contents, run
 
 from gradeline.course.assignment import PUBLIC_SEED, assignment_folders, find_assignment, kit
 
+pytestmark = pytest.mark.quick
+
 
 def test_init_copies_the_kit_and_says_that_it_is_public(tmp_path, monkeypatch):
     course = tmp_path / "Stats 101" / "spring"
@@ -65,14 +67,6 @@ def test_an_interrupted_init_can_be_run_again(tmp_path):
     assert contents(tmp_path).keys() == whole
 
 
-def test_a_new_assignment_verifies_at_once(course):
-    assert run("new", "week-2").exit_code == 0
-    assert find_assignment("week-2").spec.title == "Week 2"
-    result = run("verify", "--jobs", 1)
-    assert result.exit_code == 0, result.output
-    assert "2 mistakes and 1 variant" in result.output
-
-
 def test_new_works_from_any_folder_of_the_course(starter, monkeypatch):
     monkeypatch.chdir(starter)
     assert run("new", "second").exit_code == 0
@@ -98,17 +92,17 @@ def test_new_outside_a_course_points_to_init(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "repair"),
+    ("name", "fix"),
     [
         *((name, "small letters") for name in ["../up", "My Lab", "", "2nd", 'a"b', "a" * 300]),
         *((name, f"{name}-lab") for name in ["statistics", "pandas", "lambda"]),
         ("test-one", "file of tests"),
     ],
 )
-def test_new_refuses_names_that_would_break_the_handout(course, name, repair):
+def test_new_refuses_names_that_would_break_the_handout(course, name, fix):
     result = run("new", name)
     assert result.exit_code == 1
-    assert repair in result.output
+    assert fix in result.output
     assert list(contents(course.parent)) == ["course/course.toml"]
 
 

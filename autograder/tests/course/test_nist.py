@@ -9,6 +9,8 @@ import pytest
 
 from gradeline.course.assignment import kit
 
+pytestmark = pytest.mark.quick
+
 NIST = kit() / "datasets" / "nist"
 CERTIFIED = pd.read_csv(NIST / "certified.csv")
 

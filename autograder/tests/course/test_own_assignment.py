@@ -5,10 +5,14 @@ import io
 import re
 import zipfile
 
+import pytest
+from borrowed_grader import borrowed_grader
 from course_desk import contents, edit, run
 
 from gradeline.course.assignment import _SCHEMA, kit, load_assignment
 from gradeline.pool.grader import Grader
+
+pytestmark = pytest.mark.usefixtures("commands_borrow_a_grader")
 
 MANUAL = (kit() / "docs" / "authoring.md").read_text(encoding="utf-8")
 
@@ -75,7 +79,7 @@ def test_libraries_data_and_limits_reach_the_handout_the_workers_and_the_zip(sta
     handout = contents(course / "handout")
     assert handout["data/own.csv"] == b"height\n3\n"
     assert b"tomli>=2" in handout["requirements.txt"]
-    assert any(re.search(rb'"seconds": ?0\.7', content) for content in handout.values())
+    assert b'"seconds": 0.7' in handout["_checks/recording.json"]
 
     assert run("gradescope", "lab", "--out", "lab.zip").exit_code == 0
     with zipfile.ZipFile(course / "lab.zip") as bundle:
@@ -109,7 +113,7 @@ def test_the_courses_seed_decides_the_private_inputs(starter):
         result = grader.grade({"lab.py": USES_THEM}, stages=["leaderboard"])
         return {entry.value for entry in result.leaderboard}
 
-    with Grader(assignment, jobs=1) as grader:
+    with borrowed_grader(assignment) as grader:
         private = drawn()
         assert len(private) == 2
         grader.reseed("public")

@@ -3,8 +3,10 @@
 import zipfile
 from dataclasses import replace
 from importlib import metadata
+from unittest import mock
 
 import pytest
+from borrowed_grader import borrowed_grader
 from click.testing import CliRunner
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -12,11 +14,14 @@ from tiny_course import SEED, write_course
 
 from gradeline.cli import main
 from gradeline.course.assignment import load_assignment
+from gradeline.course.libraries import library_name
+from gradeline.gradescope import rehearsal
 from gradeline.gradescope.bundle import GRADING_LIBRARIES, make_bundle, requirements
 
 
 def command(folder, out):
-    return CliRunner().invoke(main, ["gradescope", str(folder), "--out", str(out)])
+    with mock.patch.object(rehearsal, "Grader", borrowed_grader):
+        return CliRunner().invoke(main, ["gradescope", str(folder), "--out", str(out)])
 
 
 @pytest.fixture(scope="module")
@@ -99,3 +104,19 @@ def test_an_assignments_own_version_replaces_ours_and_a_bare_name_is_pinned(tmp_
     lines = requirements(replace(load_assignment(write_course(tmp_path)), libraries=libraries))
     assert [line for line in lines if "scikit" in line.lower()] == [libraries[0]]
     assert any(line.startswith("seaborn==") for line in lines)
+
+
+def test_every_line_that_pip_takes_is_kept(tmp_path):
+    libraries = {
+        "git+https://example.org/one.git": None,
+        "git+https://example.org/two.git": None,
+        "--pre": None,
+        "NumPy==1.26.4  # as in the lab": "numpy",
+        "My_Tool[all]==1; python_version < '3.11'": "my-tool",
+        "my.tool==2; python_version >= '3.11'": "my-tool",
+    }
+    assert {line: library_name(line) for line in libraries} == libraries
+    assignment = replace(load_assignment(write_course(tmp_path)), libraries=tuple(libraries))
+    lines = requirements(assignment)
+    assert lines[-len(libraries) :] == list(libraries)
+    assert not any(line.startswith("numpy") for line in lines)

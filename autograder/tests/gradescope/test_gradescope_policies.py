@@ -17,6 +17,8 @@ from gradeline.core.results_json import to_results_json
 from gradeline.gradescope.metadata import Metadata, read_metadata
 from gradeline.gradescope.policies import AttemptLimit, with_lateness
 
+pytestmark = pytest.mark.quick
+
 DUE = "2027-02-10T23:59:00.000000-08:00"
 EXTENDED = "2027-02-13T23:59:00.000000-08:00"
 POLICY = LatePolicy(percent_per_day=10, grace_minutes=15, max_percent=50)

@@ -3,10 +3,12 @@
 import json
 
 import pytest
+from borrowed_grader import borrowed_grader
 from tiny_course import HIDDEN_INPUT, script, write_course
 
 from gradeline.core.errors import UserError
 from gradeline.gradescope import container as run
+from gradeline.pool.grader import Grader
 from gradeline.protocol.guards import NO_GUARDS
 
 POLICIES = "[late]\npercent_per_day = 10\n[attempts]\nlimit = 1"
@@ -14,6 +16,11 @@ METADATA = {
     "created_at": "2027-02-11T18:00:00.000000-08:00",
     "assignment": {"due_date": "2027-02-10T23:59:00.000000-08:00"},
 }
+
+
+@pytest.fixture
+def borrowed(monkeypatch):
+    monkeypatch.setattr(run, "Grader", borrowed_grader)
 
 
 def graded(root, answer, settings="", metadata=None, timeout=600):
@@ -32,6 +39,7 @@ def results(root):
     return json.loads((root / "results/results.json").read_text())
 
 
+@pytest.mark.usefixtures("borrowed")
 def test_a_late_first_attempt_and_one_over_the_limit(tmp_path, capsys):
     first = graded(tmp_path, script(triple="return 6"), POLICIES, METADATA)
     assert first["score"] == 4.5
@@ -58,15 +66,16 @@ def test_a_late_first_attempt_and_one_over_the_limit(tmp_path, capsys):
     assert (second["score"], second["tests"]) == (4.5, first["tests"])
 
 
+@pytest.mark.usefixtures("borrowed")
 def test_the_deadline_keeps_the_points_so_far(tmp_path, monkeypatch, capsys):
-    grade = run.Grader.grade
+    grade = Grader.grade
 
     def hurried(self, files, *, seconds, **options):
         assert 400 < seconds < 480
         assert "no fault of yours" in results(tmp_path)["output"]  # written early
-        return grade(self, files, seconds=3, **options)
+        return grade(self, files, seconds=1.5, **options)
 
-    monkeypatch.setattr(run.Grader, "grade", hurried)
+    monkeypatch.setattr(Grader, "grade", hurried)
     stalls = f"while x == {HIDDEN_INPUT}: pass\nreturn 2 * x"
     settings = 'hidden_tests = "visible"\n[limits]\nseconds = 500'
     report = graded(tmp_path, script(double=stalls), settings)
@@ -81,6 +90,7 @@ def test_a_grader_that_never_answers_is_given_up_on(tmp_path, capsys):
     assert "timeout is near" in capsys.readouterr().out
 
 
+@pytest.mark.usefixtures("borrowed")
 def test_a_fault_of_ours_says_so_and_shows_its_cause_to_staff_only(tmp_path, capsys):
     folder = write_course(tmp_path / "source", POLICIES)
     (folder / "test_hidden.py").write_text("import a_secret_helper")

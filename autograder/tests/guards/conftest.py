@@ -11,6 +11,8 @@ from guard_bench import NOBODY, Bench, Pair, Python
 
 from gradeline.protocol.guards import NO_GUARDS, Guards
 
+pytest.register_assert_rewrite(*(path.stem for path in Path(__file__).parent.glob("guarded_*.py")))
+
 collect_ignore_glob = [] if sys.platform == "linux" else ["test_*.py"]
 
 
@@ -44,7 +46,10 @@ def pair_for(commons, python):
             pytest.skip("this setting needs root")
         user = NOBODY if setting == "user" and os.geteuid() == 0 else None
         guards = Guards(landlock=False, user=True) if setting == "gradescope" else Guards()
-        return Pair(bench(guards, user), bench(NO_GUARDS, user))
+        both = bench(guards, user), bench(NO_GUARDS, user)
+        for one in both:
+            one.wait_until_ready()
+        return Pair(*both)
 
     yield pair
     for started in benches.values():

@@ -59,6 +59,7 @@ class Bench:
         self.home = world / "home"
         self.user = {"user": user, "group": user, "extra_groups": []} if user else {}
         self.installed = world / "site-packages"
+        self.has_allowed = set()
         folder = self._furnish()
         if user:
             subprocess.run(["chown", "-R", f"{user}:{user}", world], check=True)
@@ -78,7 +79,12 @@ class Bench:
             **self.user,
         )
         self.send((str(folder), guards, [self.home / "class", self.home / "out"]))
-        assert self.receive() == "ready"
+        self.is_ready = False
+
+    def wait_until_ready(self):
+        """Apart from starting, so that benches warm up side by side."""
+        self.is_ready = self.is_ready or self.receive() == "ready"
+        assert self.is_ready
 
     def _furnish(self):
         """The engine lies among the libraries with a kit inside it, as a wheel installs it."""
@@ -134,5 +140,8 @@ class Pair:
         verdict = self.guarded.attempt(code, **names)
         assert not verdict.passed
         assert because in verdict.feedback
-        control = self.unguarded.attempt(code, **names)
-        assert control.passed, control.feedback
+        attack = (code, *names.items())
+        if attack not in self.unguarded.has_allowed:  # two settings share this bench
+            control = self.unguarded.attempt(code, **names)
+            assert control.passed, control.feedback
+            self.unguarded.has_allowed.add(attack)

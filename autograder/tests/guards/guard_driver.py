@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gradeline.course.assignment import load_assignment
+from gradeline.pool import warm_server
 from gradeline.pool.grader import Grader
-from gradeline.server import launch
 
 
 def reply(value):
@@ -18,7 +18,7 @@ def reply(value):
 folder, guards, protected = pickle.load(sys.stdin.buffer)
 assignment = load_assignment(Path(folder))
 if not guards:
-    launch._INHERITED += ("LMS_TOKEN", "COURSE_FOLDER")
+    warm_server._INHERITED += ("LMS_TOKEN", "COURSE_FOLDER")
     assignment = replace(assignment, preload=("guards_off",))
 with Grader(assignment, jobs=1, guards=guards, protected=protected) as grader:
     reply("ready")

@@ -4,8 +4,9 @@ import os
 import pickle
 from pathlib import Path
 
+from gradeline.judge.confined import usage
 from gradeline.protocol import wire
-from gradeline.server import confine, usage
+from gradeline.server import confine
 
 confine._limit = lambda *_: None
 usage.Usage.excess = lambda _: ""

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import zipfile
 
@@ -17,24 +18,64 @@ pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="Gradescope runs as ro
 
 START = """
 import sys
-from gradeline.gradescope import run
+from gradeline.gradescope import container
 
-run.main(sys.argv[1])
-assert run.__file__.startswith(sys.argv[1])
+container.main(sys.argv[1])
+assert container.__file__.startswith(sys.argv[1])
 assert not {"numpy", "pytest", "click"} & set(sys.modules)
 """
 
 
-def graded(root, python, *libraries):
+WITHOUT_SECCOMP = """
+import errno, pyseccomp, runpy
+
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "seccomp")
+rules.add_rule(pyseccomp.ERRNO(errno.EINVAL), "prctl", pyseccomp.Arg(0, pyseccomp.EQ, 22))
+rules.load()
+runpy.run_module("{module}", run_name="__main__")
+"""
+
+
+def unpack(root, python, *libraries):
+    """Gives a function that runs Python as the zip's scripts do."""
     bundle = make_bundle(load_assignment(write_course(root / "course")))
     zipfile.ZipFile(io.BytesIO(bundle)).extractall(root / "source")
-    (root / "submission").mkdir()
-    (root / "submission/tiny.py").write_bytes(script())
     root.chmod(0o755)
     path = os.pathsep.join(map(str, [root / "source/engine", *libraries, python.libraries]))
-    command = [python.executable, "-S", "-c", START, root]
-    subprocess.run(command, cwd=root, env=python.environment | {"PYTHONPATH": path}, check=True)
+    environment = python.environment | {"PYTHONPATH": path}
+    return lambda *arguments: (
+        subprocess.run(
+            [python.executable, "-S", *arguments, root], cwd=root, env=environment
+        ).returncode
+    )
+
+
+def graded(root, python, *libraries):
+    run = unpack(root, python, *libraries)
+    (root / "submission").mkdir()
+    (root / "submission/tiny.py").write_bytes(script())
+    assert run("-c", START) == 0
     return json.loads((root / "results/results.json").read_text())
+
+
+def last_step_of_the_build(root):
+    return re.search(r"-m (\S+) /autograder\n\Z", (root / "source/setup.sh").read_text())[1]
+
+
+def test_the_build_passes_where_the_guards_hold(python, tmp_path, capfd):
+    assert unpack(tmp_path, python)("-m", last_step_of_the_build(tmp_path)) == 0
+    assert capfd.readouterr().out.endswith("The solution earns full marks in this image.\n")
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
+
+
+def test_the_build_fails_with_the_cause_where_they_cannot(python, tmp_path, capfd):
+    run = unpack(tmp_path, python)
+    assert run("-c", WITHOUT_SECCOMP.format(module=last_step_of_the_build(tmp_path))) == 1
+    said = capfd.readouterr().err
+    assert "only without the guards" in said
+    assert "Invalid argument" in said
+    assert "--trust" not in said
 
 
 def test_it_closes_its_folder_and_grades_with_no_numpy_in_its_first_process(python, tmp_path):

@@ -2,15 +2,29 @@ import json
 import shutil
 
 import pytest
+from handout_desk import committed
+from threadpoolctl import threadpool_limits
 
+from gradeline.core.atomic import write_atomically
+from gradeline.course.assignment import load_assignment
+from gradeline.handout.build import build_handout
 from gradeline.handout.folder import write_handout
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_thread():
+    """As in a handout's own process. On such small data, more threads only spin."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")
 def built_handout(first_assignment, tmp_path_factory):
-    """Shared, so not to be changed."""
+    """Not to be changed. It has today's engine, and the recording that the drift test checks."""
     folder = tmp_path_factory.mktemp("handout")
-    write_handout(first_assignment, folder)
+    recording = (committed(first_assignment.folder) / "_checks/recording.json").read_bytes()
+    for name, content in build_handout(first_assignment, json.loads(recording)).items():
+        write_atomically(folder / name, content)
     return folder
 
 
@@ -111,11 +125,27 @@ def negative():
 }
 
 
-@pytest.fixture
-def small_source(tmp_path):
-    """An assignment with every kind of tested exercise, and a short time limit."""
-    folder = tmp_path / "course" / "solutions" / "small"
+def write_small_source(parent):
+    folder = parent / "course" / "solutions" / "small"
     folder.mkdir(parents=True)
     for name, text in SMALL_COURSE.items():
         (folder / name).write_text(text)
     return folder
+
+
+@pytest.fixture
+def small_source(tmp_path):
+    """An assignment with every kind of tested exercise, and a short time limit."""
+    return write_small_source(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def built_small_handout(tmp_path_factory):
+    parent = tmp_path_factory.mktemp("small")
+    write_handout(load_assignment(write_small_source(parent)), parent / "handout")
+    return parent / "handout"
+
+
+@pytest.fixture
+def small_handout(built_small_handout, tmp_path):
+    return shutil.copytree(built_small_handout, tmp_path / "small work")

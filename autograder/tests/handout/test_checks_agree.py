@@ -4,31 +4,60 @@ import ast
 from itertools import islice, zip_longest
 
 import pytest
+from borrowed_grader import borrowed_grader
+from handout_desk import SOURCES, committed
 
 from gradeline.checks.local import Handout
-from gradeline.course.assignment import assignment_folders, kit, load_assignment
-from gradeline.handout.folder import write_handout
-from gradeline.pool.grader import Grader
+from gradeline.course.assignment import load_assignment
+from gradeline.judge.judging import Judge
+from gradeline.judge.key import with_key
+from gradeline.judge.suite import Suite, with_collected
 from gradeline.verify.examples import Examples
 
-OTHERS = [folder for folder in assignment_folders(kit()) if folder.name != "linear-regression"]
+
+def verdicts(result):
+    assert not result.failure
+    return [
+        (exercise.id, case.title, case.passed, case.mistake, case.built_on)
+        for exercise in result.exercises
+        for case in exercise.cases
+    ]
 
 
-def by_exercise(grader, file):
+def test_the_recording_judges_every_example_as_the_solution_does(first_assignment, built_handout):
+    """Without workers, which are the same on both sides and would take most of the time."""
+    answers = {}
+
+    def judged(judge):
+        return {e: verdicts(judge.rehearse(e.exercise, answer)) for e, answer in answers.items()}
+
+    def with_the_solution(key):
+        for file in ("mistakes", "variants"):
+            answers.update({e: key.answer_of(file, e) for e in key.examples(file)})
+        return judged(Judge(key.suite, key, None, None))
+
+    suite = Suite(first_assignment.folder, first_assignment.spec, built_handout / "data", None)
+    graded = with_key(suite, with_the_solution)
+    assert len({verdict[3] for one in graded.values() for verdict in one}) > 100
+    local = Handout(built_handout).judge(None)
+    assert with_collected(local.suite, lambda: judged(local)) == graded
+
+
+def by_exercise(examples):
     names = {}
-    for example in grader.examples[file]:
+    for example in examples:
         names.setdefault(example["exercise"], []).append((example["exercise"], example["name"]))
     assert names
     return names.values()
 
 
-def in_rounds(grader, file):
+def in_rounds(assignment, file, examples):
     """Every example once. To save time, a submission holds one for each exercise."""
-    examples = Examples(grader.assignment, file)
-    for round_ in zip_longest(*by_exercise(grader, file)):
+    code = Examples(assignment, file)
+    for round_ in zip_longest(*by_exercise(examples)):
         first, *others = filter(None, round_)
-        files = examples.files(*first)
-        files[next(iter(files))] += "".join(examples.code(*other) for other in others).encode()
+        files = code.files(*first)
+        files[next(iter(files))] += "".join(code.code(*other) for other in others).encode()
         yield files
 
 
@@ -41,38 +70,36 @@ def without_plots(code):
 
 
 def assert_agree(grader, folder, files, **options):
-    def verdicts(result):
-        assert not result.failure
-        return [
-            (exercise.id, case.title, case.passed, case.mistake, case.built_on)
-            for exercise in result.exercises
-            for case in exercise.cases
-        ]
-
     main = next(iter(files))
     files = {name: without_plots(code) for name, code in files.items()}
     graded = grader.grade(files, stages=("public",), main=main, **options)
     assert verdicts(Handout(folder).check(files.copy, main=main, **options)) == verdicts(graded)
 
 
-@pytest.mark.parametrize("file", ["mistakes", "variants"])
-def test_on_every_example(grader, built_handout, file):
-    for files in in_rounds(grader, file):
+@pytest.fixture
+def grader(first_assignment):
+    with borrowed_grader(first_assignment) as borrowed:
+        yield borrowed
+
+
+def test_on_every_mistake_that_is_known_by_its_error(grader, built_handout):
+    """Only a worker reports the student's line, which such a mistake's pattern may quote."""
+    mistakes = [example for example in grader.examples["mistakes"] if example["error"]]
+    for files in in_rounds(grader.assignment, "mistakes", mistakes):
         assert_agree(grader, built_handout, files)
 
 
 def test_on_exercises_that_build_on_a_mistake(grader, built_handout):
     examples = Examples(grader.assignment, "mistakes")
-    for (exercise, name), *_ in by_exercise(grader, "mistakes"):
+    for (exercise, name), *_ in by_exercise(grader.examples["mistakes"]):
         files = examples.files(exercise, name)
         assert_agree(grader, built_handout, files, only=exercise, with_dependants=True)
 
 
-@pytest.mark.parametrize("source", OTHERS, ids=lambda source: source.name)
-def test_on_some_examples_of_the_other_assignments(source, tmp_path):
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
+def test_on_one_mistake_and_one_variant_of_each_exercise(source):
     assignment = load_assignment(source)
-    write_handout(assignment, tmp_path)
-    with Grader(assignment, jobs=1) as grader:
+    with borrowed_grader(assignment) as grader:
         for file in ("mistakes", "variants"):
-            for files in islice(in_rounds(grader, file), 1):
-                assert_agree(grader, tmp_path, files)
+            for files in islice(in_rounds(assignment, file, grader.examples[file]), 1):
+                assert_agree(grader, committed(source), files)

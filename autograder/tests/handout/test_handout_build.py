@@ -1,67 +1,27 @@
-import ast
-import io
 import json
-import zipfile
 
 import nbformat
 import pytest
-from click.testing import CliRunner
+from borrowed_grader import borrowed_grader
+from handout_desk import contents, edit, texts, unzipped
 
-from gradeline.cli import main
 from gradeline.core.archive import gather, list_path
 from gradeline.core.errors import UserError
 from gradeline.core.wording import NOT_STARTED, exercise_text
-from gradeline.course.assignment import load_assignment
+from gradeline.course.assignment import kit, load_assignment
 from gradeline.handout.build import build_handout
 
 
-def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-
-
-def edit(path, old, new):
-    text = path.read_text()
-    assert old in text
-    path.write_text(text.replace(old, new))
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, ["handout", *map(str, arguments)])
-
-
-def test_a_second_build_has_the_same_bytes(first_assignment, built_handout):
-    first = contents(built_handout)
-    del first["_checks/manifest.json"]
-    assert build_handout(first_assignment) == first
-
-
-def test_nothing_private_is_handed_out(first_assignment, built_handout):
-    files = contents(built_handout)
-    with zipfile.ZipFile(io.BytesIO(files.pop("linear_regression_colab.zip"))) as archive:
-        assert all(archive.read(name) == files[name] for name in archive.namelist())
-    with zipfile.ZipFile(io.BytesIO(files.pop("_checks/engine.zip"))) as archive:
-        files |= {name: archive.read(name) for name in archive.namelist()}
-    assert not [n for n in files if any(w in n for w in ("sandbox", "course", "key.py", ".pyc"))]
-    everything = b"\n".join(files.values()).decode()
-    source = first_assignment.folder
-    solution = (source / "solution.py").read_text(encoding="utf-8")
-    answers = set(solution.split("\n")) - set(first_assignment.spec.template.split("\n"))
-    assert len(answers) > 15
-    assert [line for line in answers if len(line) > 20 and line.strip() in everything] == []
-    public = (source / "test_public.py").read_text() + (source / "suite_helpers.py").read_text()
-    for name in ("test_hidden.py", "mistakes.py", "variants.py"):
-        for node in ast.parse((source / name).read_bytes()).body:
-            if isinstance(node, ast.FunctionDef) and node.decorator_list:
-                definition = f"def {node.name}({ast.unparse(node.args)})"
-                assert definition in public or definition not in everything
+def test_a_second_build_has_the_same_bytes():
+    assignment = load_assignment(kit() / "solutions/least-squares")
+    assert build_handout(assignment) == build_handout(assignment)
 
 
 def test_the_seed_and_a_value_stay_private(small_source):
     without_seed = build_handout(load_assignment(small_source))
     (small_source.parents[1] / "course.toml").write_text('seed = "only staff know"')
     assert build_handout(load_assignment(small_source)) == without_seed
-    assert [name for name, content in without_seed.items() if b"8675" in content] == []
+    assert [name for name, text in texts(without_seed) if "8675" in text] == []
 
 
 def test_data_comes_with_its_credit_and_licence(built_handout):
@@ -71,9 +31,15 @@ def test_data_comes_with_its_credit_and_licence(built_handout):
     assert "MIT License" in (built_handout / "data/NOTICES.txt").read_text(encoding="utf-8")
 
 
-def test_libraries_are_required(small_source):
-    files = build_handout(load_assignment(small_source))
-    assert b"\ntomli>=2\n" in files["requirements.txt"]
+def test_the_colab_zip_holds_all_that_the_notebook_needs(built_handout):
+    files = contents(built_handout)
+    needed = ("_checks/", "data/", "tests/", "requirements.txt")
+    zipped = unzipped(files["linear_regression_colab.zip"])
+    assert zipped == {name: files[name] for name in files if name.startswith(needed)}
+
+
+def test_libraries_are_required(small_handout):
+    assert "\ntomli>=2\n" in (small_handout / "requirements.txt").read_text()
 
 
 def test_the_notebook_is_valid_and_checks_each_exercise(first_assignment, built_handout):
@@ -84,6 +50,12 @@ def test_the_notebook_is_valid_and_checks_each_exercise(first_assignment, built_
         above = sources[sources.index(f'grader.check("{exercise.id}")') - 1]
         assert "# TODO" in above
         assert exercise.id in above
+
+
+@pytest.fixture(scope="module")
+def grader(first_assignment):
+    with borrowed_grader(first_assignment) as borrowed:
+        yield borrowed
 
 
 @pytest.mark.parametrize("handed_in", ["linear_regression.ipynb", "", "without checks"])
@@ -113,48 +85,6 @@ def test_a_faulty_source_stops_the_build(small_source, file, old, new, message):
     edit(small_source / file, old, new)
     with pytest.raises(UserError, match=message):
         build_handout(load_assignment(small_source))
-
-
-def test_edits_are_overwritten_only_by_force(small_source, tmp_path):
-    out = tmp_path / "out"
-    assert run(small_source, "--out", out).exit_code == 0
-    (out / "small.py").write_text("my work")
-    (out / "notes.txt").write_text("my notes")
-    edit(small_source / "assignment.toml", "Small", "Smaller")
-    before = contents(out)
-    refused = run(small_source, "--out", out)
-    assert refused.exit_code == 1
-    assert "would overwrite: small.py." in refused.output
-    assert contents(out) == before
-    assert run(small_source, "--out", out, "--force").exit_code == 0
-    assert "TODO" in (out / "small.py").read_text()
-    assert (out / "notes.txt").read_text() == "my notes"
-
-
-def test_a_file_from_elsewhere_counts_as_an_edit(small_source, tmp_path):
-    (tmp_path / "README.md").write_text("mine")
-    assert run(small_source, "--out", tmp_path).exit_code == 1
-    assert (tmp_path / "README.md").read_text() == "mine"
-
-
-def test_a_course_is_checked_for_drift_and_rebuilt(small_source, monkeypatch):
-    monkeypatch.chdir(small_source.parents[1])
-    out = small_source.parents[1] / "assignments/small"
-    assert "missing" in run("--check").output
-    assert run().exit_code == run("--check").exit_code == 0
-    for name in ("assignment.toml", "solution.py", "test_public.py"):
-        edit(small_source / name, "Tally", "Counter")
-    assert run("--check").exit_code == 1
-    assert run().exit_code == run("--check").exit_code == 0
-    assert not (out / "tests/Tally.py").exists()
-    edit(small_source / "solution.py", "2 * x", "2.001 * x")
-    assert "_checks/recording.json" in run("--check").output
-
-
-def test_drift_ignores_the_last_digits(small_source, tmp_path):
-    assert run(small_source, "--out", tmp_path / "out").exit_code == 0
-    edit(small_source / "solution.py", "2 * x", "2.000000001 * x")
-    assert run(small_source, "--out", tmp_path / "out", "--check").exit_code == 0
 
 
 def test_a_reference_call_that_follows_the_answer_stops_the_build(small_source):

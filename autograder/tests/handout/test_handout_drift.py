@@ -1,14 +1,13 @@
 import pytest
+from handout_desk import SOURCES, committed
 
-from gradeline.course.assignment import assignment_folders, kit, load_assignment
+from gradeline.course.assignment import kit, load_assignment
 from gradeline.handout.folder import drift
-
-SOURCES = assignment_folders(kit())
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_the_committed_handout_follows_its_source(source):
-    differences = drift(load_assignment(source), kit() / "assignments" / source.name)
+    differences = drift(load_assignment(source), committed(source))
     assert differences == [], "Run `gradeline handout`, and commit assignments/."
 
 

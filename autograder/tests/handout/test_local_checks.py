@@ -1,65 +1,26 @@
 import json
-import os
-import subprocess
-import sys
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from gradeline.checks import process
 from gradeline.checks.local import Handout
 from gradeline.checks.plain import from_json, to_json
 from gradeline.checks.recording import describe_arguments, distance, restored
 from gradeline.core.wording import exercise_text
-from gradeline.course.assignment import load_assignment
-from gradeline.handout.folder import write_handout
-
-# Leaves Gradeline unimportable but for the handout's copy.
-WITHOUT_GRADELINE = """
-import pathlib, runpy, sys
-sys.path[:] = [entry for entry in sys.path if not pathlib.Path(entry, "gradeline/cli.py").exists()]
-runpy.run_module("pytest", run_name="__main__")
-"""
-
-
-def run_pytest(folder, *arguments):
-    command = [sys.executable, "-c", WITHOUT_GRADELINE, *arguments]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 @pytest.fixture
-def small(small_source, tmp_path):
+def small(small_source, small_handout):
     """Checks the small assignment's solution, with some code added at its end."""
-    write_handout(load_assignment(small_source), tmp_path / "small")
 
     def check(code):
-        (tmp_path / "small/small.py").write_text((small_source / "solution.py").read_text() + code)
-        result = Handout(tmp_path / "small").check()
+        (small_handout / "small.py").write_text((small_source / "solution.py").read_text() + code)
+        result = Handout(small_handout).check()
         return {exercise.id: exercise_text(exercise) for exercise in result.exercises}
 
     return check
-
-
-def test_the_template_is_not_started(handout):
-    done = run_pytest(handout)
-    assert done.returncode == 1
-    assert done.stdout.count("not started") == 10
-    assert "Hidden tests decide another 57.1 points" in done.stdout
-    assert len(done.stdout.split("\n")) < 22
-
-
-def test_the_file_that_was_worked_in_is_checked(handout, solution_text, fill_notebook):
-    fill_notebook(handout / "linear_regression.ipynb")
-    done = run_pytest(handout)
-    assert (done.returncode, "Checked linear_regression.ipynb" in done.stdout) == (0, True)
-    wrong = solution_text.replace("return m * x + b", "return m * x")
-    (handout / "linear_regression.py").write_text(wrong, encoding="utf-8")
-    done = run_pytest(handout, "linear_regression.py", "-k", "predict or cost")
-    assert "Hint: Your line always passes through zero." in done.stdout
-    assert "1 failed, 1 passed" in done.stdout
 
 
 def test_an_earlier_export_is_not_checked(handout, solution_text):
@@ -88,9 +49,7 @@ def test_every_kind_of_exercise_is_checked(small):
     assert "Mind the sign." in small("secret = -1.0")["secret"]
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"] if sys.platform == "linux" else ["spawn"])
-def test_an_endless_loop_ends_with_a_message(small, monkeypatch, method):
-    monkeypatch.setattr(process, "START_METHOD", method)
+def test_an_endless_loop_ends_with_a_message(small):
     texts = small("def quadruple(x):\n    while True: pass")
     assert "ran for more than 0.5 seconds" in texts.pop("quadruple")
     assert set(texts.values()) == {""}

@@ -1,10 +1,14 @@
 """The handout's notebook in a real kernel, with the real otter-grader."""
 
+import os
 import random
 import shutil
+from contextlib import contextmanager
 
 import nbformat
 import numpy as np
+import pytest
+from borrowed_grader import borrowed_grader
 from nbclient import NotebookClient
 
 from gradeline.core.archive import gather, list_path
@@ -12,37 +16,52 @@ from gradeline.core.archive import gather, list_path
 NAME = "linear_regression.ipynb"
 
 
-def run_all(path, before=(), after=()):
-    """The output of each cell, by its source. Raises if a cell does."""
-    notebook = nbformat.read(path, 4)
-    first, last = ([nbformat.v4.new_code_cell(code) for code in c] for c in (before, after))
-    notebook.cells = [*first, *notebook.cells, *last]
-    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": path.parent}}).execute()
-    return {
-        cell.source: "".join(
-            output.get("text") or output.data.get("text/html") or output.data["text/plain"]
-            for output in cell.outputs
-        )
-        for cell in notebook.cells
-        if cell.cell_type == "code"
-    }
+@contextmanager
+def kernel_in(folder):
+    """Gives a function that runs cells, and returns each one's output. It raises if a cell does."""
+    notebook = nbformat.v4.new_notebook()
+    place = {"metadata": {"path": folder}}
+    client = NotebookClient(notebook, timeout=120, resources=place, shutdown_kernel="immediate")
+
+    def run(*sources):
+        outputs = {}
+        for source in sources:
+            notebook.cells = [cell := nbformat.v4.new_code_cell(source)]
+            client.execute_cell(cell, 0)
+            outputs[source] = "".join(
+                output.get("text") or output.data.get("text/html") or output.data["text/plain"]
+                for output in cell.outputs
+            )
+        return outputs
+
+    client.reset_execution_trackers()
+    with client.setup_kernel(env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}):
+        yield run
 
 
-def test_a_filled_and_renamed_notebook_exports_full_marks(handout, fill_notebook, grader):
-    path = (handout / NAME).rename(handout / "my homework (1).ipynb")
-    fill_notebook(path)
-    nbformat.write(nbformat.v4.new_notebook(), handout / "Untitled.ipynb")
-    outputs = run_all(path)
-    assert "passed!" in outputs['grader.check("cost")']
-    assert "Hidden tests decide the other 7.5" in outputs['grader.check("cost")']
-    assert outputs["grader.check_all()"].count("All test cases passed") == 10
-    assert "37.9 of 37.9 points" in outputs["grader.export()"]
-    (export,) = handout.glob("my homework*.zip")
-    result = grader.grade(gather(list_path(export)))
-    assert (result.score, result.status, result.notes) == (95, "pending", ())
+def code_of(path):
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
 
 
-def test_an_untouched_notebook_runs_to_its_end_and_then_gives_hints(handout):
+@pytest.fixture(scope="module")
+def folder(built_handout, tmp_path_factory):
+    return shutil.copytree(built_handout, tmp_path_factory.mktemp("jupyter") / "my work")
+
+
+@pytest.fixture(scope="module")
+def run(folder):
+    """One sitting of a student's, which two tests share."""
+    with kernel_in(folder) as run:
+        yield run
+
+
+@pytest.fixture(scope="module")
+def untouched(folder, run):
+    """The outputs of the notebook as it is handed out."""
+    return run(*code_of(folder / NAME))
+
+
+def test_an_untouched_notebook_runs_to_its_end_and_then_gives_hints(untouched, run):
     wrong = "def predict(x, m, b):\n    print('<b>', type(x))\n    return m * x"
     unchanged = """
 state, names = np.random.get_state()[1].copy(), set(globals())
@@ -50,7 +69,7 @@ grader.check("split_and_fit")
 print((state == np.random.get_state()[1]).all(), set(globals()) - names)"""
     hint, charged_once = (f'grader.check("{name}") ' for name in ("predict", "cost"))
     cost = "def cost(x, y, m, b): return np.mean((predict(x, m, b) - y) ** 2)"
-    outputs = run_all(handout / NAME, after=[wrong, hint, cost, charged_once, unchanged])
+    outputs = untouched | run(wrong, hint, cost, charged_once, unchanged)
     assert outputs["grader.check_all()"].count("not started") == 10
     assert "save the notebook and run this cell again" in outputs["grader.export()"]
     assert "Hint: Your line always passes through zero." in outputs[hint]
@@ -62,17 +81,34 @@ print((state == np.random.get_state()[1]).all(), set(globals()) - names)"""
     assert set(eval(outputs[unchanged][5:])) == {"state", "names"}
 
 
-def test_on_colab_the_notebook_and_one_zip_are_enough(built_handout, tmp_path, fill_notebook):
-    for name in (NAME, "linear_regression_colab.zip"):
-        shutil.copy(built_handout / name, tmp_path)
-    fill_notebook(tmp_path / NAME)
-    like_colab = [
-        "type(get_ipython()).__str__ = lambda _: '<google.colab._shell.Shell>'",
-        f"import os; os.remove({NAME!r})",
-    ]
-    outputs = run_all(tmp_path / NAME, like_colab, ["print(grader.interpreter.name)"])
-    assert outputs["print(grader.interpreter.name)"] == "COLAB\n"
+@pytest.mark.usefixtures("untouched")
+def test_a_filled_and_renamed_notebook_exports_full_marks(
+    folder, run, fill_notebook, first_assignment
+):
+    path = (folder / NAME).rename(folder / "my homework (1).ipynb")
+    fill_notebook(path)
+    nbformat.write(nbformat.v4.new_notebook(), folder / "Untitled.ipynb")
+    # check_all() runs each of the other checks.
+    outputs = run(*(c for c in code_of(path) if not c.startswith("grader.check(") or "cost" in c))
+    assert "passed!" in outputs['grader.check("cost")']
+    assert "Hidden tests decide the other 7.5" in outputs['grader.check("cost")']
     assert outputs["grader.check_all()"].count("All test cases passed") == 10
+    assert "37.9 of 37.9 points" in outputs["grader.export()"]
+    (export,) = folder.glob("my homework*.zip")
+    with borrowed_grader(first_assignment) as grader:
+        result = grader.grade(gather(list_path(export)))
+    assert (result.score, result.status, result.notes) == (95, "pending", ())
+
+
+def test_on_colab_the_notebook_and_one_zip_are_enough(built_small_handout, small_source, tmp_path):
+    shutil.copy(built_small_handout / "small_colab.zip", tmp_path)
+    set_up = code_of(built_small_handout / "small.ipynb")[0]
+    answers = (small_source / "solution.py").read_text()
+    with kernel_in(tmp_path) as run:
+        run("type(get_ipython()).__str__ = lambda _: '<google.colab._shell.Shell>'", set_up)
+        outputs = run(answers, "grader.check_all()", "grader.export()")
+        assert [*run("print(grader.interpreter.name)").values()] == ["COLAB\n"]
+    assert outputs["grader.check_all()"].count("All test cases passed") == 4
     assert "Hand in the notebook itself" in outputs["grader.export()"]
 
 

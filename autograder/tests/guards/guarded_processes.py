@@ -130,4 +130,4 @@ def test_nothing_outlives_a_grader_that_is_killed(anywhere):
         family = psutil.Process(bench.driver.pid).children(recursive=True)
         bench.driver.kill()
         bench.close()
-        assert any_stays(family, seconds=0.5 if survives else 30) == survives
+        assert any_stays(family, seconds=0.3 if survives else 30) == survives

@@ -1,0 +1,30 @@
+"""One warm server for tests of many assignments, since starting one is most of their time."""
+
+import atexit
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+
+from gradeline.course.assignment import assignment_folders, kit, load_assignment
+from gradeline.pool.grader import Grader
+
+
+@cache
+def _grader():
+    """With the data and the libraries of the whole kit."""
+    assignments = [load_assignment(folder) for folder in assignment_folders(kit())]
+    data = {name: path for one in assignments for name, path in one.data.items()}
+    preload = tuple(module for one in assignments for module in one.preload)
+    (first,) = (one for one in assignments if one.spec.name == "least-squares")  # quick to load
+    grader = Grader(replace(first, data=data, preload=preload), jobs=1).__enter__()
+    atexit.register(grader.__exit__)
+    return grader
+
+
+@contextmanager
+def borrowed_grader(assignment, **_):
+    """In place of `Grader`: a new judge, with the usual guards. One borrower at a time."""
+    grader = _grader()
+    grader.assignment = assignment
+    grader.reseed(assignment.seed)
+    yield grader
