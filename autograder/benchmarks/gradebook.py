@@ -1,8 +1,12 @@
-"""Times the reports and `gradeline export` as a class grows tenfold.
+"""Times the gradebook's commands as a class grows tenfold.
 
 A few sample notebooks are really graded, and their results stand in for a whole class, so no
-student code runs while the clock does. Every written answer is then marked. "reports" is all of
-`gradeline grade` on that class: it reads each submission, applies the marks and writes each file.
+student code runs while the clock does. Each step is one whole command:
+
+  all marks   `gradeline apply`, after every written answer was marked: it writes every file
+  one mark    `gradeline apply`, after one mark was changed
+  grade       `gradeline grade` on the same download, after one mark was changed
+  export      `gradeline export`
 """
 
 import argparse
@@ -21,12 +25,12 @@ import sample_notebooks
 from sample_class import samples
 
 from gradeline.core.results import Result
-from gradeline.gradebook.grading import Work, find_submissions, grade_download
-from gradeline.gradebook.intake.students import Submission
+from gradeline.gradebook.grading import GradingRequest, Work, find_submissions, grade_download
+from gradeline.gradebook.ledger.facts import Upload
 from gradeline.pool.grader import Grader
 
 SAMPLES = 12
-GOALS = {"reports": 10, "export": 1}  # seconds, for 1,000 students
+GOALS = {"all marks": 30, "one mark": 1, "grade": 10, "export": 3}  # seconds, for 3,000 students
 MOST_GROWTH = 12  # for ten times the class
 
 # A child's peak memory starts at its parent's, so a small process starts the command.
@@ -44,7 +48,7 @@ def grade_samples() -> dict[bytes, Result]:
 
 
 def write_class(folder: Path, size: int, results: dict[bytes, Result]) -> None:
-    """A Canvas download, its graded and marked output folder, and its gradebook."""
+    """A Canvas download, its graded output folder, and its gradebook."""
     assignment = sample_notebooks.assignment()
     download, out = folder / "download", folder / "out"
     download.mkdir(parents=True)
@@ -58,15 +62,19 @@ def write_class(folder: Path, size: int, results: dict[bytes, Result]) -> None:
     (folder / "gradebook.csv").write_text("\n".join(gradebook))
 
     @contextmanager
-    def replay(work: Work) -> Iterator[Iterator[tuple[Submission, Result]]]:
-        yield ((submission, results[read()["answers.ipynb"]]) for submission, read in work)
+    def replay(work: Work) -> Iterator[Iterator[tuple[Upload, Result]]]:
+        yield ((upload, results[read()["answers.ipynb"]]) for upload, read in work)
 
     with redirect_stdout(io.StringIO()):
-        grade_download(assignment, find_submissions(assignment, download, out, None), out, replay)
+        found = find_submissions(assignment, download, out, None)
+        grade_download(GradingRequest(assignment, out, found, download), replay)
+
+
+def mark(out: Path, points: int, count: int) -> None:
     with (out / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
-    for row in rows:
-        row[header.index("points")] = "4"
+    for row in rows[:count]:
+        row[header.index("points")] = str(points)
     with (out / "marks.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *rows])
 
@@ -84,29 +92,33 @@ def measure(expected: str, *arguments: str | Path) -> tuple[float, float, float]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=1000, help="the smaller class")
+    parser.add_argument("--students", type=int, default=300, help="the smaller class")
     small = parser.parse_args().students
     results = grade_samples()
     source = sample_notebooks.assignment().folder
     walls: dict[str, list[float]] = {step: [] for step in GOALS}
-    print("students  step     wall s  CPU s  peak MB")
+    print("students  step       wall s  CPU s  peak MB")
     for size in (small, 10 * small):
         with tempfile.TemporaryDirectory() as scratch:
             folder, out = Path(scratch), Path(scratch, "out")
             write_class(folder, size, results)
             export = ("export", out, folder / "gradebook.csv", "--column", "HW")
-            steps = {
-                "export": (f"HW (1): {size}.", *export, "--out", folder / "upload.csv"),
-                "reports": (f"Reused {size:,}", "grade", source, folder / "download", "--out", out),
+            grade = ("grade", source, folder / "download", "--out", out)
+            steps = {  # the points to give, to how many, what must be printed, and the command
+                "all marks": (4, size, f"{size:,} graded", "apply", out),
+                "one mark": (3, 1, "explanation: 4 to 3", "apply", out),
+                "grade": (2, 1, "explanation: 3 to 2", *grade),
+                "export": (2, 0, f"HW (1): {size}", *export, "--out", folder / "upload.csv"),
             }
-            for step, arguments in steps.items():
+            for step, (points, count, *arguments) in steps.items():
+                mark(out, points, count)
                 wall, cpu, peak = measure(*arguments)
                 walls[step].append(wall)
-                print(f"{size:8,}  {step:7} {wall:7.2f} {cpu:6.2f} {peak:8.0f}", flush=True)
+                print(f"{size:8,}  {step:9} {wall:7.2f} {cpu:6.2f} {peak:8.0f}", flush=True)
     missed = [
         step
         for step, (first, second) in walls.items()
-        if first > GOALS[step] * max(1, small / 1000) or second > MOST_GROWTH * first
+        if second > GOALS[step] * max(1, small / 300) or second > MOST_GROWTH * first
     ]
     if missed:
         sys.exit(f"Too slow: {', '.join(missed)}.")

@@ -8,7 +8,18 @@ import click
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
 
-COMMANDS = ("grade", "export", "handout", "gradescope", "verify", "init", "new")
+COMMANDS = (
+    "grade",
+    "apply",
+    "history",
+    "choose",
+    "export",
+    "handout",
+    "gradescope",
+    "verify",
+    "init",
+    "new",
+)
 
 
 class Commands(click.Group):

@@ -15,7 +15,7 @@ _PATH = click.Path(path_type=Path)
 
 @click.command()
 @click.argument("name", metavar="ASSIGNMENT")
-@click.argument("submissions", type=_PATH)
+@click.argument("submissions", type=_PATH, required=False)
 @click.option("--out", type=_PATH, metavar="DIR", help="Where results go. Optional for one file.")
 @click.option(
     "--jobs",
@@ -24,32 +24,44 @@ _PATH = click.Path(path_type=Path)
     help="Students at a time. Default: one per core.",
 )
 @click.option("--roster", type=_PATH, metavar="CSV", help="Ids, groups, times and extensions.")
+@click.option("--on-time", is_flag=True, help="Count work with no known time as on time.")
+@click.option("--marker", metavar="NAME", help="Who filled in marks.csv. Default: your login.")
 @click.option("--regrade", is_flag=True, help="Grade unchanged submissions again.")
 @click.option("--trust", is_flag=True, help="Run student code even where it cannot be confined.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 def grade(
     name: str,
-    submissions: Path,
+    submissions: Path | None,
     out: Path | None,
     jobs: int | None,
     roster: Path | None,
+    on_time: bool,
+    marker: str | None,
     regrade: bool,
     trust: bool,
     scheduler: str | None,
 ) -> None:
     """Grade one file, a folder or zip of submissions, or a download from your LMS.
 
-    Run it again to apply the marks in DIR/marks.csv.
+    Without SUBMISSIONS, it grades the work that DIR has stored. Either way it applies the marks
+    in DIR/marks.csv.
     """
     from tempfile import TemporaryDirectory
 
-    from gradeline.course.assignment import find_assignment
-    from gradeline.gradebook.grading import find_submissions, grade_download
+    from gradeline.course.assignment import PUBLIC_SEED, find_assignment
+    from gradeline.gradebook.grading import GradingRequest, find_submissions, grade_download
     from gradeline.gradebook.output.terminal import say
 
+    if not (submissions or out):
+        raise click.UsageError("Missing argument 'SUBMISSIONS'.")
     assignment = find_assignment(name)
-    download = find_submissions(assignment, submissions, out, roster)
+    download = find_submissions(assignment, submissions, out, roster) if submissions else None
     say(assignment.source)
+    if assignment.seed == PUBLIC_SEED:
+        say(
+            "The seed of the hidden tests is public, so anyone can work out their inputs. "
+            "For real grades, put a private seed in course.toml, as `gradeline init` does."
+        )
 
     @contextmanager
     def engine(work: "Work") -> Iterator[Any]:
@@ -62,15 +74,24 @@ def grade(
             grader = ClusterGrader(assignment, scheduler, trust=trust)
         else:
             protected = [path.resolve() for path in (submissions, folder, roster) if path]
-            at_once = min(jobs or usable_cores(), len(download.submissions))
+            at_once = min(jobs or usable_cores(), len(work))
             grader = Grader(assignment, jobs=at_once, trust=trust, protected=protected)
         with grader:
             yield grade_all(grader, work)
 
     with ExitStack() as stack:
         folder = out or Path(stack.enter_context(TemporaryDirectory(prefix="gradeline-")))
-        grade_download(
-            assignment, download, folder, engine, roster_path=roster, regrade=regrade, trust=trust
+        request = GradingRequest(
+            assignment,
+            folder,
+            download,
+            submissions,
+            roster,
+            regrade=regrade,
+            trust=trust,
+            on_time=on_time,
+            marker=marker,
         )
+        grade_download(request, engine)
     if out:
         say(f"\nWrote grades.csv, marks.csv, report.html and each student's feedback in {out}.")

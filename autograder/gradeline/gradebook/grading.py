@@ -2,8 +2,10 @@
 
 import base64
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from gradeline.core.archive import Files, is_litter
@@ -12,16 +14,38 @@ from gradeline.core.results import Result
 from gradeline.course.assignment import Assignment
 from gradeline.gradebook.intake.download import SINGLE, Download, read_download
 from gradeline.gradebook.intake.roster import Roster
-from gradeline.gradebook.intake.students import Notice, Submission
-from gradeline.gradebook.ledger.grades import Gradebook
-from gradeline.gradebook.ledger.run import Run, claim
-from gradeline.gradebook.ledger.store import STORE_NAME, Store, open_store
+from gradeline.gradebook.intake.students import Notice
+from gradeline.gradebook.ledger.attempts import counting_attempt
+from gradeline.gradebook.ledger.database import STORE_NAME
+from gradeline.gradebook.ledger.decisions import declare_on_time
+from gradeline.gradebook.ledger.facts import Delivery, RosterFile, UnusedEntries, Upload
+from gradeline.gradebook.ledger.grades import TO_MARK, marked_result
+from gradeline.gradebook.ledger.marks_file import MarksFile
+from gradeline.gradebook.ledger.opening import open_to_grade
+from gradeline.gradebook.ledger.placing import add_roster_entries, place
+from gradeline.gradebook.ledger.receiving import add_uploads, store_files
+from gradeline.gradebook.ledger.run import Run, assignment_version, claim
+from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output import terminal
-from gradeline.gradebook.output.publish import publish
+from gradeline.gradebook.output.publish import published
+from gradeline.gradebook.output.summary import Summary
 from gradeline.gradebook.output.terminal import counted, say
 
-Work = Iterable[tuple[Submission, Callable[[], Files]]]
-Engine = Callable[[Work], AbstractContextManager[Iterator[tuple[Submission, Result]]]]
+Work = Sequence[tuple[Upload, Callable[[], Files]]]
+Engine = Callable[[Work], AbstractContextManager[Iterator[tuple[Upload, Result]]]]
+
+
+@dataclass(frozen=True)
+class GradingRequest:
+    assignment: Assignment
+    out: Path
+    download: Download | None = None  # without one, the run is about the work that is stored
+    path: Path | None = None  # of the download
+    roster: Path | None = None
+    regrade: bool = False
+    trust: bool = False
+    on_time: bool = False
+    marker: str | None = None
 
 
 def find_submissions(
@@ -47,60 +71,106 @@ def find_submissions(
     return download
 
 
-def grade_download(
-    assignment: Assignment,
-    download: Download,
-    out: Path,
-    engine: Engine,
-    *,
-    roster_path: Path | None = None,
-    regrade: bool = False,
-    trust: bool = False,
-) -> None:
-    spec = assignment.spec
-    with open_store(out) as store:
-        claim(store, assignment)
-        roster = _roster(store, roster_path, with_times=bool(assignment.late))
-        notices: list[Notice] = []
-        if roster:
-            download, notices = roster.apply(download)
-        submissions = download.submissions
-        book = Gradebook(store, spec.exercises)
-        book.read_marks(expected=[student.id for s in submissions for student in s.students])
-        store.set(exercises=spec.exercises, finished=False)
-        if roster and roster_path:
-            store.set(roster=[roster.label, base64.b64encode(roster.data).decode()])
-
-        run = Run(book, assignment, roster, trust=trust)
-        to_grade = submissions if regrade else run.reuse(submissions)
-        if download.layout != SINGLE:
-            say(f"Found {counted(len(submissions), 'submission')}: {download.layout}.")
-        if reused := len(submissions) - len(to_grade):
+def grade_download(request: GradingRequest, engine: Engine) -> None:
+    download = request.download
+    with open_to_grade(request.out) as store:
+        claim(store, request.assignment)
+        marks = MarksFile(store, request.marker)
+        given = _receive(store, request, marks)
+        run = Run(store, given, regrade=request.regrade, trust=request.trust)
+        if download and download.layout != SINGLE:
+            say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
+        due = run.due()
+        absent = sum(upload.number not in given for upload in due)
+        if reused := len(given) - (len(due) - absent):
             say(f"Reused {counted(reused, 'unchanged result')}. --regrade grades everything again.")
-        if to_grade:
-            with engine(run.work(to_grade)) as results, terminal.progress_bar() as progress:
-                task = progress.add_task("", total=len(to_grade))
-                for submission, result in results:
-                    run.save(submission, result)
+        if absent:
+            say(f"Also grading {counted(absent, 'submission')} from earlier runs again.")
+        while due:  # a result can change which attempt counts
+            work = [(upload, partial(store.files, upload)) for upload in due]
+            with engine(work) as results, terminal.progress_bar() as progress:
+                task = progress.add_task("", total=len(work))
+                for _ in run.save(results):
                     progress.advance(task)
-        run.settle(submissions)
-        book.read_marks()  # staff may have saved it during the run
-        notices += download.notices + (roster.unused(set(store.records)) if roster else [])
-        summary = publish(book, assignment, run.assignment_digest, notices)
-        store.set(finished=True, unpublished=False)
-        if download.layout == SINGLE:
-            terminal.show_feedback(book.grade(submissions[0].students[0].id), spec)
+            due = run.due()
+        store.set("finished", True)
+        with published(store, marks) as summary:
+            if download and download.layout == SINGLE and given:
+                _show_one(store, summary, min(given), marks)
+            else:
+                terminal.show_summary(summary)
+                terminal.show_changes(summary)
+                terminal.show_attention(summary)
+
+
+def _receive(store: Store, request: GradingRequest, marks: MarksFile) -> set[int]:
+    """Adds all that this run brings, or nothing. Returns the uploads that it is about."""
+    assignment, download = request.assignment, request.download
+    if not (download or store.book.work):
+        raise UserError(f"{request.out} holds no grades yet. Give the submissions to grade.")
+    roster_file = _roster_file(store, request.roster)
+    roster = None
+    if roster_file:
+        data = base64.b64decode(roster_file.data)
+        roster = Roster(data, roster_file.label, with_times=bool(assignment.late))
+    placed, notices = download, list[Notice]()
+    if roster and download:
+        placed, notices = roster.apply(download)
+    received = []
+    if download and placed:
+        received = store_files(store, download.submissions, placed.submissions, assignment.spec)
+        notices += placed.notices
+    version = assignment_version(assignment, request.out)
+
+    with store.transaction():
+        book = store.book
+        if book.versions[-1:] != [version]:
+            store.add(version)
+        if roster_is_new := roster_file != book.roster:
+            store.add(*filter(None, [roster_file]))
+        placements = add_uploads(store, received)
+        place(store, placements, roster, roster_is_new=roster_is_new)
+        given = {placement.upload for placement in placements if placement.students}
+        add_roster_entries(store, roster, given)
+        if download:
+            uploads = tuple(placement.upload for placement in placements)
+            _add_delivery(store, Delivery(_name(request.path), uploads, tuple(notices)))
         else:
-            terminal.show_summary(summary)
-            terminal.show_attention(summary)
+            given = {counting_attempt(book, student).upload for student in book.work}
+        unused = roster.unused(set(book.work)) if roster else []
+        if tuple(unused) != book.unused_entries:
+            store.add(UnusedEntries(tuple(unused)))
+        if request.on_time:
+            declare_on_time(store, sorted(given), by=marks.marker)
+        marks.merge()  # a file that is refused stops the run before any code is graded
+        store.set("finished", False)
+    return given
 
 
-def _roster(store: Store, path: Path | None, *, with_times: bool) -> Roster | None:
+def _name(path: Path | None) -> str:
+    return path.resolve().name if path else ""
+
+
+def _add_delivery(store: Store, delivery: Delivery) -> None:
+    if store.book.deliveries[-1:] != [delivery]:
+        store.add(delivery)
+
+
+def _roster_file(store: Store, path: Path | None) -> RosterFile | None:
     """A roster holds until another is given: forgetting the option costs nobody an extension."""
     if path:
-        return Roster(path.read_bytes(), str(path), with_times=with_times)
-    if remembered := store.setting("roster"):
-        label, data = remembered
-        say(f"Using the roster as it was last given: {label}.")
-        return Roster(base64.b64decode(data), label, with_times=with_times)
-    return None
+        return RosterFile(str(path), base64.b64encode(path.read_bytes()).decode())
+    if store.book.roster:
+        say(f"Using the roster as it was last given: {store.book.roster.label}.")
+    return store.book.roster
+
+
+def _show_one(store: Store, summary: Summary, upload: int, marks: MarksFile) -> None:
+    student = store.book.owners(upload)[0]
+    grade = next(line.grade for line in summary.lines if line.grade.student.id == student)
+    result = marked_result(grade, store.result(grade.upload), summary.version)
+    terminal.show_feedback(grade, result, summary.version.points)
+    terminal.show_changes(summary)
+    terminal.show_notices(marks.notices)
+    if len(summary.lines) > 1 and (topics := summary.attention.keys() - {TO_MARK}):
+        say(f"\nStill open in report.html: {'; '.join(sorted(topics))}.")

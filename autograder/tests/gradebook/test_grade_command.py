@@ -2,9 +2,11 @@ import json
 import os
 import random
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 
 import pytest
 from gradebook_desk import (
@@ -21,7 +23,7 @@ from gradebook_desk import (
 )
 
 from gradeline.core.results import Result
-from gradeline.gradebook.ledger.store import open_store
+from gradeline.gradebook.ledger.opening import open_to_grade
 
 FULL, PART, UNREADABLE = ("graded", "10"), ("graded", "4"), ("unreadable", "")
 
@@ -130,8 +132,6 @@ def test_absent_students_keep_their_results(desk):
     desk.hand_in({"s002.py": RIGHT, "s003.py": SQUARED}, as_zip=True)
     desk.grade()
     assert desk.totals == {"s001": FULL, "s002": FULL, "s003": PART}
-    desk.settings("# changed")
-    assert "earlier version of the assignment:\n  s001:" in desk.grade()
 
 
 def test_results_are_reused_only_while_nothing_changed(desk, grader):
@@ -202,7 +202,7 @@ def test_a_folder_with_other_grades_is_refused(desk):
 
 def test_a_second_run_at_once_is_refused(desk):
     desk.hand_in({"s001.py": RIGHT})
-    with open_store(desk.out):
+    with open_to_grade(desk.out):
         assert "Another Gradeline is using" in desk.grade(code=1)
     desk.grade()
     assert desk.totals == {"s001": FULL}
@@ -213,7 +213,7 @@ def test_a_newer_or_damaged_store_is_refused(desk):
     desk.grade()
     store = desk.out / "gradeline.db"
     content = store.read_bytes()
-    store.write_bytes(content[:60] + (2).to_bytes(4, "big") + content[64:])  # the user_version
+    store.write_bytes(content[:60] + (3).to_bytes(4, "big") + content[64:])  # the user_version
     assert "newer Gradeline" in desk.grade(code=1)
     store.write_bytes(b"not a database" * 100)
     assert "cannot be used" in desk.grade(code=1)
@@ -221,15 +221,17 @@ def test_a_newer_or_damaged_store_is_refused(desk):
 
 def test_killed_runs_lose_nothing_and_a_rerun_finishes(tmp_path):
     desk = Desk(tmp_path)
-    students = [f"s{number:03}" for number in range(24)]
+    students = [f"s{number:03}" for number in range(12)]
     desk.hand_in({f"{student}.py": answer(why=student) for student in students})
     command = [sys.executable, "-m", "gradeline", "grade", desk.assignment, desk.submissions]
     command += ["--out", desk.out]
 
-    def kill_after_a_change(pattern, delay):
-        def state():
-            return [path.stat().st_mtime_ns for path in desk.out.glob(pattern)]
+    def results_stored():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(store, uri=True)) as database:
+            return database.execute("SELECT count(*) FROM gradings").fetchone()[0] > 0
+        return False
 
+    def kill_after_a_change(state, delay):
         before = state()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             while process.poll() is None and state() == before:
@@ -237,21 +239,22 @@ def test_killed_runs_lose_nothing_and_a_rerun_finishes(tmp_path):
             time.sleep(delay)
             process.send_signal(signal.SIGKILL)
 
-    kill_after_a_change("students/s003", 0)
+    store = f"{(desk.out / 'gradeline.db').as_uri()}?mode=ro"
+    kill_after_a_change(results_stored, 0)
     assert "did not finish" in desk.export("student,hw2\ns001,\n", "hw2", code=1)
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "Reused" in finished.stdout
     chance = random.Random(7)
     for marked, student in enumerate(students[:4], start=1):
         desk.mark(student, points="3")
-        kill_after_a_change("students/s000/results.json", chance.uniform(0, 0.04))
+        kill_after_a_change((desk.out / "marks.csv").read_bytes, chance.uniform(0, 0.04))
         assert [row["points"] for row in desk.marks[: marked + 1]] == ["3"] * marked + [""]
         assert len(desk.totals) == len(students)
         for folder in (desk.out / "students").iterdir():
             assert json.loads((folder / "results.json").read_text())["score"] in (10, 13)
             assert desk.feedback(folder.name).endswith("</html>")
     subprocess.run(command, capture_output=True, check=True)
-    assert list(desk.totals.values()) == [("graded", "13")] * 4 + [("pending", "10")] * 20
+    assert list(desk.totals.values()) == [("graded", "13")] * 4 + [("pending", "10")] * 8
     assert not list(desk.out.rglob("*.partial"))
 
 

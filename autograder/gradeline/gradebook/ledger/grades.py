@@ -1,144 +1,204 @@
-"""A stored result with staff's marks and the late penalty applied."""
+"""Derives each student's grade from the ledger's facts. Nothing here reads or writes."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
 
-from gradeline.core.results import ExerciseResult, Mark, Result, Status
-from gradeline.core.spec import Exercise
-from gradeline.gradebook.ledger.marks import (
-    CLEAR,
-    MARKS_NAME,
-    MarkRow,
-    Marks,
-    MarksReader,
-    StoredMark,
-    short_digest,
-    written_version,
+from gradeline.core.results import (
+    Adjustment,
+    ExerciseResult,
+    Mark,
+    Result,
+    Status,
+    add_points,
+    final_total,
+    late_penalty,
 )
-from gradeline.gradebook.ledger.store import Record, Store
+from gradeline.gradebook.intake.students import Notice, Student
+from gradeline.gradebook.ledger.attempts import attempt_lateness, counting_attempt, student_details
+from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.exercise_marks import (
+    MarkRow,
+    Question,
+    exercise_row,
+    former_names,
+    whole_grade_row,
+)
+from gradeline.gradebook.ledger.facts import (
+    BONUS,
+    DEDUCTION,
+    AssignmentVersion,
+    GradeState,
+    Outline,
+)
+
+FAILURES = {
+    "grader-error": "Not graded, through a fault of the grader",
+    "unreadable": "Submissions that cannot be read",
+}
+WHICH_ATTEMPT = "Which attempt counts"
+LATE = "Lateness that cannot be worked out"
+OUTDATED = "Graded with an earlier version of the assignment"
+CAPPED = "Overrides that are now below the tests' score"
+PASSED_OVER = "Work that does not count"
+NOTES = "Worth a look"
+TO_MARK = "Written answers to mark in marks.csv"
+
+_SIGNS = {BONUS: 1, DEDUCTION: -1}
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
 class Grade:
-    record: Record
-    result: Result
-    rows: list[MarkRow]  # for marks.csv
-    changed: list[str]  # exercises whose mark was for another answer
+    student: Student
+    upload: int  # the one that counts
+    outline: Outline
+    status: Status
+    points: dict[str, float | None]  # by exercise; empty if the work is not graded
+    late_percent: float | None
+    penalty: float
+    adjustments: tuple[Adjustment, ...]
+    total: float | None
+    rows: dict[str, MarkRow]  # by exercise
+    questions: list[Question]  # what keeps the grade from being final
+    warnings: list[Notice]  # each stays until its cause goes, or staff dismiss it
 
-    @cached_property
-    def status(self) -> Status:
-        return "pending" if self.changed and not self.result.failure else self.result.status
-
-    @property
-    def comments(self) -> dict[str, str]:
-        shared = {e.id: e.mark.comment for e in self.result.exercises if e.mark}
-        own = {row.exercise.id: row.mark.comment for row in self.rows if row.mark.comment}
-        return shared | {name: own[name] for name in own if name not in self.changed}
-
-
-class Gradebook:
-    """The class as the store has it."""
-
-    def __init__(self, store: Store, exercises: Collection[Exercise]) -> None:
-        self.store = store
-        self.exercises = exercises
-        self.marks: Marks = {
-            student: {exercise: StoredMark(**fields) for exercise, fields in marks.items()}
-            for student, marks in store.setting("marks", {}).items()
-        }
-
-    def read_marks(self, expected: Collection[str] = ()) -> None:
-        """Stores what marks.csv says. It may name `expected` students, not yet graded."""
-        path = self.store.folder / MARKS_NAME
-        if not path.exists() or not (data := path.read_bytes()).strip():
-            return
-        students = self.store.setting("renamed", {})
-        students |= {student: [student] for student in (*self.store.records, *expected)}
-        result = lru_cache(maxsize=1)(partial(self.store.result, outline=True))
-
-        def version(student: str, exercise: str) -> str:
-            record = self.store.records.get(student)
-            return _version(record, result(student), exercise) if record else ""
-
-        reader = MarksReader(
-            self.exercises, students, version, self.store.setting("finished", False)
-        )
-        merged = reader.merge(data, str(path), self.marks)
-        if merged != self.marks:
-            self.marks = merged
-            self.store.set(marks=merged, unpublished=True)
-
-    def rename(self, old: str, successors: list[str]) -> None:
-        """The roster gave a submission to other ids. Its marks go with it."""
-        moved = self.marks.pop(old, {})
-        for student in successors:
-            self.marks[student] = moved | self.marks.get(student, {})
-        self.store.set(
-            marks=self.marks, renamed=self.store.setting("renamed", {}) | {old: successors}
+    def state(self) -> GradeState:
+        marks = {name: row.counts.token for name, row in self.rows.items() if row.counts}
+        return GradeState(
+            self.status,
+            self.total,
+            self.points,
+            marks,
+            self.late_percent,
+            self.upload,
+            self.outline.assignment,
         )
 
-    def grades(self, *, outline: bool = False) -> Iterator[Grade]:
-        for student in sorted(self.store.records, key=_natural_order):
-            yield self.grade(student, outline=outline)
 
-    def grade(self, student: str, *, outline: bool = False) -> Grade:
-        record, result = self.store.records[student], self.store.result(student, outline=outline)
-        tested = {exercise.id: exercise for exercise in result.exercises}
-        applied, rows, changed = {}, [], []
-        for exercise in self.exercises:
-            answer = tested[exercise.id].answer if exercise.id in tested else None
-            own = self.marks.get(student, {}).get(exercise.id)
-            if own is None and answer is None:
-                continue
-            version = _version(record, result, exercise.id)
-            own = own or StoredMark()
-            sharers = [student, *record.group] if answer else [student]
-            mark = self._valid_mark(sharers, exercise, version)
-            note = "Left blank: 0 points." if answer == "" and not mark else ""
-            if answer and record.group:
-                note = f"One mark counts for the group: {', '.join(record.group)}."
-            if mark:
-                applied[exercise.id] = mark
-            elif own.points is not None:
-                changed.append(exercise.id)
-                note = (
-                    f"The answer has changed since it was given {own.points:g}. "
-                    f"Give points again, or write {CLEAR} to drop the mark."
-                )
-            if own.answer != version or not mark:
-                own = replace(own, points=None)
-            rows.append(MarkRow(student, exercise, answer or "", version, own, note))
-        if result.failure and len(applied) == len(self.exercises):  # marked wholly by hand
-            blank = tuple(ExerciseResult(e.id, e.title, e.points) for e in self.exercises)
-            result = Result(blank, file=result.file)
-        exercises = tuple(
-            replace(e, mark=applied[e.id]) if e.id in applied else e for e in result.exercises
-        )
-        result = replace(result, exercises=exercises, late_percent=record.late_percent)
-        return Grade(record, result, rows, changed)
-
-    def _valid_mark(self, students: list[str], exercise: Exercise, version: str) -> Mark | None:
-        for student in students:
-            mark = self.marks.get(student, {}).get(exercise.id, StoredMark())
-            if (
-                mark.answer == version
-                and mark.points is not None
-                and mark.points <= exercise.points
-            ):
-                return Mark(mark.points, mark.comment)
-        return None
+def derive_grades(book: Book) -> list[Grade]:
+    former = former_names(book)
+    return [derive_grade(book, student, former) for student in sorted(book.work, key=_natural)]
 
 
-def _version(record: Record, result: Result, exercise_id: str) -> str:
-    """Changes when the answer does."""
-    for exercise in result.exercises:
-        if exercise.id == exercise_id:
-            answer = exercise.answer
-            return short_digest(exercise.digest) if answer is None else written_version(answer)
-    return short_digest(record.content)
+def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) -> Grade:
+    """`former` is `former_names(book)`, which is the same for the whole class."""
+    version, attempt = book.version, counting_attempt(book, student)
+    upload, outline = attempt.upload, book.outline(attempt.upload)
+    marked = book.marks.get(student, {})
+    found = [
+        exercise_row(book, student, upload, exercise, former[exercise.id])
+        for exercise in version.exercises
+        if exercise.kind == "written" or exercise.id in marked or former[exercise.id]
+    ]
+    found += [whole_grade_row(book, student, kind) for kind in _SIGNS if kind in marked]
+    rows = {row.target.exercise: row for row in found if row}
+    by_hand = all(e.id in rows and rows[e.id].counts for e in version.exercises)
+    failure = None if by_hand else outline.failure
+    late = attempt_lateness(book, student, upload)
+
+    points = {} if failure else _points(version, outline, rows)
+    questions = list(_exercise_questions(rows.values(), points))
+    if failure:
+        advice = " Its marks count once every exercise has one." if marked else ""
+        questions.insert(0, Question(FAILURES[failure], outline.reason + advice))
+    elif outline.assignment != version.digest and not by_hand:
+        advice = "Run `gradeline grade`, with this student's files if it asks for them."
+        questions.append(Question(OUTDATED, advice))
+    if attempt.question:
+        questions.append(Question(WHICH_ATTEMPT, attempt.question))
+    if late.percent is None:
+        questions.append(Question(LATE, late.reason))
+
+    autograded = (points.get(e.id) or 0 for e in version.exercises if e.kind != "written")
+    penalty = late_penalty(autograded, late.percent) if late.percent else 0
+    adjustments = tuple(
+        Adjustment(sign * (mark.points or 0), mark.comment)
+        for kind, sign in _SIGNS.items()
+        if kind in rows and (mark := rows[kind].counts)
+    )
+    score = add_points(filter(None, points.values()))
+    warnings = [Notice(PASSED_OVER, student, attempt.warning)] if attempt.warning else []
+    warnings += _warnings(book, student, upload, rows, former)
+    return Grade(
+        student_details(book, student),
+        upload,
+        outline,
+        failure or ("pending" if questions else "graded"),
+        points,
+        late.percent,
+        penalty,
+        adjustments,
+        None if failure else final_total(score, penalty, adjustments),
+        rows,
+        questions,
+        [w for w in warnings if (w.topic, w.subject, w.detail) not in book.dismissed],
+    )
 
 
-def _natural_order(student: str) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), student.casefold()), student
+def _points(
+    version: AssignmentVersion, outline: Outline, rows: Mapping[str, MarkRow]
+) -> dict[str, float | None]:
+    points = {exercise.id: outline.tested.get(exercise.id) for exercise in version.exercises}
+    for name, row in rows.items():
+        if name in points and row.counts:
+            points[name] = row.counts.points
+        elif row.answer is not None:
+            points[name] = None if row.answer or row.question else 0
+    return points
+
+
+def _exercise_questions(
+    rows: Iterable[MarkRow], points: Mapping[str, float | None]
+) -> Iterator[Question]:
+    for row in rows:
+        name = row.target.exercise
+        if row.question:
+            yield Question(row.question.topic, f"{name}: {row.question.text}")
+        elif points.get(name, 0) is None and row.answer is not None:
+            yield Question(TO_MARK, name)
+
+
+def _warnings(
+    book: Book,
+    student: str,
+    upload: int,
+    rows: Mapping[str, MarkRow],
+    former: Mapping[str, Sequence[str]],
+) -> Iterator[Notice]:
+    outline = book.outline(upload)
+    for name, row in rows.items():
+        mark, tested = row.counts, outline.tested.get(name, 0)
+        # An override that was below the tests' score when it was given is meant as a penalty.
+        if mark and row.answer is None and (mark.points or 0) < tested != mark.tested:
+            detail = f"{name}: staff gave {mark.points:g}, and the tests now give {tested:g}."
+            yield Notice(CAPPED, student, detail)
+    for name, history in book.marks.get(student, {}).items():
+        is_gone = name not in former and name not in _SIGNS and history[-1].points is not None
+        if is_gone and not any(name in names for names in former.values()):
+            detail = f"{name} has left the assignment, so its mark does not count."
+            yield Notice(NOTES, student, detail)
+    for note in (*book.placements[upload].notes, *outline.staff_notes):
+        yield Notice(NOTES, student, note)
+
+
+def marked_result(grade: Grade, tested: Result, version: AssignmentVersion) -> Result:
+    """The stored result with staff's marks and the late penalty, as the student gets it."""
+    stored = {exercise.id: exercise for exercise in tested.exercises}
+    exercises = []
+    for exercise in version.exercises if grade.points else ():
+        row = grade.rows.get(exercise.id)
+        result = stored.get(exercise.id, ExerciseResult(exercise.id, exercise.title, 0))
+        mark = Mark(row.counts.points or 0, row.comment) if row and row.counts else None
+        answer = row.answer if row else None
+        exercises.append(replace(result, max_points=exercise.points, answer=answer, mark=mark))
+    return replace(
+        tested if not (grade.points and tested.failure) else Result(file=tested.file),
+        exercises=tuple(exercises),
+        late_percent=grade.late_percent,
+        adjustments=grade.adjustments if grade.points else (),
+    )
+
+
+def _natural(student: str) -> tuple[str, str]:
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), student.casefold()), student

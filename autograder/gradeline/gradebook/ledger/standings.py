@@ -1,14 +1,20 @@
 """What `export` needs to know of an output folder."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from gradeline.core.errors import UserError
-from gradeline.core.results import Status, add_points
-from gradeline.core.spec import Exercise
+from gradeline.core.results import Status
+from gradeline.course.assignment import load_assignment
 from gradeline.gradebook.intake.students import Student
-from gradeline.gradebook.ledger.grades import Gradebook
-from gradeline.gradebook.ledger.store import STORE_NAME, open_store
+from gradeline.gradebook.ledger.changes import change_text, unlisted_changes
+from gradeline.gradebook.ledger.grades import Grade
+from gradeline.gradebook.ledger.marks_file import MarksFile, merged_grades
+from gradeline.gradebook.ledger.opening import open_graded
+from gradeline.gradebook.ledger.run import assignment_version
+from gradeline.gradebook.ledger.store import Store
 
 
 @dataclass(frozen=True)
@@ -27,23 +33,43 @@ class Standings:
 
 
 def read_standings(folder: Path) -> Standings:
-    """Applies marks.csv as it now stands."""
-    if not (folder / STORE_NAME).is_file():
-        raise UserError(f"{folder} holds no grades. Give the --out folder of `gradeline grade`.")
-    with open_store(folder) as store:
-        if not store.setting("finished"):
-            raise UserError(f"Grading into {folder} did not finish. Run `gradeline grade` again.")
-        exercises = [Exercise(**fields) for fields in store.setting("exercises")]
-        book = Gradebook(store, exercises)
-        book.read_marks()
-        students = [
-            Standing(g.record.student, g.status, g.result.total) for g in book.grades(outline=True)
-        ]
-        owner, unpublished = store.setting("owner"), store.setting("unpublished")
-    note = (
-        "It has your latest marks. To bring them into grades.csv and the feedback pages, "
-        "run `gradeline grade` again."
-    )
-    points = add_points(exercise.points for exercise in exercises)
-    source = f"{owner['name']}, from {owner['course']}"
-    return Standings(source, points, students, [note] if unpublished else [])
+    """Applies marks.csv as it now stands. The notes list each grade that has moved."""
+    with open_graded(folder) as store:
+        _refuse_if_edited(store)
+        marks = MarksFile(store)
+        grades = merged_grades(store, marks)
+        moved = [f"  {c.student}: {change_text(c)}" for c in unlisted_changes(store)]
+        owner, points = store.setting("owner"), store.book.version.points
+    notes = list(_waiting(grades))
+    notes += [f"{n.topic}: {n.subject}: {n.detail}" for n in marks.notices]
+    if moved:
+        notes += ["", "Grades that changed:", *moved]
+        notes.append(
+            "The export has your latest marks. To bring them into grades.csv and the feedback "
+            f"pages, run `gradeline apply {folder}`."
+        )
+    students = [Standing(grade.student, grade.status, grade.total) for grade in grades]
+    return Standings(f"{owner['name']}, from {owner['course']}", points, students, notes)
+
+
+def _refuse_if_edited(store: Store) -> None:
+    """A folder of results may be far from its course. It is then taken at its word."""
+    version = store.book.version
+    source = Path(version.folder)
+    if not version.folder or not (source / "assignment.toml").is_file():
+        return
+    if assignment_version(load_assignment(source), store.folder).digest != version.digest:
+        raise UserError(
+            f"{version.name} has changed since it was graded. First run: "
+            f"gradeline grade {source} --out {store.folder}"
+        )
+
+
+def _waiting(grades: Iterable[Grade]) -> Iterator[str]:
+    counts: dict[str, int] = defaultdict(int)
+    for grade in grades:
+        for topic in {question.topic for question in grade.questions}:
+            counts[topic] += 1
+    if counts:
+        yield "Why some grades are not final (report.html has the students):"
+        yield from (f"  {topic}: {count:,}" for topic, count in sorted(counts.items()))

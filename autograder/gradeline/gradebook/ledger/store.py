@@ -1,149 +1,149 @@
-"""The output folder's database: results and marks, from which every other file is written."""
+"""The output folder's ledger on disk, from which every other file is written."""
 
 import hashlib
 import json
-import re
 import sqlite3
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gradeline.core.errors import UserError
-from gradeline.core.results import CaseResult, ExerciseResult, Result, add_points, result_from_dict
-from gradeline.gradebook.intake.students import Student
-from gradeline.gradebook.intake.table import fold
+from gradeline.core.archive import Files
+from gradeline.core.errors import Unreadable
+from gradeline.core.results import Result, result_from_dict
+from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.database import STORE_NAME, connect
+from gradeline.gradebook.ledger.facts import Fact, GradeChange, Outline, Upload
+from gradeline.gradebook.ledger.stored_form import KIND_NAMES, load_change, load_fact, to_json
 
-STORE_NAME = "gradeline.db"
-FORMAT = 1
-
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE records (student TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE results (student TEXT PRIMARY KEY, outline TEXT NOT NULL, result TEXT NOT NULL);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]$')
-
-
-@dataclass(frozen=True)
-class Record:
-    """What is kept of one student's submission, beside its result."""
-
-    student: Student
-    folder: str  # below students/
-    source: str
-    content: str  # a digest of the submission
-    assignment: str  # a digest of the assignment that graded it
-    engine: str  # a digest of the code that graded it; "" if the result is not to be reused
-    group: list[str]
-    notes: list[str]
-    submitted: str | None
-    flagged_late: bool | None
-    late_percent: float | None = 0
-    late_reason: str = ""
+__all__ = ["STORE_NAME", "Store"]
 
 
 class Store:
-    """Records stay in memory. Results, which are large, are read one at a time."""
+    """Facts stay in memory, in `book`. Files and whole results are read one at a time."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder = folder
-        self._database = database
-        self.records: dict[str, Record] = {}
-        for (text,) in database.execute("SELECT record FROM records"):
-            fields = json.loads(text)
-            record = Record(**fields | {"student": Student(**fields["student"])})
-            self.records[record.student.id] = record
-        self._folders = {student: record.folder for student, record in self.records.items()}
-        self._similar = {fold(folder): folder for folder in self._folders.values()}
+        self.database = database
+        self._forget()
+
+    def _forget(self) -> None:
+        self.book = Book()
+        self._last_fact = self._last_grading = 0
+
+    def refresh(self) -> None:
+        """Takes in what other processes have added."""
+        query = "SELECT id, body, kind FROM facts WHERE id > ? ORDER BY id"
+        rows = self.database.execute(query, [self._last_fact]).fetchall()
+        for row, fields in zip(rows, _bodies(rows), strict=True):
+            self.book.learn(load_fact(row[2], fields))
+            self._last_fact = row[0]
+        query = """SELECT id, outline, upload FROM gradings WHERE id > ?
+            AND id IN (SELECT max(id) FROM gradings GROUP BY upload) ORDER BY id"""
+        rows = self.database.execute(query, [self._last_grading]).fetchall()
+        for row, fields in zip(rows, _bodies(rows), strict=True):
+            self.book.outlines[row[2]] = Outline(**fields)
+            self._last_grading = row[0]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, on a book that is up to date. Keep it short: other writers wait."""
+        if self.database.in_transaction:
+            yield
+            return
+        self.database.execute("BEGIN IMMEDIATE")
+        try:
+            self.refresh()
+            yield
+            self.database.commit()
+        except BaseException:
+            self._forget()
+            self.database.rollback()
+            raise
+
+    def add(self, *facts: Fact) -> None:
+        with self.transaction():
+            for fact in facts:
+                row = KIND_NAMES[type(fact)], to_json(fact)
+                added = self.database.execute("INSERT INTO facts VALUES (NULL, ?, ?)", row)
+                self._last_fact = added.lastrowid or 0
+                self.book.learn(fact)
+
+    def add_result(self, upload: int, result: Result, assignment: str, engine: str) -> None:
+        with self.transaction():
+            outline = self.book.outline(upload).followed_by(result, assignment, engine)
+            row = upload, to_json(outline), to_json(result)
+            added = self.database.execute("INSERT INTO gradings VALUES (NULL, ?, ?, ?)", row)
+            self._last_grading = added.lastrowid or 0
+            self.book.outlines[upload] = outline
+
+    def result(self, upload: int) -> Result:
+        query = "SELECT result FROM gradings WHERE upload = ? ORDER BY id DESC"
+        found = self.database.execute(query, [upload]).fetchone()
+        return result_from_dict(json.loads(found[0])) if found else Result()
+
+    def has_files(self, content: str) -> bool:
+        query = "SELECT 1 FROM contents WHERE content = ?"
+        return bool(self.database.execute(query, [content]).fetchone())
+
+    def add_files(self, content: str, files: Files) -> None:
+        """A file that many students hand in, such as a data set, is stored once."""
+        digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+        with self.transaction():
+            run = self.database.execute
+            for name, digest in digests.items():
+                if not run("SELECT 1 FROM blobs WHERE digest = ?", [digest]).fetchone():
+                    run("INSERT INTO blobs VALUES (?, ?)", [digest, zlib.compress(files[name], 1)])
+            run("INSERT OR IGNORE INTO contents VALUES (?, ?)", [content, to_json(digests)])
+
+    def files(self, upload: Upload) -> Files:
+        """May be called from any thread."""
+        if upload.refusal:
+            raise Unreadable(upload.refusal)
+        with closing(connect(self.folder)) as database:
+
+            def one(query: str, key: str) -> Any:
+                return database.execute(query, [key]).fetchall()[0][0]
+
+            listed = one("SELECT files FROM contents WHERE content = ?", upload.content)
+            return {
+                name: zlib.decompress(one("SELECT data FROM blobs WHERE digest = ?", digest))
+                for name, digest in json.loads(listed).items()
+            }
+
+    def add_changes(self, changes: Iterable[GradeChange]) -> None:
+        rows = [(change.student, to_json(change)) for change in changes]
+        with self.transaction():
+            self.database.executemany("INSERT INTO changes VALUES (NULL, ?, ?)", rows)
+
+    def latest_changes(self) -> dict[str, GradeChange]:
+        latest = self._changes("id IN (SELECT max(id) FROM changes GROUP BY student)")
+        return {change.student: change for change in latest}
+
+    def changes_of(self, student: str) -> list[GradeChange]:
+        return self._changes("student = ?", student)
+
+    def changes_after(self, position: int) -> list[GradeChange]:
+        return self._changes("id > ?", position)
+
+    def change_count(self) -> int:
+        return int(self.database.execute("SELECT max(id) FROM changes").fetchone()[0] or 0)
+
+    def _changes(self, condition: str, *values: str | int) -> list[GradeChange]:
+        query = f"SELECT id, body FROM changes WHERE {condition} ORDER BY id"
+        return list(map(load_change, _bodies(self.database.execute(query, values).fetchall())))
 
     def setting(self, name: str, default: Any = None) -> Any:
-        found = self._database.execute(
-            "SELECT value FROM settings WHERE name = ?", [name]
-        ).fetchone()
+        query = "SELECT value FROM settings WHERE name = ?"
+        found = self.database.execute(query, [name]).fetchone()
         return json.loads(found[0]) if found else default
 
-    def set(self, **settings: Any) -> None:
-        rows = [(name, _to_json(value)) for name, value in settings.items()]
-        with self._database:
-            self._database.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
-
-    def result(self, student: str, *, outline: bool = False) -> Result:
-        """An outline has the points and answers without each test, and is quicker to read."""
-        query = f"SELECT {'outline' if outline else 'result'} FROM results WHERE student = ?"
-        return result_from_dict(json.loads(self._database.execute(query, [student]).fetchone()[0]))
-
-    def save(self, record: Record, result: Result | None = None) -> None:
-        student = record.student.id
-        with self._database as database:
-            database.execute("REPLACE INTO records VALUES (?, ?)", [student, _to_json(record)])
-            if result:
-                row = [student, _to_json(_outline(result)), _to_json(result)]
-                database.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
-        self.records[student] = record
-
-    def remove(self, student: str) -> None:
-        with self._database:
-            self._database.execute("DELETE FROM records WHERE student = ?", [student])
-            self._database.execute("DELETE FROM results WHERE student = ?", [student])
-        del self.records[student]
-
-    def folder_for(self, student: str) -> str:
-        """The id itself, unless it is no safe name, or this disk takes it for another's."""
-        if student in self._folders:
-            return self._folders[student]
-        name = _UNSAFE.sub("_", student).encode()[:200].decode(errors="ignore")
-        students = self.folder / "students"
-        if similar := self._similar.get(fold(name)):
-            (students / similar).mkdir(parents=True, exist_ok=True)
-        if name != student or (similar and (students / name).exists()):
-            name += "~" + hashlib.sha256(student.encode()).hexdigest()[:8]
-        (students / name).mkdir(parents=True, exist_ok=True)
-        self._folders[student] = self._similar[fold(name)] = name
-        return name
+    def set(self, name: str, value: object) -> None:
+        if self.setting(name) != value:
+            self.database.execute("REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
 
 
-def _outline(result: Result) -> Result:
-    def summed(exercise: ExerciseResult) -> ExerciseResult:
-        earned = add_points(case.points for case in exercise.cases)
-        return replace(exercise, cases=(CaseResult("", False, earned, passed=True),))
-
-    return replace(result, exercises=tuple(map(summed, result.exercises)))
-
-
-def _to_json(value: Any) -> str:
-    return json.dumps(value, default=vars, separators=(",", ":"))
-
-
-@contextmanager
-def open_store(folder: Path) -> Iterator[Store]:
-    """Holds the folder for this process alone. The lock ends with the process."""
-    path = folder / STORE_NAME
-    if not path.exists():
-        for name in ("grades.csv", "report.html", "students"):
-            if (folder / name).exists():
-                raise UserError(
-                    f"{folder} already holds {name}, but no {STORE_NAME}. "
-                    "Choose another folder, so that nothing is overwritten."
-                )
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(path, timeout=0)) as database:
-            database.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-                "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT;"
-            )
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise UserError(f"{path} was written by a newer Gradeline. Upgrade Gradeline.")
-            if version == 0:
-                database.executescript(_SCHEMA)
-            yield Store(folder, database)
-    except sqlite3.DatabaseError as error:
-        if "locked" in str(error):
-            raise UserError(f"Another Gradeline is using {folder}. Wait for it to end.") from error
-        raise UserError(f"{path} cannot be used: {error}.") from error
+def _bodies(rows: list[Any]) -> Any:
+    """The JSON in each row's second column. One call parses it faster than many."""
+    return json.loads(f"[{','.join(row[1] for row in rows)}]")

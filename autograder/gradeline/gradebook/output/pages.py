@@ -1,17 +1,22 @@
 """The two HTML pages. Each is one file that loads nothing else."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from html import escape
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 
-from gradeline.core.results import ExerciseResult
+from gradeline.core.results import ExerciseResult, Result
 from gradeline.core.wording import NOT_STARTED, exercise_text, printable
-from gradeline.course.assignment import Assignment
 from gradeline.gradebook.intake.table import format_number
-from gradeline.gradebook.ledger.grades import Grade
-from gradeline.gradebook.output.summary import TO_MARK, Summary
+from gradeline.gradebook.ledger.changes import grade_text
+from gradeline.gradebook.ledger.facts import AssignmentVersion, GradeChange
+from gradeline.gradebook.ledger.grades import TO_MARK, Grade
+from gradeline.gradebook.ledger.stored_form import local_time
+from gradeline.gradebook.output.summary import Line, Summary
 
 
 @cache
@@ -24,7 +29,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters["number"] = format_number
+    templates.filters |= {"number": format_number, "grade": grade_text, "time": local_time}
     return templates
 
 
@@ -32,15 +37,14 @@ def _render(name: str, **values: Any) -> str:
     return printable(_templates().get_template(name).render(values))
 
 
-def feedback_page(grade: Grade, assignment: Assignment) -> str:
-    conceal = assignment.hidden_tests == "hidden"
+def feedback_page(grade: Grade, result: Result, version: AssignmentVersion) -> str:
+    conceal = version.hidden_tests == "hidden"
     return _render(
         "feedback.html",
-        spec=assignment.spec,
+        spec=version,
         grade=grade,
-        result=grade.result,
-        comments=grade.comments,
-        exercises=[_explained(exercise, conceal) for exercise in grade.result.exercises],
+        result=result,
+        exercises=[_explained(exercise, conceal) for exercise in result.exercises],
     )
 
 
@@ -61,7 +65,29 @@ def _explained(exercise: ExerciseResult, conceal: bool) -> dict[str, Any]:
     }
 
 
-def report_page(summary: Summary, assignment: Assignment) -> str:
+def report_page(summary: Summary, changes: Sequence[GradeChange]) -> str:
+    def cells(line: Line) -> str:
+        points = line.grade.points
+        return "".join([_cell(points.get(e.id), e.points) for e in summary.version.exercises])
+
     return _render(
-        "report.html", spec=assignment.spec, summary=summary, assignment=assignment, to_mark=TO_MARK
+        "report.html",
+        spec=summary.version,
+        summary=summary,
+        changes=changes,
+        to_mark=TO_MARK,
+        link=_link,
+        cells=cells,
     )
+
+
+# A large class has tens of thousands of these two, and a template's macro is slow to call.
+@cache
+def _cell(points: float | None, maximum: float) -> str:
+    style = "" if points is None or points >= maximum else " part" if points else " none"
+    return f'<td class="number{style}">{format_number(points)}</td>'
+
+
+def _link(label: str, folder: str) -> str:
+    text = escape(label)
+    return f'<a href="students/{quote(folder)}/feedback.html">{text}</a>' if folder else text

@@ -1,53 +1,39 @@
-"""Writes the output folder's files from the store."""
+"""Writes the output folder's files from the ledger."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from gradeline.core.atomic import write_atomically
-from gradeline.core.results_json import to_results_json
-from gradeline.course.assignment import Assignment
-from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.intake.table import format_number, to_csv
-from gradeline.gradebook.ledger.grades import Gradebook
-from gradeline.gradebook.ledger.marks import MARKS_NAME, marks_csv
-from gradeline.gradebook.output.pages import feedback_page, report_page
+from gradeline.gradebook.ledger.changes import last_listed_changes, note_as_listed, unlisted_changes
+from gradeline.gradebook.ledger.deliveries import standing_notices
+from gradeline.gradebook.ledger.marks_file import MarksFile, merged_grades
+from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.output.pages import report_page
+from gradeline.gradebook.output.student_files import StudentFiles
 from gradeline.gradebook.output.summary import Summary
 
 
-def publish(
-    book: Gradebook, assignment: Assignment, assignment_digest: str, notices: Iterable[Notice]
-) -> Summary:
-    folder = book.store.folder
-    summary = Summary(assignment.spec, assignment_digest)
-    rows = []
-    for grade in book.grades():
-        summary.add(grade)
-        rows += grade.rows
-        results = to_results_json(grade.result, assignment.hidden_tests)
-        results["extra_data"]["status"] = grade.status
-        own = folder / "students" / grade.record.folder
-        write_atomically(own / "results.json", json.dumps(results) + "\n")
-        write_atomically(own / "feedback.html", feedback_page(grade, assignment))
-    summary.notify(notices)
-    # Staff may have saved the file meanwhile. Once stored, their marks outlive the rewrite.
-    applied = book.marks
-    book.read_marks()
-    if book.marks != applied:
-        return publish(book, assignment, assignment_digest, notices)
-    write_atomically(
-        folder / MARKS_NAME, marks_csv(sorted(rows, key=lambda row: row.exercise.kind != "written"))
-    )
-    write_atomically(folder / "grades.csv", _grades_csv(summary, assignment))
-    write_atomically(folder / "report.html", report_page(summary, assignment))
-    return summary
+@contextmanager
+def published(store: Store, marks: MarksFile) -> Iterator[Summary]:
+    """The caller prints the summary. If it never gets that far, the next run lists its changes."""
+    version = store.book.version
+    grades = merged_grades(store, marks)
+    files = StudentFiles(store)
+    files.publish(grades)
+    changes = unlisted_changes(store)
+    notices = [*marks.notices, *standing_notices(store.book)]
+    summary = Summary(version, grades, files.folders, changes, notices)
+    write_atomically(store.folder / "grades.csv", _grades_csv(summary))
+    report = report_page(summary, changes or last_listed_changes(store))
+    write_atomically(store.folder / "report.html", report)
+    yield summary
+    note_as_listed(store, any_moved=bool(changes))
 
 
-def _grades_csv(summary: Summary, assignment: Assignment) -> str:
-    """The penalty has a column only under a late policy."""
-    penalty = ["late penalty"] if assignment.late else []
-    rows = [["student", "status", *summary.exercises, *penalty, "total"]]
+def _grades_csv(summary: Summary) -> str:
+    rows = [["student", "status", *summary.exercises, *summary.extra_columns, "total"]]
     for line in summary.lines:
-        numbers = [line.points.get(exercise) for exercise in summary.exercises]
-        numbers += [None if line.total is None else line.penalty] * len(penalty)
-        rows.append([line.student.id, line.status, *map(format_number, [*numbers, line.total])])
+        numbers = [*map(line.grade.points.get, summary.exercises), *line.extras, line.grade.total]
+        rows.append([line.grade.student.id, line.grade.status, *map(format_number, numbers)])
     return to_csv(rows)

@@ -2,52 +2,45 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from gradeline.core.results import Diagnosis, Status
-from gradeline.core.spec import Exercise, Spec
-from gradeline.gradebook.intake.students import Notice, Student
-from gradeline.gradebook.ledger.grades import Grade
+from gradeline.core.results import Diagnosis, Status, add_points
+from gradeline.core.spec import Exercise
+from gradeline.gradebook.intake.students import Notice
+from gradeline.gradebook.ledger.facts import AssignmentVersion, GradeChange
+from gradeline.gradebook.ledger.grades import FAILURES, NOTES, TO_MARK, Grade
 
-TO_MARK = "Written answers to mark in marks.csv"
-_FAILURES = {
-    "grader-error": "Not graded, through a fault of the grader",
-    "unreadable": "Submissions that cannot be read",
-}
-_CHANGED = "Marks for answers that have since changed"
-_LATE = "Lateness that cannot be worked out"
-_OUTDATED = "Graded with an earlier version of the assignment"
-_NOTES = "Worth a look"
 _BINS = 10
+_PENALTY, _ADJUSTMENT = "late penalty", "bonus or deduction"
 
 
 @dataclass(frozen=True)
 class Line:
-    """The little that is kept in memory for each student."""
-
-    student: Student
+    grade: Grade
     folder: str
-    status: Status
-    points: dict[str, float | None]
-    penalty: float
-    total: float | None
+    extras: list[float | None]  # one for each of the summary's extra columns
 
 
-@dataclass
+@dataclass(frozen=True)
 class ExerciseSummary:
     exercise: Exercise
-    points: list[float] = field(default_factory=list)
-    waiting: int = 0  # written answers without a mark
+    points: list[float]
+    marked: int  # written answers with a mark
+    waiting: int  # and without
 
     @property
     def is_known(self) -> bool:
-        """Before any marking, the blank answers alone would read as a class that scored zero."""
-        return any(self.points) if self.waiting else bool(self.points)
+        """Blank answers are known first, so a part of the marking says little of the class."""
+        return bool(self.points) and not self.waiting
+
+    @property
+    def progress(self) -> str:
+        return f"{self.marked:,} of {self.marked + self.waiting:,} marked" if self.waiting else ""
 
     @property
     def pass_rate(self) -> float | None:
-        """The share of students with full marks, of those whose points are known."""
+        """The share of students with full marks."""
         passed = sum(points >= self.exercise.points for points in self.points)
         return passed / len(self.points) if self.is_known else None
 
@@ -65,62 +58,48 @@ class Concern:
 
 
 class Summary:
-    def __init__(self, spec: Spec, assignment_digest: str) -> None:
-        self.spec = spec
-        self._digest = assignment_digest
-        self.lines: list[Line] = []
-        self.exercises = {exercise.id: ExerciseSummary(exercise) for exercise in spec.exercises}
-        self._mistakes: dict[tuple[str, Diagnosis], list[Line]] = defaultdict(list)
+    def __init__(
+        self,
+        version: AssignmentVersion,
+        grades: Sequence[Grade],
+        folders: Mapping[str, str],
+        changes: Sequence[GradeChange],
+        notices: Iterable[Notice],
+    ) -> None:
+        self.version = version
+        self.folders = folders
+        self.changes = changes  # those that no run has listed yet
+        self.extra_columns = [_PENALTY] * bool(version.late)
+        self.extra_columns += [_ADJUSTMENT] * any(grade.adjustments for grade in grades)
+        self.lines = [
+            Line(grade, folders[grade.student.id], self._extras(grade)) for grade in grades
+        ]
+        self.exercises = {e.id: _exercise_summary(e, grades) for e in version.exercises}
+        self.totals = [grade.total for grade in grades if grade.total is not None]
         self._concerns: dict[str, dict[str, list[tuple[str, str]]]] = {
-            topic: {} for topic in (*_FAILURES.values(), _CHANGED, _LATE, _OUTDATED)
+            topic: {} for topic in FAILURES.values()
         }
+        for line in self.lines:
+            subject = line.grade.student.label, line.folder
+            for question in line.grade.questions:
+                self._notify(question.topic, question.text, subject)
+            for warning in line.grade.warnings:
+                self._notify(warning.topic, warning.detail, subject)
+        for notice in dict.fromkeys(notices):
+            self._notify(notice.topic, notice.detail, (notice.subject, ""))
 
-    def add(self, grade: Grade) -> None:
-        record, result = grade.record, grade.result
-        points = {exercise.id: exercise.points for exercise in result.exercises}
-        line = Line(
-            record.student, record.folder, grade.status, points, result.penalty, result.total
-        )
-        self.lines.append(line)
-        for exercise in result.exercises:
-            if summary := self.exercises.get(exercise.id):
-                if exercise.points is None:
-                    summary.waiting += 1
-                else:
-                    summary.points.append(exercise.points)
-            for mistake in exercise.mistakes:
-                self._mistakes[exercise.id, mistake].append(line)
-        for topic, detail in self._student_concerns(grade, points):
-            self.notify([Notice(topic, record.student.label, detail)], record.folder)
+    def _extras(self, grade: Grade) -> list[float | None]:
+        adjustment = add_points(adjustment.points for adjustment in grade.adjustments)
+        values = {_PENALTY: grade.penalty, _ADJUSTMENT: adjustment}
+        return [None if grade.total is None else values[name] for name in self.extra_columns]
 
-    def _student_concerns(
-        self, grade: Grade, points: dict[str, float | None]
-    ) -> Iterable[tuple[str, str]]:
-        record, result = grade.record, grade.result
-        if result.failure:
-            by_hand = any(row.mark.points is not None for row in grade.rows)
-            advice = " Its marks count once every exercise has one." if by_hand else ""
-            yield _FAILURES[result.failure], result.reason + advice
-        else:
-            yield from (
-                (_CHANGED, f"{name}: mark it again in marks.csv.") for name in grade.changed
-            )
-        if record.late_reason:
-            yield _LATE, record.late_reason
-        if record.assignment != self._digest:
-            yield _OUTDATED, "These students were not in this run. Grade their files again."
-        yield from ((_NOTES, note) for note in (*record.notes, *result.staff_notes))
-        yield from ((TO_MARK, n) for n in points if points[n] is None and n not in grade.changed)
-
-    def notify(self, notices: Iterable[Notice], folder: str = "") -> None:
-        for notice in notices:
-            details = self._concerns.setdefault(notice.topic, {})
-            details.setdefault(notice.detail, []).append((notice.subject, folder))
+    def _notify(self, topic: str, detail: str, subject: tuple[str, str]) -> None:
+        self._concerns.setdefault(topic, {}).setdefault(detail, []).append(subject)
 
     @property
     def attention(self) -> dict[str, list[Concern]]:
         """By topic, the most pressing first."""
-        topics = sorted(self._concerns, key=lambda topic: (topic == _NOTES, topic == TO_MARK))
+        topics = sorted(self._concerns, key=lambda topic: (topic == NOTES, topic == TO_MARK))
         return {
             topic: [Concern(*pair) for pair in self._concerns[topic].items()]
             for topic in topics
@@ -130,12 +109,12 @@ class Summary:
     @property
     def mistakes(self) -> list[tuple[str, Diagnosis, list[Line]]]:
         """Each with its exercise and who made it, the most common first."""
-        found = [(*key, lines) for key, lines in self._mistakes.items()]
+        made = defaultdict(list)
+        for line in self.lines:
+            for mistake in line.grade.outline.mistakes:
+                made[tuple(mistake)].append(line)
+        found = [(name, Diagnosis(*mistake), lines) for (name, *mistake), lines in made.items()]
         return sorted(found, key=lambda item: -len(item[2]))
-
-    @property
-    def totals(self) -> list[float]:
-        return [line.total for line in self.lines if line.total is not None]
 
     @property
     def median(self) -> float | None:
@@ -144,10 +123,21 @@ class Summary:
     @property
     def histogram(self) -> list[int]:
         """Students in each tenth of the points. The last includes full marks."""
-        counts = [0] * _BINS
+        counts, most = [0] * _BINS, self.version.points or 1
         for total in self.totals:
-            counts[min(_BINS - 1, int(round(_BINS * total / (self.spec.points or 1), 9)))] += 1
+            counts[min(_BINS - 1, int(round(_BINS * total / most, 9)))] += 1
         return counts
 
     def count(self, statuses: Collection[Status]) -> int:
-        return sum(line.status in statuses for line in self.lines)
+        return sum(line.grade.status in statuses for line in self.lines)
+
+
+def _exercise_summary(exercise: Exercise, grades: Sequence[Grade]) -> ExerciseSummary:
+    name = exercise.id
+    points = [known for grade in grades if (known := grade.points.get(name)) is not None]
+    marked = waiting = 0
+    for grade in grades if exercise.kind == "written" else ():
+        if grade.points and name in grade.rows:
+            marked += grade.rows[name].counts is not None
+            waiting += grade.points[name] is None
+    return ExerciseSummary(exercise, points, marked, waiting)

@@ -2,18 +2,21 @@
 
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import click
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-from rich.table import Table
 
-from gradeline.core.spec import Spec
+from gradeline.core.results import Result
 from gradeline.core.wording import exercise_text, printable
+from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.intake.table import format_number
-from gradeline.gradebook.ledger.grades import Grade
-from gradeline.gradebook.output.summary import TO_MARK, Summary
+from gradeline.gradebook.ledger.changes import change_text
+from gradeline.gradebook.ledger.grades import FAILURES, NOTES, TO_MARK, Grade
+from gradeline.gradebook.output.summary import Summary
+
+if TYPE_CHECKING:  # rich is slow to import, and applying marks needs none of it
+    from rich.progress import Progress
 
 _MOST_STUDENTS = 30
 _MOST_LINES = 8
@@ -27,7 +30,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def progress_bar() -> Progress:
+def progress_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
     console = Console(stderr=True)
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     return Progress(
@@ -39,50 +45,71 @@ def progress_bar() -> Progress:
     )
 
 
-def show_feedback(grade: Grade, spec: Spec) -> None:
-    result = grade.result
+def show_feedback(grade: Grade, result: Result, out_of: float) -> None:
     say()
     if result.failure:
-        say(f"{grade.record.student.id}: {result.failure}. {result.reason}")
+        say(f"{grade.student.id}: {result.failure}. {result.reason}")
     else:
         say("\n".join([f"Graded {result.file}.", *result.notes, ""]))
         for exercise in result.exercises:
             points = "-" if exercise.points is None else format_number(exercise.points)
             say(f"{exercise.id}: {points}/{exercise.max_points:g}")
-            comment = grade.comments.get(exercise.id)
+            comment = grade.rows[exercise.id].comment if exercise.id in grade.rows else ""
             for text in filter(None, [exercise_text(exercise), comment and f"Staff: {comment}"]):
                 say(textwrap.indent(text, "  "))
         if result.penalty:
             say(f"Late penalty: {result.penalty:g}")
+        for adjustment in result.adjustments:
+            say(f"{adjustment.title} of {abs(adjustment.points):g}: {adjustment.reason}")
         so_far = " so far" if grade.status == "pending" else ""
-        say(f"\nTotal{so_far}: {result.total:g}/{spec.points:g}")
-    for note in result.staff_notes:
-        say(f"For staff: {note}")
+        say(f"\nTotal{so_far}: {result.total:g}/{out_of:g}")
+    for question in grade.questions:
+        if question.topic not in (TO_MARK, *FAILURES.values()):
+            say(f"{question.topic}: {question.text}")
+    for warning in grade.warnings:
+        say(f"{'For staff' if warning.topic == NOTES else warning.topic}: {warning.detail}")
 
 
 def show_summary(summary: Summary) -> None:
     if len(summary.lines) <= _MOST_STUDENTS:
-        rows = [[s.student.id, s.status, format_number(s.total)] for s in summary.lines]
+        grades = [line.grade for line in summary.lines]
+        rows = [[grade.student.id, grade.status, format_number(grade.total)] for grade in grades]
         _show_table(["student", "status", "total"], rows, numbers=[2])
     common = {name: f"{m.id} ({len(who)})" for name, m, who in reversed(summary.mistakes)}
     rows = [
         [
             name,
-            "" if e.pass_rate is None else f"{e.pass_rate:.0%}",
+            e.progress if e.pass_rate is None else f"{e.pass_rate:.0%}",
             "" if e.mean is None else f"{e.mean:.1f}/{e.exercise.points:g}",
             common.get(name, ""),
         ]
         for name, e in summary.exercises.items()
     ]
     _show_table(["exercise", "full marks", "mean", "most common mistake"], rows, numbers=[1, 2])
-    statuses = Counter(line.status for line in summary.lines)
+    show_counts(summary)
+
+
+def show_counts(summary: Summary) -> None:
+    statuses = Counter(line.grade.status for line in summary.lines)
     counts = ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items()))
     median = (
         ""
         if summary.median is None
-        else f" Median {format_number(summary.median)}/{summary.spec.points:g}."
+        else f" Median {format_number(summary.median)}/{summary.version.points:g}."
     )
     say(f"\n{counted(len(summary.lines), 'student')}: {counts}.{median}")
+
+
+def show_changes(summary: Summary) -> None:
+    """Every one of them, however many."""
+    if summary.changes:
+        lines = (f"  {change.student}: {change_text(change)}" for change in summary.changes)
+        say("\n".join(["\nGrades that changed:", *lines]))
+
+
+def show_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        say(f"{notice.topic}: {notice.subject}: {notice.detail}".rstrip(": "))
 
 
 def show_attention(summary: Summary) -> None:
@@ -105,6 +132,10 @@ def show_attention(summary: Summary) -> None:
 
 
 def _show_table(headings: list[str], rows: list[list[str]], numbers: list[int]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for position, heading in enumerate(headings):
         table.add_column(

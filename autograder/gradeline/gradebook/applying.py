@@ -1,0 +1,53 @@
+"""The steps of `gradeline apply` and `gradeline choose`, which run no student's code."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from gradeline.core.errors import UserError
+from gradeline.gradebook.ledger.decisions import choose_attempt, dismiss
+from gradeline.gradebook.ledger.deliveries import standing_notices
+from gradeline.gradebook.ledger.grades import derive_grades
+from gradeline.gradebook.ledger.marks_file import MarksFile
+from gradeline.gradebook.ledger.opening import open_graded
+from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.output import terminal
+from gradeline.gradebook.output.publish import published
+from gradeline.gradebook.output.terminal import say
+
+
+def apply_marks(folder: Path, marker: str | None, dismissed: Sequence[str]) -> None:
+    with _editing(folder, marker) as (store, marks):
+        if dismissed:
+            warnings = [w for grade in derive_grades(store.book) for w in grade.warnings]
+            dismiss(store, [*warnings, *standing_notices(store.book)], dismissed, by=marks.marker)
+
+
+def apply_choice(
+    folder: Path, student: str, attempt: str, *, alone: bool, marker: str | None
+) -> None:
+    with _editing(folder, marker) as (store, marks):
+        members = choose_attempt(store, student, attempt, alone=alone, by=marks.marker)
+        say(f"Chose the attempt for {', '.join(members)}.")
+
+
+@contextmanager
+def _editing(folder: Path, marker: str | None) -> Iterator[tuple[Store, MarksFile]]:
+    """Merges marks.csv first, since it was filled in before this command. Publishes last."""
+    with open_graded(folder) as store:
+        if store.book.version.format_1_lateness is not None:
+            raise UserError(
+                f"An earlier Gradeline wrote {folder}. "
+                "Run `gradeline grade` on its download once, and then this command will work."
+            )
+        owner = store.setting("owner")
+        say(f"{owner['name']}, from {owner['course']}: {folder}")
+        marks = MarksFile(store, marker)
+        marks.merge()
+        yield store, marks
+        with published(store, marks) as summary:
+            terminal.show_counts(summary)
+            terminal.show_changes(summary)
+            if not summary.changes:
+                say("No grade changed.")
+            terminal.show_attention(summary)

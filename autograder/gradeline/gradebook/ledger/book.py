@@ -1,0 +1,120 @@
+"""The ledger's facts in memory, indexed by what they are about."""
+
+from collections.abc import Iterable
+
+from gradeline.gradebook.intake.students import Notice
+from gradeline.gradebook.ledger.facts import (
+    AssignmentVersion,
+    Choice,
+    Delivery,
+    Dismissal,
+    Fact,
+    OnTime,
+    Outline,
+    Placement,
+    Rename,
+    RosterEntry,
+    RosterFile,
+    StoredMark,
+    UnusedEntries,
+    Upload,
+)
+
+_NOT_GRADED = Outline()
+
+
+class Book:
+    def __init__(self) -> None:
+        self.versions: list[AssignmentVersion] = []
+        self.uploads: dict[int, Upload] = {}
+        self.placements: dict[int, Placement] = {}
+        self.outlines: dict[int, Outline] = {}
+        self.deliveries: list[Delivery] = []
+        self.roster: RosterFile | None = None
+        self.unused_entries: tuple[Notice, ...] = ()
+        self.last_delivered: dict[int, int] = {}  # by upload, a position in `deliveries`
+        self.ever_owners: dict[int, list[str]] = {}  # by upload
+        self.on_time: dict[int, OnTime] = {}  # by upload
+        self.dismissed: set[tuple[str, str, str]] = set()  # topic, subject and detail
+        # By student:
+        self.work: dict[str, list[int]] = {}  # their uploads, in the order first seen
+        self.marks: dict[str, dict[str, list[StoredMark]]] = {}  # then by exercise
+        self.entries: dict[str, list[RosterEntry]] = {}
+        self.choices: dict[str, list[Choice]] = {}
+        self.renames: dict[str, tuple[str, ...]] = {}
+        self._by_answer_id: dict[str, list[int]] = {}
+
+    def learn(self, fact: Fact) -> None:
+        match fact:
+            case Upload():
+                self.uploads[fact.number] = fact
+                self._by_answer_id.setdefault(fact.answer_id, []).append(fact.number)
+            case Placement():
+                self._place(fact)
+            case StoredMark():
+                self.marks.setdefault(fact.student, {}).setdefault(fact.exercise, []).append(fact)
+            case RosterEntry():
+                self.entries.setdefault(fact.student, []).append(fact)
+            case AssignmentVersion():
+                self.versions.append(fact)
+            case Delivery():
+                self.last_delivered |= dict.fromkeys(fact.uploads, len(self.deliveries))
+                self.deliveries.append(fact)
+            case RosterFile():
+                self.roster = fact
+            case UnusedEntries():
+                self.unused_entries = fact.notices
+            case OnTime():
+                self.on_time |= dict.fromkeys(fact.uploads, fact)
+            case Choice():
+                self.choices.setdefault(fact.student, []).append(fact)
+            case Rename():
+                self.renames[fact.old] = fact.successors
+                for student in fact.successors:
+                    self.renames.pop(student, None)
+            case Dismissal():
+                self.dismissed.add((fact.topic, fact.subject, fact.detail))
+
+    def _place(self, placement: Placement) -> None:
+        number = placement.upload
+        for student in self.owners(number):
+            self.work[student].remove(number)
+            if not self.work[student]:
+                del self.work[student]
+        self.placements[number] = placement
+        ever = self.ever_owners.setdefault(number, [])
+        for student in self.owners(number):
+            self.work[student] = sorted([*self.work.get(student, ()), number])
+            if student not in ever:
+                ever.append(student)
+
+    @property
+    def version(self) -> AssignmentVersion:
+        return self.versions[-1]
+
+    def owners(self, upload: int) -> list[str]:
+        placement = self.placements.get(upload)
+        return [student.id for student in placement.students] if placement else []
+
+    def outline(self, upload: int) -> Outline:
+        return self.outlines.get(upload, _NOT_GRADED)
+
+    def marks_of(self, student: str, exercise: str) -> list[StoredMark]:
+        return self.marks.get(student, {}).get(exercise, [])
+
+    def present_ids(self, student: str) -> list[str]:
+        """Who an id stands for now: itself, unless a roster has replaced it."""
+        if student in self.work or student not in self.renames:
+            return [student]
+        return [now for successor in self.renames[student] for now in self.present_ids(successor)]
+
+    def same_answer(self, exercise: str, first: str, second: str) -> bool:
+        """Unchanged files hold the same answer, however it is read. Others may hold it too."""
+        return first == second or not set(self._aliases(exercise, first)).isdisjoint(
+            self._aliases(exercise, second)
+        )
+
+    def _aliases(self, exercise: str, answer_id: str) -> Iterable[str]:
+        yield answer_id
+        for upload in self._by_answer_id.get(answer_id, ()):
+            yield from self.outline(upload).versions.get(exercise, "").split()

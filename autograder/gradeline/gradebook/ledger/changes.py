@@ -1,0 +1,123 @@
+"""Whose grade has moved, from what to what, and why."""
+
+from collections.abc import Iterator, Sequence
+
+from gradeline.gradebook.intake.table import format_number
+from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, GradeChange, GradeState
+from gradeline.gradebook.ledger.grades import TO_MARK, Grade
+from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.ledger.stored_form import now
+
+
+def grade_text(state: GradeState | None) -> str:
+    if state is None:
+        return "no grade"
+    if state.total is None:
+        return state.status
+    return format_number(state.total) + ("" if state.status == "graded" else f" ({state.status})")
+
+
+def change_text(change: GradeChange) -> str:
+    return f"{change.before} to {grade_text(change.after)}. {change.why}"
+
+
+def record_changes(store: Store, grades: Sequence[Grade]) -> None:
+    """Every grade goes through here before it is written to any file."""
+    book, at = store.book, now()
+    known = {student: c.after for student, c in store.latest_changes().items() if c.after}
+    left = {student: state for student, state in known.items() if student not in book.work}
+    old_ids = {new: old for old in left for new in book.present_ids(old)}
+    changes = []
+    for grade in grades:
+        student, after = grade.student.id, grade.state()
+        before = known.get(student)
+        if before == after:
+            continue
+        why = []
+        if not before and student in old_ids:
+            before, why = (
+                left[old_ids[student]],
+                [f"The roster replaced the id {old_ids[student]}."],
+            )
+        if before and (why or _has_moved(before, after)):
+            why += _reasons(book, grade, before, after)
+            text = " ".join(why) or "This version of Gradeline works it out differently."
+            changes.append(GradeChange(student, at, grade_text(before), after, text))
+        else:  # a first grade, or the same one on other grounds
+            changes.append(GradeChange(student, at, "", after))
+    for student, state in left.items():
+        heirs = book.present_ids(student) if student in book.renames else []
+        why = [f"Now {', '.join(heirs)}." if heirs else "The roster no longer gives them any work."]
+        changes.append(GradeChange(student, at, grade_text(state), None, *why))
+    if changes:
+        store.add_changes(changes)
+
+
+def unlisted_changes(store: Store) -> list[GradeChange]:
+    """All since the last command that got as far as printing them and writing the report."""
+    return [change for change in store.changes_after(store.setting("listed", 0)) if change.why]
+
+
+def last_listed_changes(store: Store) -> list[GradeChange]:
+    return [c for c in store.changes_after(store.setting("listed before", 0)) if c.why]
+
+
+def note_as_listed(store: Store, *, any_moved: bool) -> None:
+    with store.transaction():
+        if any_moved:
+            store.set("listed before", store.setting("listed", 0))
+        store.set("listed", store.change_count())
+
+
+def _has_moved(before: GradeState, after: GradeState) -> bool:
+    return (before.status, before.total) != (after.status, after.total) or any(
+        after.points.get(name, points) != points for name, points in before.points.items()
+    )
+
+
+def _reasons(book: Book, grade: Grade, before: GradeState, after: GradeState) -> Iterator[str]:
+    student = grade.student.id
+    if before.upload != after.upload:
+        choices = book.choices.get(student)
+        chosen = ", as staff chose" if choices and choices[-1].upload == after.upload else ""
+        yield f"Attempt {book.work[student].index(grade.upload) + 1} now counts{chosen}."
+    elif before.assignment != after.assignment:
+        yield "The assignment changed."
+    elif (before.total is None) != (after.total is None) and before.marks == after.marks:
+        yield "Graded again."
+    for name in dict.fromkeys([*after.points, *before.points, BONUS, DEDUCTION]):
+        if reason := _exercise_reason(grade, name, before, after):
+            yield f"{name}: {reason}."
+    if before.late_percent != after.late_percent:
+        yield f"Late penalty: {_percent(before.late_percent)} to {_percent(after.late_percent)}."
+    if after.status == "pending" and before.status != "pending":
+        topics = dict.fromkeys(q.topic for q in grade.questions if q.topic != TO_MARK)
+        yield from (f'See "{topic}".' for topic in topics)
+    elif before.status == "pending" and after.status == "graded" and before.total == after.total:
+        yield "Nothing waits for staff now."
+
+
+def _exercise_reason(grade: Grade, name: str, before: GradeState, after: GradeState) -> str:
+    row = grade.rows.get(name)
+    old, new = before.points.get(name), after.points.get(name)
+    both_graded = before.points and after.points
+    moved = f"{_points(old)} to {_points(new)}" if both_graded and old != new else ""
+    if before.marks.get(name) == after.marks.get(name):
+        same_grounds = (before.upload, before.assignment) == (after.upload, after.assignment)
+        cause = "graded again" if moved and same_grounds else ""
+    elif row and (mark := row.counts):
+        group = "" if mark.student == row.student else f" in the row of {mark.student}"
+        given = "marked" if moved else f"given {mark.points:g}"
+        cause = f"{given} by {mark.by}{group}"
+    else:
+        cause = "the mark no longer counts" if row and row.question else "the mark was dropped"
+    return ", ".join(filter(None, [moved, cause]))
+
+
+def _points(points: float | None) -> str:
+    return "no points" if points is None else format_number(points)
+
+
+def _percent(percent: float | None) -> str:
+    return "unknown" if percent is None else f"{percent:g}%"

@@ -1,0 +1,176 @@
+"""One student's mark for one exercise: the points, or the question that staff must settle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gradeline.core.spec import Exercise
+from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, StoredMark
+from gradeline.gradebook.ledger.marking import MarkTarget, describe_mark, group_marks, marks_for
+
+CLEAR = "clear"  # in place of points: takes a mark back
+
+CONFLICT = "Marks that disagree"
+CHANGED = "Marks for answers that have since changed"
+RESCALED = "Marks out of a maximum that has since changed"
+RENAMED = "Exercises that seem to have been renamed"
+
+_AGAIN = f"Give points again, or write {CLEAR} to drop the mark."
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: str
+    text: str
+
+
+@dataclass(frozen=True)
+class MarkRow:
+    """What an editor shows of one answer, and all that it needs for `set_mark`."""
+
+    student: str
+    target: MarkTarget
+    answer: str | None  # None unless the exercise is written
+    base: StoredMark | None  # the student's own mark, from which an edit starts
+    counts: StoredMark | None  # the mark that gives the points: that one, or the group's
+    question: Question | None
+    shared: bool  # whether points given here reach the group
+    comment: str  # for the student
+    note: str  # for the marker
+
+    @property
+    def shows_points(self) -> bool:
+        return self.counts is not None and self.counts is self.base
+
+
+def former_names(book: Book) -> dict[str, list[str]]:
+    """For each exercise, those of its sort that left the assignment before or as it came."""
+    present = {exercise.id: exercise for exercise in book.version.exercises}
+    gone = {e.id: e for v in book.versions for e in v.exercises if e.id not in present}
+    ids = [{exercise.id for exercise in version.exercises} for version in book.versions]
+    return {
+        new.id: [
+            old.id
+            for old in gone.values()
+            if (old.kind == "written") == (new.kind == "written")
+            and not any({old.id, new.id} <= together for together in ids)
+        ]
+        for new in present.values()
+    }
+
+
+def whole_grade_row(book: Book, student: str, kind: str) -> MarkRow | None:
+    if not (history := book.marks_of(student, kind)):
+        return None
+    mark = history[-1]
+    question = _conflict(mark)
+    counts = mark if mark.points is not None and not question else None
+    effect = {BONUS: "Added to", DEDUCTION: "Taken from"}[kind]
+    note = question.text if question else f"{effect} the total of {student} alone."
+    return MarkRow(student, MarkTarget(kind), None, mark, counts, question, False, "", note)
+
+
+def exercise_row(
+    book: Book, student: str, upload: int, exercise: Exercise, former: Sequence[str]
+) -> MarkRow | None:
+    """None for an autograded exercise of which staff have said nothing."""
+    outline, is_written = book.outline(upload), exercise.kind == "written"
+    target = MarkTarget(exercise.id, book.uploads[upload].answer_id, exercise.points)
+    answer = outline.answers.get(exercise.id, "") if is_written else None
+    own = marks_for(book, student, target)
+    base = own[-1] if own else None
+    counts = question = None
+    if base and base.conflict:
+        question = _conflict(base)
+    elif base and base.points is not None:
+        counts = base
+    elif not any(mark.sets_points for mark in own):
+        earlier = _last_points(book, student, exercise.id)
+        base = base or earlier or next(reversed(book.marks_of(student, exercise.id)), None)
+        if earlier and earlier.points is not None:
+            question = _outdated(book, earlier, target)
+        elif former and not earlier:
+            question = _renamed(book, student, upload, former, answer)
+            old_answers = (outline.answers.get(name) for name in former if is_written)
+            answer = answer or next(filter(None, old_answers), answer)
+
+    # Words that went with points were meant for the answer that got them.
+    comment = base.comment if base and not question and (own or base.points is None) else ""
+    of_group = group_marks(book, student, upload, target) if answer else []
+    if not counts and of_group and not (base and base.conflict):
+        counts, question = _from_group(of_group)
+        comments = {mark.comment for mark in of_group if mark.comment}
+        comment = comment or (comments.pop() if counts and len(comments) == 1 else "")
+    members = book.owners(upload)
+    if counts and counts is base:
+        shared = counts.shared
+    else:
+        shared = bool(answer) and not any(mark.student in members for mark in of_group)
+    notes = [question.text] if question else []
+    if counts and counts is not base:
+        notes.append(f"Has the group's mark, {counts.points:g}, from the row of {counts.student}.")
+    elif answer == "" and not (counts or question or outline.failure):
+        notes.append("Left blank: 0 points.")
+    if len(members) > 1:
+        notes.append(_reach(student, members, shared))
+    # A mark that was taken back keeps its row, so that giving it again is seen as a new edit.
+    if not (base or counts or question or (is_written and not outline.failure)):
+        return None
+    note = " ".join(notes)
+    return MarkRow(student, target, answer, base, counts, question, shared, comment, note)
+
+
+def _last_points(book: Book, student: str, exercise: str) -> StoredMark | None:
+    """The last word on any of the student's answers to the exercise, if points were ever set."""
+    history = book.marks_of(student, exercise)
+    return next((m for m in reversed(history) if m.sets_points or m.points is not None), None)
+
+
+def _conflict(mark: StoredMark) -> Question | None:
+    values = f"{mark.conflict}, and then {describe_mark(mark)} ({mark.by})"
+    advice = f"Open marks.csv afresh, and give the points that stand, or write {CLEAR}."
+    return Question(CONFLICT, f"It was given {values}. {advice}") if mark.conflict else None
+
+
+def _outdated(book: Book, mark: StoredMark, target: MarkTarget) -> Question:
+    if not book.same_answer(target.exercise, mark.answer_id, target.answer_id):
+        return Question(
+            CHANGED, f"The answer has changed since it was given {mark.points:g}. {_AGAIN}"
+        )
+    maximum = f"{mark.out_of:g}" if mark.out_of else "a higher maximum"
+    given = f"It was given {mark.points:g} out of {maximum}"
+    return Question(RESCALED, f"{given}, and is now out of {target.out_of:g}. {_AGAIN}")
+
+
+def _renamed(
+    book: Book, student: str, upload: int, former: Sequence[str], answer: str | None
+) -> Question | None:
+    """Students answered under the old name, so a blank under the new one proves nothing."""
+    advice = f"Give points, or write {CLEAR}."
+    for name in former:
+        mark = _last_points(book, student, name)
+        if mark and mark.points is not None:
+            given = f"{name}, which was given {mark.points:g} out of {mark.out_of:g}"
+            return Question(RENAMED, f"The assignment no longer has {given}. {advice}")
+    unread = [name for name in former if book.outline(upload).answers.get(name) != ""]
+    if answer == "" and unread:
+        return Question(RENAMED, f"The answer may stand under the old name {unread[0]}. {advice}")
+    return None
+
+
+def _from_group(marks: list[StoredMark]) -> tuple[StoredMark | None, Question | None]:
+    if len({mark.points for mark in marks}) == 1 and not any(mark.conflict for mark in marks):
+        return marks[0], None
+    given = " and ".join(f"{mark.points:g} in the row of {mark.student}" for mark in marks)
+    text = f"The group's mark is in doubt: it was given {given}. Give this student's points."
+    return None, Question(CONFLICT, text)
+
+
+def _reach(student: str, members: list[str], shared: bool) -> str:
+    others = ", ".join(member for member in members if member != student)
+    if shared:
+        return (
+            f"Points here, with their comment, also reach {others}, unless they have their own. "
+            "A row that you add reaches one student only."
+        )
+    return f"This row reaches {student} only, not {others}."

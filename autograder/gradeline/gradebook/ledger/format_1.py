@@ -1,0 +1,139 @@
+"""Upgrades a store of format 1, which held only each student's latest work and marks."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from gradeline.core.results import result_from_dict
+from gradeline.core.spec import Exercise
+from gradeline.gradebook.intake.students import Student
+from gradeline.gradebook.ledger.exercise_marks import former_names
+from gradeline.gradebook.ledger.facts import (
+    FORMAT_1_MARKER,
+    AssignmentVersion,
+    GradeChange,
+    OnTime,
+    Placement,
+    Rename,
+    RosterFile,
+    StoredMark,
+    Upload,
+    short_digest,
+)
+from gradeline.gradebook.ledger.grades import derive_grade
+from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.ledger.stored_form import now
+
+Record = dict[str, Any]
+
+
+def migrate(store: Store) -> None:
+    """Inside the caller's transaction. The old tables stay, unread, under new names."""
+    run, at = store.database.execute, now()
+    records = {s: json.loads(text) for s, text in run("SELECT student, record FROM records")}
+    if records:
+        _add_version(store, records)
+        _add_uploads(store, records, at)
+        _add_marks(store, records, at)
+        _add_published_grades(store, records, at)
+    if roster := store.setting("roster"):
+        store.add(RosterFile(*roster))
+    for table in ("records", "results"):
+        run(f"ALTER TABLE {table} RENAME TO format_1_{table}")
+
+
+def _add_version(store: Store, records: dict[str, Record]) -> None:
+    # The result that was stored last is one of the latest version.
+    query = "SELECT student FROM results ORDER BY rowid DESC"
+    last = records[store.database.execute(query).fetchall()[0][0]]
+    name = store.setting("owner")["name"]
+    exercises = tuple(
+        Exercise(e["id"], e["title"], e["points"], e["kind"]) for e in store.setting("exercises")
+    )
+    lateness = {student: record["late_percent"] for student, record in records.items()}
+    version = AssignmentVersion(last["assignment"], name, name, exercises)
+    store.add(replace(version, format_1_lateness=lateness))
+
+
+def _add_uploads(store: Store, records: dict[str, Record], at: str) -> None:
+    groups: dict[tuple[str, ...], list[Record]] = {}
+    for record in records.values():
+        shared = (record["source"], record["content"], record["assignment"], *record["group"])
+        groups.setdefault((*shared, record["submitted"] or ""), []).append(record)
+    on_time = []
+    for number, members in enumerate(groups.values(), start=1):
+        record, content = members[0], members[0]["content"]
+        students = tuple(Student(**member["student"]) for member in members)
+        upload = Upload(
+            number, record["source"], content, short_digest(content), record["submitted"], at, True
+        )
+        placement = Placement(number, students, flagged_late=record["flagged_late"])
+        store.add(
+            replace(upload, from_format_1=True), replace(placement, notes=(*record["notes"],))
+        )
+        query = "SELECT result FROM results WHERE student = ?"
+        (text,) = store.database.execute(query, [students[0].id]).fetchone()
+        store.add_result(number, result_from_dict(json.loads(text)), record["assignment"], "")
+        # Format 1 gave a reason with no penalty when it took an unknown time for on time.
+        if record["late_reason"] and record["late_percent"] == 0:
+            on_time.append(number)
+    if on_time:
+        store.add(OnTime(tuple(on_time), FORMAT_1_MARKER, at))
+    for old, successors in store.setting("renamed", {}).items():
+        if old not in records:
+            store.add(Rename(old, tuple(successors)))
+    rows = [(student, record["folder"]) for student, record in records.items()]
+    store.database.executemany("INSERT INTO pages VALUES (?, ?, '')", rows)
+
+
+def _add_marks(store: Store, records: dict[str, Record], at: str) -> None:
+    book, marks = store.book, store.setting("marks", {})
+    exercises = {exercise.id: exercise for exercise in book.version.exercises}
+    group_marks: Counter[tuple[int, str]] = Counter()
+    # Members without a mark took that of the first member who had one.
+    order = [s for record in records.values() for s in record["group"]]
+    for student in dict.fromkeys([*order, *marks]):
+        upload = book.work[student][0] if student in book.work else None
+        for name, fields in marks.get(student, {}).items():
+            answer_id, points, shared = fields["answer"], fields["points"], False
+            exercise = exercises.get(name)
+            out_of = exercise.points if exercise and (points or 0) <= exercise.points else 0
+            if upload:
+                own = book.uploads[upload].answer_id
+                if not answer_id or book.same_answer(name, answer_id, own):
+                    answer_id = own
+                    if out_of and points is not None and book.outline(upload).answers.get(name):
+                        group_marks[upload, name] += 1
+                        shared = group_marks[upload, name] == 1
+            mark = StoredMark(
+                short_digest(student, name, at),
+                student,
+                name,
+                answer_id,
+                out_of,
+                points,
+                fields["comment"],
+                FORMAT_1_MARKER,
+                at,
+                sets_points=points is not None,
+                extra=fields["extra"],
+                shared=shared,
+            )
+            store.add(mark)
+
+
+def _add_published_grades(store: Store, records: dict[str, Record], at: str) -> None:
+    """What students were last told is the start of each history, so any difference is listed."""
+    former, changes = former_names(store.book), []
+    for student, record in records.items():
+        state = derive_grade(store.book, student, former).state()
+        try:
+            path = store.folder / "students" / record["folder"] / "results.json"
+            published = json.loads(path.read_bytes())
+            status, score = published["extra_data"]["status"], published["score"]
+            total = score if status in ("graded", "pending") else None
+        except (OSError, ValueError, KeyError):
+            status, total = state.status, state.total
+        changes.append(GradeChange(student, at, "", replace(state, status=status, total=total)))
+    store.add_changes(changes)

@@ -1,0 +1,104 @@
+"""Splits marks.csv into rows. The file holds students' text, which must never steer that."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from gradeline.core.errors import UserError
+from gradeline.gradebook.intake.matching import loosely
+from gradeline.gradebook.intake.table import Row, Table, fold, read_table, unescape
+from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.marks import ANY_KEY, COLUMNS, answer_cell
+
+_REQUIRED = {"student", "exercise", "points"}
+_SEPARATORS = re.compile(r'[,;\t|"]')
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    source: Row
+    student: str
+    exercise: str
+    answer: str
+    points: str
+    comment: str | None  # None where the file has no such column
+    out_of: str
+    note: str
+    key: str
+    extra: dict[str, str]  # every column that staff added, by its heading
+
+
+@dataclass(frozen=True)
+class Sheet:
+    table: Table
+    rows: list[SheetRow]
+    has_key_column: bool
+
+
+def read_sheet(
+    data: bytes, label: str, students: Collection[str], exercises: Collection[str]
+) -> Sheet:
+    table = read_table(data, label, _REQUIRED.issubset, "student, exercise and points")
+    top = "".join(row.text for row in table.records[: table.header.number])
+    if any(_is_a_marks_row(line, students, exercises) for line in top.splitlines()):
+        raise UserError(
+            f"{label} has no header row above its marks. Make this its first row: "
+            + ",".join(COLUMNS)
+        )
+    columns = [table.column(fold(name), f"{name}s") for name in COLUMNS]
+    extra: dict[str, int] = {}
+    for column, heading in enumerate(table.header.cells):
+        name = unescape(heading.strip())
+        if column not in columns:
+            extra[name if name and name not in extra else f"column {column + 1}"] = column
+    rows = []
+    for row in table.rows:
+        student, exercise, answer, points, comment, out_of, note, key = (row[c] for c in columns)
+        added = {name: unescape(row[column]) for name, column in extra.items()}
+        text = unescape(comment).replace("\r\n", "\n").replace("\r", "\n")
+        rows.append(
+            SheetRow(
+                row,
+                unescape(student),
+                exercise,
+                unescape(answer),
+                points,
+                None if columns[COLUMNS.index("comment")] is None else text,
+                out_of,
+                note,
+                key,
+                added,
+            )
+        )
+    return Sheet(table, rows, columns[-1] is not None)
+
+
+def spilled_rows(sheet: Sheet, book: Book) -> Iterator[SheetRow]:
+    """The rows that are pieces of an answer, as when a file was saved without its quotes."""
+    if sheet.table.column("answer", "answers") is None:
+        return
+    separator, whole = sheet.table.delimiter, {row.answer for row in sheet.rows}
+    starts: dict[str, list[str]] = {}  # of the answer's own row, by student
+    pieces = set()
+    for upload, outline in book.outlines.items():
+        for exercise, answer in outline.answers.items():
+            if separator in answer and (cell := answer_cell(answer).strip()) not in whole:
+                first, *rest = cell.splitlines()
+                pieces |= {fold(line) for line in rest if separator in line}
+                for student in book.owners(upload) if separator in first else ():
+                    starts.setdefault(student, []).append(
+                        separator.join([student, exercise, first])
+                    )
+    for row in sheet.rows if pieces or starts else ():
+        text = row.source.text
+        if text.startswith(tuple(starts.get(row.student, ()))) or fold(text) in pieces:
+            yield row
+
+
+def _is_a_marks_row(line: str, students: Collection[str], exercises: Collection[str]) -> bool:
+    """An answer stands after its row's ids, so a header found at or below those is a student's."""
+    cells = [loosely(cell) for cell in _SEPARATORS.split(line) if cell.strip()]
+    named = set(cells) & set(map(loosely, exercises))
+    if ANY_KEY.search(line) or (len(cells) > 2 and named - set(COLUMNS)):
+        return True
+    return bool(named) and not set(cells).isdisjoint(set(map(loosely, students)) - set(COLUMNS))

@@ -1,0 +1,87 @@
+"""Whose row of marks.csv it is, and for which exercise, after a spreadsheet has had its way."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from gradeline.gradebook.intake.matching import IdIndex, loosely
+from gradeline.gradebook.intake.table import fold
+from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, short_digest
+from gradeline.gradebook.ledger.marks import RowKey, read_key
+from gradeline.gradebook.ledger.marks_table import SheetRow
+
+
+@dataclass(frozen=True)
+class OwnedRow:
+    cells: SheetRow
+    student: str
+    exercise: str
+    key: RowKey | None  # None for a row that was typed, or copied from another
+
+
+def known_students(book: Book) -> set[str]:
+    """With ids that a roster has since replaced, which older copies still have."""
+    return {*book.marks, *book.renames, *(s for ever in book.ever_owners.values() for s in ever)}
+
+
+def known_exercises(book: Book) -> set[str]:
+    marked = {name for marks in book.marks.values() for name in marks}
+    return marked | {e.id for version in book.versions for e in version.exercises}
+
+
+class RowOwners:
+    def __init__(self, book: Book, rows: Iterable[SheetRow]) -> None:
+        self._book = book
+        self._students = known_students(book)
+        self._exercises = known_exercises(book)
+        self._key_uses = Counter(row.key for row in rows)
+        self._keyed: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def _student_index(self) -> IdIndex[str]:
+        return IdIndex((student, student) for student in sorted(self._students))
+
+    def find(self, row: SheetRow) -> list[OwnedRow]:
+        """One for each student whom the row now stands for. Raises ValueError."""
+        key = read_key(row.key)
+        if row.key and not key:
+            raise ValueError("its key is damaged, or its cells have moved. Undo that edit.")
+        exercise = self._exercise(row.exercise)
+        student, key = self._student(row, exercise, key)
+        return [OwnedRow(row, now, exercise, key) for now in self._book.present_ids(student)]
+
+    def _exercise(self, typed: str) -> str:
+        if typed in self._exercises:
+            return typed
+        found = [name for name in self._exercises if loosely(name) == loosely(typed)]
+        found = found or [kind for kind in (BONUS, DEDUCTION) if fold(kind) == fold(typed)]
+        if len(found) != 1:
+            names = ", ".join([*(e.id for e in self._book.version.exercises), "bonus", "deduction"])
+            raise ValueError(f"there is no exercise {typed!r}. Use one of: {names}.")
+        return found[0]
+
+    def _student(
+        self, row: SheetRow, exercise: str, key: RowKey | None
+    ) -> tuple[str, RowKey | None]:
+        typed = row.student
+        if key and typed in self._students and short_digest(typed, exercise) == key.row:
+            return typed, key
+        found = self._student_index.find(typed)
+        if exercise not in self._keyed:
+            self._keyed[exercise] = {short_digest(s, exercise): s for s in self._students}
+        if key and (keyed := self._keyed[exercise].get(key.row)):
+            is_copy = self._key_uses[row.key] > 1
+            rewritten = not found and not is_copy  # as a date, or 1.2E+11
+            if rewritten or loosely(keyed) == loosely(typed):
+                return keyed, key
+            if not is_copy and keyed not in self._book.present_ids(found[0]):
+                raise ValueError(
+                    f"it names {typed}, but it is the row of {keyed}. Was one column sorted alone?"
+                )
+        if not found:
+            raise ValueError(f"there is no student {typed!r}. Use an id from grades.csv.")
+        if len(found) > 1:
+            raise ValueError(f"{typed!r} could be {' or '.join(found)}. Write the id exactly.")
+        return found[0], None
