@@ -117,8 +117,7 @@ def categories_lost(numeric, categorical):
 
 @mistake(
     "make_preprocessor",
-    hint="Columns that are in neither list get through, or some get through twice. One of them "
-    "could be the target.",
+    hint="Columns that are in neither list get through. One of them could be the target.",
 )
 def other_columns(numeric, categorical):
     return side_by_side(numeric, categorical, remainder="passthrough")

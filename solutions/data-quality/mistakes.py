@@ -405,6 +405,12 @@ def fills_test_from_itself(train, test):
     return solution.prepare(train, test.fillna(test.median()))
 
 
+@mistake("prepare", id="refits_on_test")
+def fills_each_table_from_itself(train, test):
+    tables = train.fillna(train.median()), test.fillna(test.median())
+    return scaled(tables, tables[0])
+
+
 @mistake("prepare", hint="You fill with the mean, which one outlier can drag far away.")
 def fills_with_mean(train, test):
     return solution.prepare(*filled(train, test, train.mean()))

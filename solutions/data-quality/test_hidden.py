@@ -11,6 +11,7 @@ from suite_helpers import (
     EXACT,
     as_names,
     assert_cleaned,
+    assert_known_columns,
     assert_leaks,
     assert_prepared,
     assert_ranked,
@@ -200,14 +201,19 @@ def test_find_leaks(student, suspects, case):
         assert_leaks(student, *arguments)
 
 
+def fail_list(names, symptom, mistake):
+    assert_known_columns(names)  # a misspelt name says nothing of what the student thinks
+    fail(symptom, mistake=mistake)
+
+
 @exercise("leaky_columns", points=2.5)
 def test_lists_every_leak(student, reference):
     """Lists every column that is known too late, and leaves something to forecast from."""
     names = set(as_names(student.leaky_columns, "total_units"))
     if set(reference.leaky_columns) - names:
-        fail("A leak is missing from the list.", mistake="misses_a_leak")
+        fail_list(names, "A leak is missing from the list.", mistake="misses_a_leak")
     if len(names - set(reference.leaky_columns)) > 2:
-        fail("No column is left to forecast from.", mistake="rules_out_too_much")
+        fail_list(names, "No column is left to forecast from.", mistake="rules_out_too_much")
 
 
 @exercise("leaky_columns", points=2.5)
@@ -215,9 +221,11 @@ def test_lists_only_leaks(student, reference):
     """Lists most of the leaks, and no column that is known in time."""
     names = set(as_names(student.leaky_columns, "total_units"))
     if names - set(reference.leaky_columns):
-        fail("A column that is known in time is in the list.", mistake="rules_out_too_much")
+        fail_list(
+            names, "A column that is known in time is in the list.", mistake="rules_out_too_much"
+        )
     if len(names) <= len(reference.leaky_columns) / 2:
-        fail("Many leaks are missing from the list.", mistake="misses_a_leak")
+        fail_list(names, "Many leaks are missing from the list.", mistake="misses_a_leak")
 
 
 @pytest.fixture(scope="session")

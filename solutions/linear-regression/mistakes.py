@@ -23,6 +23,7 @@ LAST_ROW = "Only the last row counts. Does your loop add to the total, or replac
 SKIPS_FIRST = "The first row is left out. Which index does Python count from?"
 SKIPS_LAST = "The last row is left out. Print the indices that your loop visits."
 ONE_SHORT = "You divide by one less than the number of rows. That is for variances, not means."
+HALF_COST = "Some courses divide the cost by 2n. What does this statement divide by?"
 GROWS = "Your {} grows with the number of rows. Should twice the data look twice as bad?"
 
 
@@ -127,7 +128,7 @@ def summed(x, y, m, b):
     return np.sum(errors(x, y, m, b) ** 2)
 
 
-@mistake("cost", hint="Your cost is exactly half. Compare your divisor with the statement's.")
+@mistake("cost", hint=f"Your cost is exactly half. {HALF_COST}")
 def halved(x, y, m, b):
     return solution.cost(x, y, m, b) / 2
 
@@ -462,6 +463,18 @@ def returns_gradient(x, y, m, b, learning_rate):
     return m - new_m, b - new_b
 
 
+@mistake("gradient_step", id="returns_gradient")
+def returns_gradient_of_half_cost(x, y, m, b, learning_rate):
+    new_m, new_b = step(x, y, m, b, 1 / 2)
+    return m - new_m, b - new_b
+
+
+@mistake("gradient_step", id="returns_gradient")
+def returns_gradient_reversed(x, y, m, b, learning_rate):
+    new_m, new_b = step(x, y, m, b, 1)
+    return new_m - m, new_b - b
+
+
 @mistake("gradient_step", hint="You return how far to move, not where you arrive.")
 def returns_move(x, y, m, b, learning_rate):
     new_m, new_b = step(x, y, m, b, learning_rate)
@@ -704,6 +717,18 @@ def last_cost_only(x, y, learning_rate, steps):
     return m, b, history[-1:]
 
 
+@mistake("gradient_descent", id="last_cost_only")
+def bare_last_cost(x, y, learning_rate, steps):
+    m, b, history = descend(x, y, learning_rate, steps)
+    return m, b, history[-1]
+
+
+@mistake("gradient_descent", id="last_cost_only")
+def cost_after_loop(x, y, learning_rate, steps):
+    m, b, _ = descend(x, y, learning_rate, steps)
+    return m, b, solution.cost(x, y, m, b)
+
+
 @mistake("gradient_descent", hint="Your history stays empty. Where is each cost added to it?")
 def empty_history(x, y, learning_rate, steps):
     return *descend(x, y, learning_rate, steps)[:2], []
@@ -791,7 +816,10 @@ def stops_when_settled(x, y, learning_rate, steps):
     return descend(x, y, learning_rate, settled[0] + 1 if settled else steps)
 
 
-@mistake("gradient_descent", hint="Your own learning rate is used, not the one passed in.")
+@mistake(
+    "gradient_descent",
+    hint="Your line is the same whatever the learning rate. Where does learning_rate go?",
+)
 def fixed_rate(x, y, learning_rate, steps):
     return descend(x, y, 0.001, steps)
 
@@ -839,6 +867,12 @@ def ascends(x, y, learning_rate, steps):
 @mistake("gradient_descent", hint="Your steps are half as long as they should be.", id="half_step")
 def descends_by_halves(x, y, learning_rate, steps):
     return descend(x, y, learning_rate / 2, steps)
+
+
+@mistake("gradient_descent", hint=f"Your steps and your costs are both halved. {HALF_COST}")
+def descends_half_cost(x, y, learning_rate, steps):
+    m, b, history = descend(x, y, learning_rate / 2, steps)
+    return m, b, np.array(history) / 2
 
 
 # mae, mse and rmse
@@ -1199,7 +1233,7 @@ def unseeded(data, features, target, test_size, seed):
     return fitted(split(data, features, target, test_size, None))
 
 
-@mistake("split_and_fit", hint="Your split uses a seed of its own, not the one passed in.")
+@mistake("split_and_fit", hint="Your split is the same whatever the seed. Where does seed go?")
 def fixed_seed(data, features, target, test_size, seed):
     return fitted(split(data, features, target, test_size, 42))
 
@@ -1207,6 +1241,11 @@ def fixed_seed(data, features, target, test_size, seed):
 @mistake("split_and_fit", hint="You hold out a fixed share. Where does test_size go?")
 def fixed_share(data, features, target, test_size, seed):
     return fitted(split(data, features, target, 0.2, seed))
+
+
+@mistake("split_and_fit", hint="You lose the rows that have a gap in a column that you do not use.")
+def drops_gaps(data, features, target, test_size, seed):
+    return fitted(split(data.dropna(), features, target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="The part that you return has the size of the training part.")

@@ -174,7 +174,7 @@ def test_split_houses(student, houses, rng):
         student.split_and_fit, houses, HOUSE_FEATURES, "sale_price", 0.2, seed
     )
     split = Split(result, houses, HOUSE_FEATURES, "sale_price")
-    split.assert_share(0.2)
+    split.assert_share(0.2, student)
     split.assert_shuffled()
     split.assert_fitted_to_other_rows()
 
@@ -190,7 +190,7 @@ def table(private_rng):
 def test_split_one_feature(student, table):
     """Works with one feature and a large share of test rows."""
     split = Split(student.split_and_fit(table, ["area"], "price", 0.6, 5), table, ["area"], "price")
-    split.assert_share(0.6)
+    split.assert_share(0.6, student)
     split.assert_fitted_to_other_rows()
 
 
@@ -201,7 +201,7 @@ def test_seed(student, table):
     def split_with(seed):
         result = student.split_and_fit(table, FEATURES, "price", 0.4, seed)
         splits.append(Split(result, table, FEATURES, "price"))
-        splits[-1].assert_share(0.4)
+        splits[-1].assert_share(0.4, student)
         return splits[-1]
 
     splits = []

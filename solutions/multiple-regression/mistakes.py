@@ -303,6 +303,16 @@ def uphill(X, y, learning_rate, tolerance, max_steps):
     return solution.descend(X, y, -learning_rate, tolerance, max_steps)
 
 
+@mistake(
+    "descend",
+    hint="Your steps and your costs are both halved. Some courses divide the cost by 2n. What "
+    "does this statement divide by?",
+)
+def descends_half_cost(X, y, learning_rate, tolerance, max_steps):
+    w, b, history, status = solution.descend(X, y, learning_rate / 2, 2 * tolerance, max_steps)
+    return w, b, np.array(history) / 2, status
+
+
 @mistake("descend", hint="b's gradient sees weights that have already moved. Use the old ones.")
 def one_after_the_other(X, y, learning_rate, tolerance, max_steps):
     def move(X, y, w, b, rate):

@@ -1,0 +1,130 @@
+"""Wrong answers that resemble a known mistake, and must not get its hint."""
+
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+
+from gradeline.course.assignment import kit, load_assignment
+from gradeline.pool.grader import Grader
+
+IMPORTS = """
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+"""
+SPLIT = """
+def split_and_fit(data, features, target, test_size, seed):
+    train, test = {}
+    return LinearRegression().fit(train[features], train[target]), {}, test[target]
+"""
+AT_RANDOM = "train_test_split(data, test_size=test_size, random_state=seed)"
+DESCENT = """
+def gradient_descent(x, y, rate, steps):
+    m, b, history = 0, 0, []
+    for _ in range(steps):
+        e = m * x + b - y
+        m, b = m - 2 * rate * np.mean(e * x), b - 2 * rate * np.mean(e){}
+        history.append(np.mean((m * x + b - y) ** 2))
+    return m, b, {}
+"""
+PREPROCESSOR = """
+def make_preprocessor(numeric, categorical):
+    numbers = make_pipeline(SimpleImputer(strategy="median", {}), StandardScaler())
+    return make_column_transformer((numbers, numeric), ({}, categorical), sparse_threshold=0)
+"""
+MODEL = """
+class Model:
+    def predict(self, X):
+        return {}
+def fit_model(X, y):
+    return Model()
+"""
+
+# For each assignment and exercise: the answer, and all the mistakes that it is told of.
+ANSWERS = {
+    ("linear-regression", "split_and_fit"): {
+        "a share that is a little off": (
+            SPLIT.format(AT_RANDOM.replace("=test_size", "=test_size * 0.7"), "test[features]"),
+            [],
+        ),
+        "the last rows": (
+            SPLIT.format(
+                "train_test_split(data, test_size=test_size, shuffle=False)", "test[features]"
+            ),
+            ["not_shuffled"],
+        ),
+        "whole test rows": (SPLIT.format(AT_RANDOM, "test"), []),
+        "logarithms": (SPLIT.format(AT_RANDOM, "np.log1p(test[features])"), []),
+    },
+    ("linear-regression", "gradient_descent"): {
+        "noisy steps": (DESCENT.format(" * np.random.rand()", "history"), []),
+        "each cost thrice": (DESCENT.format("", "history * 3"), []),
+        "a short record": (DESCENT.format("", "history[:2]"), []),
+    },
+    ("linear-regression", "evaluate"): {
+        "named pairs": ("def evaluate(*_):\n    return [('mae', 1), ('mse', 1), ('rmse', 1)]", []),
+    },
+    ("multiple-regression", "standardize"): {
+        "roots of negatives": ("def standardize(a, b):\n    return np.sqrt(-a), b", []),
+    },
+    ("data-quality", "parse_amount"): {
+        "reads nothing": ("def parse_amount(value):\n    return np.nan", []),
+    },
+    ("data-quality", "rank_features"): {
+        "one name": ("def rank_features(data, target):\n    return data.columns[0]", []),
+    },
+    ("data-quality", "find_outliers"): {
+        "two masks": ("def find_outliers(v):\n    return np.append(v < 0, v > 9)", []),
+    },
+    ("data-quality", "split_by_time"): {
+        "no split": ("def split_by_time(data, *_):\n    return data, data", []),
+    },
+    ("data-quality", "leaky_columns"): {"a slip": ("leaky_columns = ['Revenue']", [])},
+    ("capstone", "add_features"): {
+        "no rows": ("def add_features(houses):\n    return houses.head(0)", []),
+    },
+    ("capstone", "make_preprocessor"): {
+        "text passed on": (PREPROCESSOR.format("", "'passthrough'"), []),
+        "flags for gaps": (
+            PREPROCESSOR.format("add_indicator=True", "OneHotEncoder(handle_unknown='ignore')"),
+            [],
+        ),
+    },
+    ("capstone", "fit_model"): {
+        "overflow": (MODEL.format("np.full(len(X), np.inf)"), []),
+        "random prices": (MODEL.format("np.random.rand(len(X)) * 5e5"), []),
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def grader_of(grader):
+    with ExitStack() as graders:
+
+        @cache
+        def start(name):
+            if name == "linear-regression":
+                return grader
+            return graders.enter_context(
+                Grader(load_assignment(kit() / "solutions" / name), jobs=1)
+            )
+
+        yield start
+
+
+@pytest.mark.parametrize(
+    ("assignment", "exercise", "answer"),
+    [(*place, answer) for place, answers in ANSWERS.items() for answer in answers],
+)
+def test_a_hint_needs_its_cause(grader_of, assignment, exercise, answer):
+    code, expected = ANSWERS[assignment, exercise][answer]
+    result = grader_of(assignment).grade({"hw.py": (IMPORTS + code).encode()}, only=exercise)
+    (graded,) = (part for part in result.exercises if part.id == exercise)
+    assert graded.points < graded.max_points
+    assert [mistake.id for mistake in graded.mistakes] == expected
