@@ -1,8 +1,8 @@
 """The late penalty, as it applies both locally and on Gradescope."""
 
-import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 
 @dataclass(frozen=True)
@@ -11,11 +11,23 @@ class LatePolicy:
     grace_minutes: float = 0
     max_percent: float = 100
     due: datetime | None = None  # Gradescope supplies each student's own date instead
-    timezone: str | None = None  # of times that carry no offset
+    timezone: str | None = None  # of times that carry no offset, and of the calendar
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
 
     def percent(self, submitted: datetime, due: datetime) -> float:
-        """Past the grace period, each day begun since the due time counts."""
-        late = submitted - due
+        """Past the grace period, each day begun since the due time counts. Both carry a zone.
+
+        A day ends when the clock next shows the due time, so one may have 23 or 25 hours.
+        """
+        submitted = submitted.astimezone(timezone.utc)
+        late = submitted - due.astimezone(timezone.utc)
         if late <= timedelta(minutes=self.grace_minutes):
             return 0
-        return min(self.max_percent, self.percent_per_day * math.ceil(late / timedelta(days=1)))
+        local_due = due.astimezone(self.zone or due.tzinfo)
+        days = max(1, late.days)
+        while submitted > local_due + timedelta(days=days):
+            days += 1
+        return min(self.max_percent, self.percent_per_day * days)

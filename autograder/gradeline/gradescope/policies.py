@@ -1,6 +1,8 @@
 """The late penalty and the limit on attempts. Both follow from the metadata alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from gradeline.core.policy import LatePolicy
@@ -14,9 +16,19 @@ _UNKNOWN_TIME = "No late penalty was applied: Gradescope gave no submission time
 def with_lateness(result: Result, policy: LatePolicy | None, metadata: Metadata) -> Result:
     if not policy or result.failure:
         return result
-    if not (metadata.submitted and metadata.due):
-        return replace(result, notes=(*result.notes, _UNKNOWN_TIME))
-    return replace(result, late_percent=policy.percent(metadata.submitted, metadata.due))
+    with suppress(OverflowError):  # a year such as 9999 stands for no date
+        if metadata.submitted and metadata.due:
+            return replace(result, late_percent=_percent(policy, metadata.submitted, metadata.due))
+    return replace(result, notes=(*result.notes, _UNKNOWN_TIME))
+
+
+def _percent(policy: LatePolicy, submitted: datetime, due: datetime) -> float:
+    percent = policy.percent(submitted, due)
+    due_by_the_clock = due.replace(tzinfo=submitted.tzinfo)
+    if not policy.zone and due_by_the_clock - due == timedelta(hours=1):
+        # The offsets show that the clocks went back, so one of the days had 25 hours.
+        return policy.percent(submitted, due_by_the_clock) or percent
+    return percent
 
 
 @dataclass(frozen=True)
