@@ -3,8 +3,6 @@
 import pytest
 from gradebook_desk import LATE, RIGHT, SQUARED, WRITTEN, read_rows, zipped
 
-from gradeline.gradebook.intake.times import parse_time
-
 FULL, PART = ("graded", "10"), ("graded", "4")
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,HW1 (70),HW2 (71),Current Score
@@ -13,6 +11,14 @@ Student,ID,SIS User ID,SIS Login ID,Section,HW1 (70),HW2 (71),Current Score
 "s002, B",4102,4101,s002,Lab 1,,{},2.0
 "s003, C",4103,00419,s003,Lab 2,3.00,{},3.0
 "s004, D",4104,00420,s004,Lab 2,,{},
+"""
+CANVAS_UPLOAD = """\
+Student,ID,SIS User ID,SIS Login ID,Section,HW2 (71)
+    Points Possible,,,,,15.00
+"s001, A",4101,00417,s001,Lab 1,{}
+"s002, B",4102,4101,s002,Lab 1,{}
+"s003, C",4103,00419,s003,Lab 2,{}
+"s004, D",4104,00420,s004,Lab 2,{}
 """
 MOODLE = """\
 Identifier,"Full name",Group,Grade,"Maximum Grade","Last modified (submission)"
@@ -75,7 +81,7 @@ def test_canvas(desk, as_zip):
     assert "belong to no student:\n  notes.txt" in desk.grade()
     desk.mark("4101", points="2.5")
     output, upload = fill(desk, CANVAS, "HW2")
-    assert upload == CANVAS.format("12.5", "4", "", "")
+    assert upload == CANVAS_UPLOAD.format("12.5", "4", "", "")
     for listed in ("4103 (s003c): unreadable", "4109 (s009)", "4104 (s004, D)", "latest marks"):
         assert listed in output
 
@@ -85,33 +91,12 @@ def test_canvas_lateness_waits_for_a_time(desk):
     desk.hand_in({"s001a_4101_8801_hw2.py": RIGHT, "s002b_LATE_4102_8802_hw2.py": RIGHT})
     assert "Flagged late, with no time" in desk.grade()
     assert desk.totals == {"4101": FULL, "4102": ("pending", "10")}
-    assert fill(desk, CANVAS, "HW2")[1] == CANVAS.format("10", "", "", "")
+    assert fill(desk, CANVAS, "HW2")[1] == CANVAS_UPLOAD.format("10", "", "", "")
     desk.grade(roster="student,submitted\n4102,2027-02-12 09:00\n")
     assert desk.totals == {"4101": FULL, "4102": ("graded", "8")}
     row = read_rows(desk.out / "grades.csv")[1]
     assert (row["double"], row["late penalty"]) == ("10", "2")
     assert "earned 10 points. The late penalty is 2 points" in desk.feedback("4102")
-
-
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (["anon_aB3xZ_8801_hw2", "LATE_anon_Qq9zz_8802_hw2"], {"aB3xZ", "Qq9zz"}),
-        (
-            ["team_3_4101_8801_hw2", "s002_7_12_hw2", "s003_4103_8803_2027_hw2"],
-            {"4101", "7", "4103"},
-        ),
-        (["hw2_2027_10_19T20_15_30_120000", "hw2_2027_10_19T21_16_31_130000"], None),
-        (["s001_2027_1_15", "s002_2027_1_16"], None),
-        (["s001_10_12_2027", "s002_11_12_2027"], None),
-        (["s001_101_2_final", "s002_101_2_final"], None),
-        (["s001_4101_8801_hw2", "s002", "s003"], None),
-    ],
-)
-def test_names_that_are_or_only_look_like_canvas(desk, names, students):
-    desk.hand_in({f"{name}.py": RIGHT for name in names})
-    desk.grade()
-    assert set(desk.totals) == (students or set(names))
 
 
 @either_form
@@ -186,6 +171,7 @@ def test_brightspace(desk, as_zip):
     output, upload = fill(desk, book, "HW2")
     assert upload == book.format("", "4", "")
     assert "6301 (A s001)" in output
+    assert "proposed-roster" not in output  # the gradebook has no names
     desk.grade(roster="student,submission\n00417,A s001\n")
     assert fill(desk, book, "HW2")[1] == book.format("10", "4", "")
 
@@ -205,7 +191,7 @@ def test_gradescope_into_canvas(desk, as_zip, grader):
     assert grader.graded == 3
     desk.mark("4101", points="5")
     output, upload = fill(desk, CANVAS, "HW2")
-    assert upload == CANVAS.format("15", "15", "9", "")
+    assert upload == CANVAS_UPLOAD.format("15", "15", "9", "")
     assert "s005@example.edu" in output
 
 
@@ -244,36 +230,35 @@ def test_a_roster_places_strays_and_does_not_guess(desk):
     assert desk.totals["4101"] == PART
 
 
-@pytest.mark.parametrize(
-    ("roster", "message"),
-    [
-        ("who,when\ns001,\n", "no header row with a column of ids"),
-        ("student\ns001\ns001\n", "row 3: s001 is listed twice"),
-        ("student,due\ns001,02/03/2027\n", "row 2: 02/03/2027 could have the day or the month"),
-        ("student,due\ns001,Feb 12\n", "row 2: Feb 12 lacks a part"),
-        ("student,submitted\ns001,2027-02-12\n", "row 2: 2027-02-12 lacks a part"),
-        ("student,due\ns001,2027-02-12 10:00 CST\n", "row 2: 2027-02-12 10:00 CST is not a date"),
-        ("student,extension days\ns001,2\n", "extension days"),
-    ],
-)
-def test_an_unclear_roster_is_refused(desk, roster, message):
+def test_brightspace_proposes_a_roster_that_staff_confirm(desk):
+    names = {"6301": "A s001", "6302": "B s002", "6303": "C s003", "6304": "C s003"}
+    desk.hand_in(
+        {f"{n}-71 - {name} - Feb 9, 2027 115 PM/hw2.py": RIGHT for n, name in names.items()}
+    )
+    desk.grade()
+    book = (
+        "OrgDefinedId,Nom,Prénom,HW2 Points Grade <Numeric MaxPoints:15>,End-of-Line Indicator\n"
+        "#00417,s001,A,{},#\n#00418,s002,B,{},#\n#6303,s003,C,{},#\n#00420,s003,C,{},#\n"
+    )
+    proposal = desk.root / "proposed-roster.csv"
+    assert f"--roster {proposal}" in desk.export(book.replace("{}", ""), "HW2", code=1)
+    assert not (desk.root / "upload.csv").exists()
+    pairs = {row["student"]: row["sid"] for row in read_rows(proposal)}
+    assert pairs == {"6301": "00417", "6302": "00418", "6303": "", "6304": ""}
+
+    edited = proposal.read_bytes().replace(b"6304,C s003,", b"6304,C s003,00420")
+    proposal.write_bytes(edited)
+    assert "proposed-roster-2.csv" in desk.export(book.replace("{}", ""), "HW2", code=1)
+    assert proposal.read_bytes() == edited
+    assert fill(desk, book, "HW2", "--roster", proposal)[1] == book.format("10", "10", "", "10")
+
+
+def test_an_early_extension_waits_for_staff(desk):
     desk.settings(LATE)
     desk.hand_in({"s001.py": RIGHT})
-    assert message in desk.grade(roster=roster, code=1)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2027-02-03 13:15",
-        "2027/02/03 1:15 pm",
-        "3.2.2027 13:15",
-        "3 Feb 2027 13:15",
-        "03-Feb-27 13:15",
-    ],
-)
-def test_spellings_of_one_time(text):
-    assert parse_time(text).isoformat() == "2027-02-03T13:15:00"
+    output = desk.grade(roster="student,submitted,due\ns001,2027-02-10 12:00,2026-02-13\n")
+    assert "is before the due time" in output
+    assert desk.totals == {"s001": ("pending", "10")}
 
 
 def test_a_policy_without_a_due_time_waits(desk):

@@ -5,7 +5,8 @@ import re
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.spec import Spec
-from gradeline.source.submitted import SubmittedCode
+from gradeline.gradebook.intake.students import Submission
+from gradeline.source.submitted import SubmittedCode, mentions_answers
 
 _CELL_START = re.compile(r"^(?=# ?%%)", re.MULTILINE)
 
@@ -22,10 +23,16 @@ def answer_cells(files: Files, spec: Spec) -> list[str]:
         sources = SubmittedCode(files, spec).sources
     except Unreadable:
         return []
-    names = "|".join(re.escape(exercise.id) for exercise in spec.exercises)
-    definition = re.compile(rf"(def|class) +({names})\b|\b({names}) *=")
     texts = (cell.text for cells in sources.values() for cell in cells if cell.is_code)
-    return [part for text in texts for part in _CELL_START.split(text) if definition.search(part)]
+    parts = dict.fromkeys(part for text in texts for part in _CELL_START.split(text))
+    return [part for part in parts if mentions_answers(part, spec)]
+
+
+def readable_files(submission: Submission) -> Files:
+    try:
+        return submission.read()
+    except Unreadable:
+        return {}
 
 
 def _code_lines(text: str) -> set[str]:

@@ -1,23 +1,34 @@
 """Finds each student's submission in a file, a folder or a download."""
 
 import zipfile
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path
 
-from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.spec import Spec
-from gradeline.gradebook.intake.answers import answer_cells, attempted
+from gradeline.gradebook.intake.answers import answer_cells, readable_files
+from gradeline.gradebook.intake.attempts import latest_attempts
 from gradeline.gradebook.intake.entries import Entry, children_or_none, open_entry
-from gradeline.gradebook.intake.layouts import LMS_LAYOUTS, plain
-from gradeline.gradebook.intake.students import Notice, Student, Submission
+from gradeline.gradebook.intake.layouts.blackboard_names import blackboard
+from gradeline.gradebook.intake.layouts.brightspace_names import brightspace
+from gradeline.gradebook.intake.layouts.canvas_names import canvas
+from gradeline.gradebook.intake.layouts.gradescope_export import gradescope
+from gradeline.gradebook.intake.layouts.moodle_names import moodle
+from gradeline.gradebook.intake.layouts.placed import Layout, Placed, handed_in
+from gradeline.gradebook.intake.students import Lms, Notice, Student, Submission
 
 UNPLACED = "Files that belong to no student"
 SINGLE = "one submission"
 
+_LAYOUTS: dict[Lms, Layout] = {
+    "gradescope": gradescope,
+    "moodle": moodle,
+    "blackboard": blackboard,
+    "brightspace": brightspace,
+    "canvas": canvas,
+}
 _CODE = (".py", ".ipynb")
 _OTTER_MARKER = "__zip_filename__"
 
@@ -57,14 +68,8 @@ def read_download(path: Path, spec: Spec, skip: Callable[[Path], bool]) -> Downl
         return _single(root, spec)
     if len(levels) > 1 and _wraps_a_class(root, entries[0], levels[1], spec):
         entries = levels[1]
-    placed = [
-        replace(submission, download_names=(entry.name,))
-        for entry, submission in plain([e for e in entries if not e.is_link], spec.stem)
-        if submission
-    ]
-    return Download(
-        "one entry per student", _merge(placed, spec), [e for e in entries if e.is_link]
-    )
+    submissions = latest_attempts(list(_plain([e for e in entries if not e.is_link])), spec)
+    return Download("one entry per student", submissions, [e for e in entries if e.is_link])
 
 
 def as_submission(entry: Entry) -> Submission:
@@ -107,74 +112,32 @@ def _wraps_a_class(root: Entry, wrapper: Entry, inside: list[Entry], spec: Spec)
 
 
 def _has_answers(submission: Submission, spec: Spec) -> bool:
-    return bool(answer_cells(_files(submission), spec))
+    return bool(answer_cells(readable_files(submission), spec))
 
 
-def _files(submission: Submission) -> Files:
-    try:
-        return submission.read()
-    except Unreadable:
-        return {}
+def _plain(entries: list[Entry]) -> Iterator[Placed]:
+    shared = Counter(entry.stem for entry in entries)
+    for entry in entries:
+        name = "" if entry.is_folder and shared[entry.stem] == 1 else entry.name
+        yield Placed(entry, handed_in(Student(entry.stem, ids={"any": entry.stem}), name, entry))
 
 
 def _from_lms(entries: list[Entry], spec: Spec) -> Download | None:
-    for system, layout in LMS_LAYOUTS.items():
-        placed = list(layout([entry for entry in entries if not entry.is_link], spec.stem))
-        submissions = [
-            replace(submission, lms=system, download_names=(entry.name,))
-            for entry, submission in placed
-            if submission
-        ]
-        known = {entry.name for entry, _ in placed}
-        strays = [entry for entry in entries if entry.name not in known]
-        rivals = sum(e.is_folder or e.is_zip or e.name.lower().endswith(_CODE) for e in strays)
-        if submissions and len(submissions) >= rivals:
-            return Download(f"a {system.title()} download", _merge(submissions, spec), strays)
-    return None
+    """A student's file name can imitate a layout, but only in that student's own entries.
+
+    So the layout that fits most entries wins, and then the one that ends earliest in their names.
+    """
+    files = [entry for entry in entries if not entry.is_link]
+    readings = {lms: list(layout(files, spec.stem)) for lms, layout in _LAYOUTS.items()}
+    lms = max(readings, key=lambda lms: _fit(readings[lms]))
+    known = {placed.entry.name for placed in readings[lms]}
+    strays = [entry for entry in entries if entry.name not in known]
+    rivals = sum(e.is_folder or e.is_zip or e.name.lower().endswith(_CODE) for e in strays)
+    if len({p.submission.source for p in readings[lms] if p.submission}) <= rivals:
+        return None
+    submissions = [replace(s, lms=lms) for s in latest_attempts(readings[lms], spec)]
+    return Download(f"a {lms.title()} download", submissions, strays)
 
 
-def _merge(pieces: list[Submission], spec: Spec) -> list[Submission]:
-    """Joins the files of each attempt, and gives each student one attempt."""
-    attempts: dict[tuple[str, datetime | None], Submission] = {}
-    for piece in pieces:
-        key = piece.source, piece.submitted
-        attempts[key] = _join(attempts[key], piece) if key in attempts else piece
-    by_student = defaultdict(list)
-    for attempt in attempts.values():
-        for student in attempt.students:
-            by_student[student.id].append(attempt)
-    chosen: dict[tuple[str, datetime | None], Submission] = {}
-    for student_id, own in by_student.items():
-        attempt = _choose_attempt(own, spec)
-        key = attempt.source, attempt.submitted
-        earlier = chosen[key].students if key in chosen else ()
-        student = next(s for s in attempt.students if s.id == student_id)
-        chosen[key] = replace(attempt, students=(*earlier, student))
-    return list(chosen.values())
-
-
-def _join(first: Submission, second: Submission) -> Submission:
-    """A later file replaces an earlier one of the same name."""
-    names = {name for name, entry in second.parts if not entry.is_folder}
-    replaced = [entry.name for name, entry in first.parts if name in names and not entry.is_folder]
-    kept = [part for part in first.parts if part[1].name not in replaced]
-    return replace(
-        first,
-        parts=(*kept, *second.parts),
-        download_names=(*first.download_names, *second.download_names),
-        flagged_late=first.flagged_late or second.flagged_late,
-        notes=(*first.notes, *(f"{name} was replaced by a later upload." for name in replaced)),
-    )
-
-
-def _choose_attempt(attempts: list[Submission], spec: Spec) -> Submission:
-    """The latest that holds answers: a PDF sent afterwards does not replace the code."""
-    if len(attempts) == 1:
-        return attempts[0]
-    ordered = sorted(attempts, key=lambda a: a.submitted.timestamp() if a.submitted else 0)[::-1]
-    chosen = next((a for a in ordered if attempted(_files(a), spec)), ordered[0])
-    when = f"{chosen.submitted:%Y-%m-%d %H:%M}" if chosen.submitted else chosen.source
-    which = "the latest" if chosen is ordered[0] else "the latest with answers in it"
-    return replace(
-        chosen, notes=(*chosen.notes, f"Of {len(attempts)} attempts, {which} was graded ({when}).")
-    )
+def _fit(placed: list[Placed]) -> tuple[int, int]:
+    return len(placed), sum(len(one.own_name) for one in placed)

@@ -6,8 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
+from gradeline.core.errors import UserError
 from gradeline.gradebook.intake.students import IdKind, Student
-from gradeline.gradebook.intake.table import Row, Table, fold, unescape
+from gradeline.gradebook.intake.table import Row, Table, fold, is_decoded, read_table, unescape
+from gradeline.gradebook.intake.worksheet import as_worksheet, heads_a_worksheet, participant_number
 
 T = TypeVar("T")
 
@@ -24,17 +26,15 @@ _HEADINGS: dict[str, tuple[IdKind, ...]] = {
     **dict.fromkeys(["email", "e mail", "email address"], ("email",)),
     **dict.fromkeys(["e mail adresse", "adresse de courriel"], ("email",)),
 }
-ID_HEADINGS = frozenset(_HEADINGS)
-NAME_HEADINGS = ("name", "full name", "vollständiger name", "nom complet")
-GROUP_HEADINGS = ("group", "team", "gruppe", "groupe")
-_PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # Moodle translates the word before the number
+_CANVAS_ONLY = {"section", "sis user id", "sis login id"}
+_BLACKBOARD_COLUMN = re.compile(r"\|\d+\s*$")
 
 
 def loosely(identifier: str) -> str:
     """An id without what spreadsheets and typists change: case, leading zeros, a final .0."""
     text = unicodedata.normalize("NFKC", identifier).strip().lstrip("'").casefold()
-    number = re.fullmatch(r"0*(\d+)([.,]0+)?", text)
-    return number[1] if number else text
+    number = re.fullmatch(r"(\d+)([.,]0+)?", text)
+    return (number[1].lstrip("0") or "0") if number else text
 
 
 class IdIndex(Generic[T]):
@@ -57,34 +57,62 @@ class IdColumns:
 
     def __init__(self, table: Table, only: int | None = None, *, from_moodle: bool = False) -> None:
         self.table = table
-        self.rows = [row for row in table.rows if fold(row[0]) != "points possible"]
-        headings = [fold(cell) for cell in table.header.cells]
+        headings = table.headings
         self.kinds = {i: _HEADINGS[h] for i, h in enumerate(headings) if h in _HEADINGS}
-        self.name_column = table.column(*NAME_HEADINGS)
-        if "id" in headings and {"section", "sis user id", "sis login id"} & set(headings):
+        self.name_column = table.column("name", "full name")
+        self._name_parts = [table.column(f"{x} name", f"{x}name") for x in ("first", "last")]
+        self.is_canvas = "id" in headings and bool(_CANVAS_ONLY.intersection(headings))
+        self.worksheet = None
+        if self.is_canvas:
             self.kinds[headings.index("id")] = ("canvas",)
             if "student" in headings:
                 self.name_column = headings.index("student")
                 del self.kinds[self.name_column]
-        elif "id" in headings and "bestwertung" in headings:
-            self.kinds[headings.index("id")] = ("moodle",)
+        elif headings[0] == "id" or self.kinds.get(0, ("moodle",)) == ("moodle",):
+            self.worksheet = as_worksheet(table)
+        self._add_translated_columns()
         if only is not None:
-            self.kinds = {only: ("moodle",) if from_moodle else _HEADINGS["student"]}
+            is_moodle = from_moodle or (self.worksheet and only == 0)
+            self.kinds = {only: ("moodle",) if is_moodle else _HEADINGS["student"]}
+        self.points_row = next(filter(self._holds_maximums, table.rows[:3]), None)
+        self.rows = [row for row in table.rows if row is not self.points_row]
+        if self.is_canvas:  # its row of posting policies is no student
+            self.rows = [r for r in self.rows if any(map(r.raw, [0, *self.kinds]))]
         self._indexes = {
             column: IdIndex((self.value(row, column), row) for row in self.rows)
             for column in self.kinds
         }
 
+    def _add_translated_columns(self) -> None:
+        """Each LMS keeps its order of columns in every language."""
+        table = self.table
+        if self.worksheet:
+            self.kinds[0] = ("moodle",)
+            if self.name_column is None and self.worksheet.grade > 2:
+                self.name_column = 1
+            if self.worksheet.email and ("email",) not in self.kinds.values():
+                self.kinds[self.worksheet.email] = ("email",)
+        elif _is_blackboard(table.header.cells) and ("username",) not in self.kinds.values():
+            self.kinds.setdefault(2, ("username",))
+        elif table.rows and _is_brightspace(table.rows[0].cells):
+            for column in (0, 1):
+                if all(row.raw(column).startswith("#") for row in table.rows):
+                    self.kinds.setdefault(column, ("sid", "username"))
+
+    def _holds_maximums(self, row: Row) -> bool:
+        """Points Possible has no id, unlike a student who goes by that name."""
+        ids = {fold(row.raw(column)) for column in self.kinds} - {"", "points possible"}
+        labelled = "points possible" in map(fold, row.cells[:3])
+        return not ids and (labelled or (self.is_canvas and bool(row.raw(0))))
+
     def value(self, row: Row, column: int) -> str:
-        cell = unescape(row[column]).removeprefix("#")
-        participant = self.kinds[column] == ("moodle",) and _PARTICIPANT.fullmatch(cell)
-        return participant[1] if participant else cell
+        number = self.kinds[column] == ("moodle",) and participant_number(row.raw(column))
+        return number or unescape(row[column]).removeprefix("#")
 
     def name(self, row: Row) -> str:
-        parts = (
-            self.table.column(name, name.replace(" ", "")) for name in ("first name", "last name")
-        )
-        return row[self.name_column] or " ".join(row[part] for part in parts).strip()
+        """Empty, rather than garbled, if it is in an unknown encoding."""
+        name = row.raw(self.name_column) or " ".join(map(row.raw, self._name_parts)).strip()
+        return name if is_decoded(name) else ""
 
     def match(self, students: Iterable[Student]) -> dict[str, list[Row]]:
         """The rows that could be each student's. One row alone is a match."""
@@ -96,12 +124,47 @@ class IdColumns:
         return {student.id: self._rows(student.ids, likely) for student in students}
 
     def _rows(self, ids: Mapping[IdKind, str], likely: list[int]) -> list[Row]:
-        for kind, identifier in ids.items():
-            columns = likely if kind == "any" else [c for c in self.kinds if kind in self.kinds[c]]
-            found = {r.number: r for c in columns for r in self._indexes[c].find(identifier)}
+        """The LMS's own number settles it. Other ids, which students may type, must agree."""
+        for kinds in (("canvas", "moodle", "brightspace"), ("sid", "username", "email"), ("any",)):
+            found = {
+                row.number: row
+                for kind, identifier in ids.items()
+                if kind in kinds
+                for column in self.kinds
+                if kind in self.kinds[column] or (kind == "any" and column in likely)
+                for row in self._indexes[column].find(identifier)
+            }
             if found:
                 return list(found.values())
         return []
+
+
+def read_students(
+    data: bytes, label: str, needs: str, id_column: str | None = None, *, from_moodle: bool = False
+) -> IdColumns:
+    """A roster or a gradebook, with its ids in `id_column` or under the usual headings."""
+    if id_column:
+        table = read_table(data, label, lambda cells: fold(id_column) in cells, needs)
+        return IdColumns(table, table.column(fold(id_column)), from_moodle=from_moodle)
+    table = read_table(data, label, lambda cells: bool(cells & set(_HEADINGS)), needs, _is_from_lms)
+    ids = IdColumns(table)
+    if not ids.kinds:
+        raise UserError(f"{label} has no header row with {needs}.")
+    return ids
+
+
+def _is_from_lms(cells: list[str], below: list[str]) -> bool:
+    heads_brightspace = _is_brightspace(below) and len(cells) == len(below) and cells[-1] != "#"
+    return heads_a_worksheet(cells, below) or _is_blackboard(cells) or heads_brightspace
+
+
+def _is_blackboard(headings: list[str]) -> bool:
+    """Last name, first name and username, then columns that each end in a number."""
+    return any(map(_BLACKBOARD_COLUMN.search, headings[3:]))
+
+
+def _is_brightspace(cells: list[str]) -> bool:
+    return len(cells) > 2 and cells[0].startswith("#") and cells[-1] == "#"
 
 
 def contested(matches: Mapping[str, list[Row]]) -> set[str]:

@@ -8,18 +8,16 @@ from datetime import datetime
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.download import Download, as_submission
-from gradeline.gradebook.intake.matching import (
-    GROUP_HEADINGS,
-    ID_HEADINGS,
-    IdColumns,
-    IdIndex,
-    contested,
-)
+from gradeline.gradebook.intake.groups import GROUP_HEADINGS, group_key, match_rows
+from gradeline.gradebook.intake.matching import IdIndex, read_students
 from gradeline.gradebook.intake.students import IdKind, Notice, Student, Submission
-from gradeline.gradebook.intake.table import Row, fold, read_table, unescape
+from gradeline.gradebook.intake.table import NOT_UNICODE, Row, fold, is_decoded, unescape
 from gradeline.gradebook.intake.times import parse_time
+from gradeline.gradebook.intake.worksheet import extension_in, is_draft
 
+DRAFTS = "Graded, but still a draft in Moodle (never submitted)"
 _UNSETTLED = "What the roster does not settle"
+_SEVERAL = "Fits more than one row, or shares its row. Put its name in the submission column."
 
 _SUBMISSION = ("submission", "repository", "student repository name", "folder", "file")
 _SUBMITTED = ("submitted", "submitted at", "submission time", "last modified submission")
@@ -34,14 +32,15 @@ class Enrolment:
     group: str
     submitted: datetime | None
     due: datetime | None
+    draft: bool = False
 
 
 class Roster:
     def __init__(self, data: bytes, label: str, *, with_times: bool) -> None:
         self.data, self.label = data, label
         needs = "a column of ids, such as student"
-        self._table = read_table(data, label, lambda cells: bool(cells & ID_HEADINGS), needs)
-        self._ids = IdColumns(self._table)
+        self._ids = read_students(data, label, needs)
+        self._table, sheet = self._ids.table, self._ids.worksheet
         self._by_row: dict[int, Enrolment] = {}
         self.by_id: dict[str, Enrolment] = {}
         primary = self._table.column("student")
@@ -57,13 +56,25 @@ class Roster:
                     f"{label}: the column {heading} would be ignored. "
                     "Give each extension as a date, in one column named due."
                 )
+        status = None
+        if sheet or ("moodle",) in self._ids.kinds.values():
+            status = sheet.status if sheet else self._table.column("status")
+        by_hand = due is not None and self._table.headings[due] != "due date"
+        if sheet and with_times:
+            sheet.require_clear_status()
+            submitted = sheet.submitted if submitted is None else submitted
+            due = sheet.due if due is None else due
         for row in self._ids.rows:
+            extension = self._time(row, due, whole_day=True)
+            if with_times and not (by_hand and extension):
+                extension = self._granted(row, status) or extension
             enrolment = Enrolment(
                 self._student(row, primary),
                 unescape(row[submission]),
-                fold(row[group]),
+                group_key(row[group]),
                 self._time(row, submitted, whole_day=False),
-                self._time(row, due, whole_day=True),
+                extension,
+                is_draft(row.raw(status)),
             )
             if enrolment.student.id in self.by_id:
                 raise self._table.error(
@@ -89,6 +100,22 @@ class Roster:
         except ValueError as error:
             raise self._table.error(row, str(error)) from error
 
+    def _granted(self, row: Row, status: int | None) -> datetime | None:
+        try:
+            return extension_in(row[status])
+        except ValueError as error:
+            raise self._table.error(row, str(error)) from error
+
+    def with_ids(self, students: list[Student]) -> list[Student]:
+        """The same students, each with the further ids that the roster has for them."""
+        matches = match_rows(self._ids, students)
+        return [
+            replace(_both(self._by_row[rows[0].number].student, student), id=student.id)
+            if len(rows := matches.rows[student.id]) == 1 and student.id not in matches.unsure
+            else student
+            for student in students
+        ]
+
     def apply(self, download: Download) -> tuple[Download, list[Notice]]:
         """Gives each submission to the students that the roster names for it."""
         claims = IdIndex((e.submission, e) for e in self.by_id.values())
@@ -113,6 +140,10 @@ class Roster:
         strangers = [s for students in owners for s in students if s.id not in self.by_id]
         if 2 * len(strangers) <= len(placed):  # else the roster lists the exceptions only
             notices += [Notice("Not on the roster", student.label) for student in strangers]
+        listed = (self.by_id.get(student.id) for students in owners for student in students)
+        notices += [Notice(DRAFTS, e.student.label) for e in listed if e and e.draft]
+        if not all(is_decoded(row.text) for row in self._ids.rows):
+            notices.append(Notice("Some names are left out", self.label, f"It {NOT_UNICODE}"))
         strays = [entry for entry in download.strays if entry not in adopted]
         return Download(download.layout, placed, strays), notices
 
@@ -124,31 +155,37 @@ class Roster:
     ) -> tuple[list[list[Student]], list[Notice]]:
         """Who gets each submission: whoever names it, else has its id, else is of its group."""
         everyone = [student for submission in submissions for student in submission.students]
-        matches = self._ids.match(everyone)
-        unsure = contested(matches)
+        matches = match_rows(self._ids, everyone)
         namesakes = Counter(student.name for student in everyone)
+        sources = IdIndex((submission.source, submission) for submission in submissions)
+        notices = [
+            Notice(_UNSETTLED, s.label, _SEVERAL) for s in everyone if s.id in matches.unsure
+        ]
         offers: list[tuple[int, int, Student]] = []  # rank, submission, student
         for position, submission in enumerate(submissions):
             first = submission.students[0]
             spellings = [submission.source, *(entry.name for _, entry in submission.parts)]
-            spellings += [first.name] if namesakes[first.name] == 1 else []
             named = next(filter(None, map(claims.find, spellings)), [])
-            group = [] if named else groups.get(fold(first.name or submission.source), [])
+            # A student can take another's name, or an id or a file's name for a name.
+            by_name = namesakes[first.name] == 1 and not sources.find(first.name)
+            named = named or (claims.find(first.name) if by_name else [])
             alone = len(named) == len(submission.students) == 1
             offers += [
                 (0, position, _both(e.student, first) if alone else e.student) for e in named
             ]
-            offers += [(2, position, enrolment.student) for enrolment in group]
-            for student in [] if group else submission.students:
-                if matches[student.id] and student.id not in unsure:
-                    listed = self._by_row[matches[student.id][0].number]
-                    offers.append((1, position, _both(listed.student, student)))
+            for student in submission.students:
+                rows = [] if student.id in matches.unsure else matches.rows[student.id]
+                listed = [self._by_row[row.number] for row in rows]
+                if listed and student.id not in matches.groups:
+                    offers.append((1, position, _both(listed[0].student, student)))
                 elif not named:
-                    offers.append((1, position, student))
+                    if not matches.rows[student.id] and submission.lms in ("", "canvas"):
+                        listed = groups.get(group_key(student.name or submission.source), [])
+                    offers += [(2, position, enrolment.student) for enrolment in listed]
+                    offers += [] if listed else [(3, position, student)]
 
         owners: list[list[Student]] = [[] for _ in submissions]
         given: dict[str, int] = {}
-        notices = []
         for _, position, student in sorted(offers, key=lambda offer: offer[0]):
             if student.id not in given:
                 given[student.id] = position
@@ -192,4 +229,7 @@ class Roster:
 
 
 def _both(listed: Student, found: Student) -> Student:
-    return Student(listed.id, listed.name or found.name, found.ids | listed.ids)
+    ids = found.ids | listed.ids
+    if ids.get("any") == ids.get("brightspace") or ids.get("any") == ids.get("moodle"):
+        ids.pop("any", None)  # a number of the LMS's own must not be taken for a student id
+    return Student(listed.id, listed.name or found.name, ids)

@@ -7,18 +7,32 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
-
-from charset_normalizer import from_bytes
+from functools import cached_property
 
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
+from gradeline.gradebook.intake.header import find_header
 
-_DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+NOT_UNICODE = (
+    "is in an older encoding, such as Windows-1252, which cannot be told from others of its kind. "
+    "Save the file as CSV UTF-8."
+)
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf_8",
+    codecs.BOM_UTF16_LE: "utf_16_le",
+    codecs.BOM_UTF16_BE: "utf_16_be",
+}
+# Bytes that are not UTF-8 are never guessed at. They pass through, and their cells are refused.
+_KEEP_BYTES = {"utf_8": "surrogateescape"}
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_LONGEST_HEADING = 300
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_TITLE_ROWS = 50
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+|\d*,(?!\d{3}$)\d+)([eE][+-]?\d{1,2})?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
+
+csv.field_size_limit(2**31 - 1)  # a student's text may be any length
 
 
 @dataclass(frozen=True)
@@ -26,8 +40,15 @@ class Row:
     number: int  # as a spreadsheet shows it
     cells: list[str]
     text: str  # as it stands in the file
+    label: str = ""  # of the file
 
     def __getitem__(self, column: int | None) -> str:
+        if not is_decoded(cell := self.raw(column)):
+            raise UserError(f"{self.label}, row {self.number}: a cell {NOT_UNICODE}")
+        return cell
+
+    def raw(self, column: int | None) -> str:
+        """The cell, even if it is in an unknown encoding: to be tested, and never shown."""
         return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
 
 
@@ -40,7 +61,7 @@ class Table:
     header: Row
     records: list[Row]  # the whole file
 
-    @property
+    @cached_property
     def rows(self) -> list[Row]:
         """Below the header, without empty rows and repeats of the header."""
         below = self.records[self.header.number :]
@@ -48,113 +69,126 @@ class Table:
             row for row in below if "".join(row.cells).strip() and row.cells != self.header.cells
         ]
 
+    @cached_property
+    def headings(self) -> list[str]:
+        return [fold(cell) for cell in self.header.cells]
+
     def column(self, *names: str) -> int | None:
         """The column with the first of these headings that the table has."""
-        headings = [fold(cell) for cell in self.header.cells]
         for name in names:
-            if headings.count(name) > 1:
+            if self.headings.count(name) > 1:
                 raise UserError(f"{self.label} has two columns named {name}. Remove one.")
-            if name in headings:
-                return headings.index(name)
+            if name in self.headings:
+                return self.headings.index(name)
         return None
 
     def error(self, row: Row, problem: str) -> UserError:
         return UserError(f"{self.label}, row {row.number}: {problem}")
 
-    def with_cells(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file with one column's cells set, by row number. No other byte changes."""
-        texts = (
-            self._set_cell(row, column, values[row.number]) if row.number in values else row.text
-            for row in self.records
-        )
-        return self.bom + "".join(texts).encode(self.encoding)
+    def with_cells(
+        self, column: int, values: Mapping[int, str], only: Sequence[int] | None = None
+    ) -> bytes:
+        """The file with one column's cells set, by row number. No other byte changes.
 
-    def _set_cell(self, row: Row, column: int, value: str) -> str:
-        body = row.text.rstrip("\r\n")
+        With `only`, the file is cut down to those columns of the header and its rows.
+        """
+        texts = []
+        for row in [self.header, *self.rows] if only else self.records:
+            body = row.text.rstrip("\r\n")
+            cells = self._split(body) if only or row.number in values else [body]
+            if row.number in values:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = self._in_style_of(cells[column], values[row.number])
+            if only:
+                cells = [cells[i] if i < len(cells) else "" for i in only]
+            texts.append(self.delimiter.join(cells) + row.text[len(body) :])
+        return self.bom + "".join(texts).encode(self.encoding, _errors(self.encoding))
+
+    def _split(self, body: str) -> list[str]:
+        """Each cell with its quotes and spaces."""
         separator = re.escape(self.delimiter)
-        cells = re.findall(f'( *"(?:[^"]|"")*"|[^{separator}]*){separator}', body + self.delimiter)
-        cells += [""] * (column + 1 - len(cells))
-        old = cells[column].lstrip(" ")
+        cell = f'( *"[^"]*(?:""[^"]*)*"|[^{separator}]*){separator}'
+        return re.findall(cell, body + self.delimiter)
+
+    def _in_style_of(self, cell: str, value: str) -> str:
+        old = cell.lstrip(" ")
         quoted = old.startswith('"') or self.delimiter in value
-        cells[column] = cells[column].removesuffix(old) + (f'"{value}"' if quoted else value)
-        return self.delimiter.join(cells) + row.text[len(body) :]
+        return cell.removesuffix(old) + (f'"{value}"' if quoted else value)
+
+
+def is_decoded(text: str) -> bool:
+    return not _UNDECODED.search(text)
+
+
+def _errors(encoding: str) -> str:
+    return _KEEP_BYTES.get(encoding, "replace")
 
 
 def fold(text: str) -> str:
     """Text without the case, spacing and punctuation in which people's spellings differ."""
-    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
+    letters = unicodedata.normalize("NFKC", text).casefold()
+    # Combining marks are kept: in Hindi they are the vowels.
+    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in letters)
+    return " ".join("".join(kept).split())
 
 
-def read_table(data: bytes, label: str, is_header: Callable[[set[str]], bool], needs: str) -> Table:
-    """`is_header` sees a row's folded cells; `needs` says in words what it looks for."""
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
-    if decoded is None or data.startswith(_WORKBOOKS):
-        raise UserError(f"{label} is not a CSV file. Save it as CSV (UTF-8).")
-    marks = {
-        codecs.BOM_UTF8: "utf_8",
-        codecs.BOM_UTF16_LE: "utf_16_le",
-        codecs.BOM_UTF16_BE: "utf_16_be",
-    }
-    bom = next((mark for mark in marks if data.startswith(mark)), b"")
-    text = str(decoded)
-    found = _find_header(text, label, is_header)
-    if not found:
-        raise UserError(f"{label} has no header row with {needs}.")
-    header, delimiter = found
-    records = list(_records(text, delimiter, label, strict=True))
-    table = Table(label, marks.get(bom, decoded.encoding), bom, delimiter, header, records)
+def read_table(
+    data: bytes,
+    label: str,
+    is_header: Callable[[set[str]], bool],
+    needs: str,
+    has_shape: Callable[[list[str], list[str]], bool] = lambda cells, below: False,
+) -> Table:
+    """`is_header` sees a row's folded cells; `needs` says in words what it looks for.
+
+    `has_shape` knows a header in any language, from its cells and those of the row below.
+    """
+    if data.startswith(_WORKBOOKS):
+        raise UserError(f"{label} is a workbook, not a CSV file. Save it as CSV UTF-8.")
+    bom = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    encoding = _MARKS.get(bom, "utf_8")
+    text = data[len(bom) :].decode(encoding, _errors(encoding))
+    plain = text.replace("\0", " ")  # csv refuses a NUL before Python 3.11
+
+    def fits(cells: list[str], below: list[str]) -> bool:
+        short = {fold(cell) for cell in cells if len(cell) < _LONGEST_HEADING}
+        return is_header(short) or has_shape(cells, below)
+
+    try:
+        header = find_header(plain, fits)
+    except ValueError as error:
+        raise UserError(f"{label} has no header row with {needs}. {error}") from error
+    if header is None:
+        advice = "" if is_decoded(text) and text == plain else " Save the file as CSV UTF-8."
+        raise UserError(f"{label} has no header row with {needs}.{advice}")
+    titles = [Row(n + 1, [], "" if n else text[: header.start]) for n in range(header.number - 1)]
+    records = [*titles, *_records(text, header.start, header.number, header.delimiter, label)]
+    table = Table(label, encoding, bom, header.delimiter, records[len(titles)], records)
     for row in table.rows:
         if "".join(row.cells[len(header.cells) :]).strip():
-            advice = f"Put quotes around a cell that holds {delimiter!r}."
+            advice = f"Put quotes around a cell that holds {header.delimiter!r}."
             raise table.error(row, f"it has more cells than the header. {advice}")
     return table
 
 
-def _find_header(
-    text: str, label: str, is_header: Callable[[set[str]], bool]
-) -> tuple[Row, str] | None:
-    """The topmost row that fits, since students' text can only lie below the real header."""
-    readings: dict[str, dict[int, Row]] = {}  # for each delimiter, the rows by where they start
-    for delimiter in _DELIMITERS:
-        rows = list(islice(_records(text, delimiter, label, strict=False), _TITLE_ROWS))
-        starts = accumulate((len(row.text) for row in rows), initial=0)
-        readings[delimiter] = dict(zip(starts, rows, strict=False))
-    # A line inside a quoted cell starts a row only under the wrong delimiter.
-    shared = set.intersection(*map(set, readings.values()))
-    found = [
-        (_headings_in(row) < 2, start, -_headings_in(row), row, delimiter)
-        for delimiter, rows in readings.items()
-        for start, row in rows.items()
-        if start in shared and is_header({fold(cell) for cell in row.cells})
-    ]
-    # One heading alone is a title, if a wider row fits too.
-    return min(found, key=lambda entry: entry[:3])[3:] if found else None
-
-
-def _headings_in(row: Row) -> int:
-    return sum(any(map(str.isalpha, cell)) for cell in row.cells)
-
-
-def _records(text: str, delimiter: str, label: str, *, strict: bool) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="")
-    number = start = 0
+def _records(text: str, start: int, number: int, delimiter: str, label: str) -> Iterator[Row]:
+    lines = io.StringIO(text.replace("\0", " "), newline="")
+    lines.seek(start)
     try:
-        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
-            number += 1
-            yield Row(number, cells, text[start : lines.tell()])
-            start = lines.tell()
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
+            yield Row(number, cells, text[start : lines.tell()], label)
+            number, start = number + 1, lines.tell()
     except csv.Error as error:
-        if strict:
-            problem = f"a quotation mark is not closed or is out of place ({error})."
-            raise UserError(f"{label}, row {number + 1}: {problem}") from error
+        problem = f"a quotation mark is not closed or is out of place ({error})."
+        raise UserError(f"{label}, row {number}: {problem}") from error
 
 
 def parse_number(cell: str) -> float | None:
-    """With a decimal point or comma. None for anything else, and for the ambiguous 1,000."""
+    """As 7.5, 7,5 or 1,000.00. None for anything else, and for the ambiguous 1,000."""
     plain = unicodedata.normalize("NFKC", cell).strip().removeprefix("'").replace("−", "-")
-    if re.fullmatch(r"[+-]?(\d+\.?\d*|\d*\.\d+|\d*,(?!\d{3}$)\d+)([eE][+-]?\d{1,2})?", plain):
-        return float(plain.replace(",", "."))
-    return None
+    if grouped := _GROUPED.fullmatch(plain):
+        plain = plain.replace(grouped[1], "").replace(",", ".")
+    return float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
 
 
 def format_number(number: float | None) -> str:

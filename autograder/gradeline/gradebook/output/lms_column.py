@@ -1,175 +1,119 @@
 """Fills one column of the gradebook that an instructor exported from their LMS."""
 
-import difflib
-import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from gradeline.core.errors import UserError
-from gradeline.gradebook.intake.matching import GROUP_HEADINGS, ID_HEADINGS, IdColumns, contested
+from gradeline.gradebook.intake.groups import match_rows
+from gradeline.gradebook.intake.matching import IdColumns
 from gradeline.gradebook.intake.students import Student
-from gradeline.gradebook.intake.table import (
-    Row,
-    Table,
-    fold,
-    format_number,
-    parse_number,
-    read_table,
-)
+from gradeline.gradebook.intake.table import Row, fold, format_number, parse_number
 from gradeline.gradebook.ledger.standings import Standing
+from gradeline.gradebook.output.grade_column import GradeColumn
 
-# What Canvas, Blackboard and Brightspace add to an assignment's title.
-_SUFFIX = re.compile(r"\s*(\(\d+\)|(\[[^\]]*\]\s*)?\|\d+|points grade\s*(<.*>)?)$", re.IGNORECASE)
-_MAXIMUM = re.compile(r"(?:total pts:(?: up to)?|maxpoints:)\s*([\d.,]+)", re.IGNORECASE)
-_MAXIMUM_HEADINGS = ("maximum grade", "bestwertung", "note maximale", "max points")
-_NO_GRADE_YET = ("", "needs grading", "needs marking")  # Blackboard's word for a new attempt
-
-KEPT = "Kept, because the cell holds something else (--overwrite replaces it)"
+REPLACED = "Replaced"
+KEPT = "Kept, because the cell holds another grade (--overwrite replaces it)"
+KEPT_WORD = "Kept, because the cell holds a word, such as EX (--replace EX replaces that one)"
+ABOVE_MAXIMUM = "Above the column's maximum, which Moodle skips and Brightspace may cap"
 WAITING = "Left alone, because there is no final grade"
-NO_ROW = "Graded, but not in the gradebook (a roster for `gradeline grade` can supply ids)"
+NO_ROW = "Graded, but not in the gradebook (--roster can supply ids)"
 UNSURE = "Left alone, because the id fits more than one row or student"
 NO_SUBMISSION = "In the gradebook, with no submission"
+
+_NEW_ATTEMPT = ("needs grading", "needs marking")  # Blackboard's words for no grade yet
+_CANVAS_IDENTITY = {
+    *("student", "lastname", "firstname", "id", "sis user id", "sis login id"),
+    *("integration id", "root account", "section"),
+}
+
+
+@dataclass(frozen=True)
+class Replacing:
+    """What may be written over."""
+
+    grades: bool = False
+    words: tuple[str, ...] = ()  # such as EX, for an excused student
 
 
 @dataclass
 class Filled:
-    heading: str
     content: bytes = b""
     count: int = 0
     same: int = 0  # cells that already had the grade
-    left: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by reason
+    matched: int = 0
+    strangers: list[Student] = field(default_factory=list)  # who have no row
+    free_rows: list[Row] = field(default_factory=list)  # which are no student's
+    listed: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by reason
 
 
 def fill_gradebook(
-    path: Path,
-    name: str,
-    standings: list[Standing],
-    points: float,
-    *,
-    id_column: str | None = None,
-    overwrite: bool = False,
-    scale: bool = False,
+    ids: IdColumns, column: GradeColumn, standings: Sequence[Standing], replacing: Replacing
 ) -> Filled:
-    headings = {fold(id_column)} if id_column else ID_HEADINGS
-    needs = f"the column {id_column}" if id_column else "a column of ids. Name it with --id-column"
-    table = read_table(path.read_bytes(), str(path), lambda cells: bool(cells & headings), needs)
-    from_moodle = all(set(standing.student.ids) == {"moodle"} for standing in standings)
-    ids = IdColumns(table, table.column(*headings) if id_column else None, from_moodle=from_moodle)
-    column = _find_column(table, name, ids)
-    maximum = _maximum(table, column, ids)
-    factor = _factor(table, column, maximum, points, scale)
-    examples = [maximum, *(row[column] for row in ids.rows)]
-    decimals = (match[1] for cell in examples if (match := re.fullmatch(r"\d+([.,])\d+", cell)))
-    decimal = next(decimals, ".")
-
-    filled = Filled(table.header[column])
+    filled = Filled()
     values = {}
-    for standing, row in _pair(standings, ids, filled):
-        old = row[column]
+    for standing, row, label in _pair(standings, ids, filled):
         if standing.status != "graded" or standing.total is None:
-            filled.left[WAITING].append(f"{standing.student.label}: {standing.status}")
+            filled.listed[WAITING].append(f"{label}: {standing.status}")
             continue
-        total = round(standing.total * factor, 2)
+        old, total = row[column.index], round(standing.total * column.factor, 2)
         if parse_number(old) == total:
             filled.same += 1
-        elif old.lower() in _NO_GRADE_YET or overwrite:
-            values[row.number] = format_number(total).replace(".", decimal)
+        elif reason := _why_kept(old, replacing):
+            filled.listed[reason].append(f"{label}: {old}, not {format_number(total)}")
         else:
-            filled.left[KEPT].append(f"{standing.student.label}: {old}, not {total:g}")
-    filled.content, filled.count = table.with_cells(column, values), len(values)
+            values[row.number] = format_number(total).replace(".", column.decimal_mark)
+            if old and fold(old) not in _NEW_ATTEMPT:
+                filled.listed[REPLACED].append(f"{label}: {old} is now {format_number(total)}")
+            if column.maximum and total > column.maximum:
+                filled.listed[ABOVE_MAXIMUM].append(f"{label}: {format_number(total)}")
+    only = None
+    if ids.is_canvas:  # its importer would put back every other grade as it was at the download
+        headings = enumerate(ids.table.headings)
+        only = [i for i, h in headings if h in _CANVAS_IDENTITY or i in (column.index, *ids.kinds)]
+    filled.content, filled.count = ids.table.with_cells(column.index, values, only), len(values)
     return filled
 
 
-def _find_column(table: Table, name: str, ids: IdColumns) -> int:
-    headings = [" ".join(cell.split()) for cell in table.header.cells]
-    titles = [_SUFFIX.sub("", heading) for heading in headings]
-    found = (
-        [i for i, heading in enumerate(headings) if heading == name and titles[i] != heading]
-        or [i for i, title in enumerate(titles) if title.casefold() == name.casefold()]
-        or [
-            i
-            for i, pair in enumerate(zip(headings, titles, strict=True))
-            if fold(name) in map(fold, pair)
-        ]
-    )
-    if not found or not fold(name):
-        close = difflib.get_close_matches(name, titles, n=1)
-        advice = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(titles)}."
-        raise UserError(f"{table.label} has no column {name}. {advice}")
-    if len(found) > 1:
-        choices = "; ".join(headings[i] for i in found)
-        raise UserError(
-            f"{name} fits several columns of {table.label}. Give one in full: {choices}"
-        )
-    if found[0] in ids.kinds or found[0] == ids.name_column:
-        raise UserError(
-            f"{name} identifies the students in {table.label}. Name a column of grades."
-        )
-    return found[0]
+def _why_kept(cell: str, replacing: Replacing) -> str | None:
+    """Any word may be an excusal, in some LMS and language, so each must be asked for by name."""
+    if not cell or fold(cell) in _NEW_ATTEMPT:
+        return None
+    if cell.casefold() in (word.strip().casefold() for word in replacing.words):
+        return None
+    is_word = any(map(str.isalpha, cell)) and not fold(cell).startswith(_NEW_ATTEMPT)
+    return KEPT_WORD if is_word else None if replacing.grades else KEPT
 
 
-def _maximum(table: Table, column: int, ids: IdColumns) -> str:
-    """As the gradebook writes it; empty if it gives none."""
-    if in_heading := _MAXIMUM.search(table.header[column]):
-        return in_heading[1]
-    for row in table.rows:
-        if "points possible" in map(fold, row.cells[:3]):
-            return row[column]
-    beside = table.column(*_MAXIMUM_HEADINGS)
-    if beside is None and ("moodle",) in ids.kinds.values():
-        beside = column + 1  # the heading is in another language
-    cells = [row[beside] for row in ids.rows if row[beside]]
-    return next(filter(parse_number, cells), cells[0] if cells else "")
-
-
-def _factor(table: Table, column: int, maximum: str, points: float, scale: bool) -> float:
-    """What turns our points into the column's."""
-    where = f"{table.header[column]} in {table.label}"
-    out_of = parse_number(maximum)
-    if out_of == points or not (maximum or scale):
-        return 1
-    if not out_of or not points:
-        raise UserError(f"{where} has no maximum in points. Make it {points:g} in your LMS.")
-    if not scale:
-        raise UserError(
-            f"{where} is out of {out_of:g}, but the assignment has {points:g} points. "
-            f"Check the column, or add --scale to turn each grade into a share of {out_of:g}."
-        )
-    return out_of / points
-
-
-def _pair(standings: list[Standing], ids: IdColumns, filled: Filled) -> list[tuple[Standing, Row]]:
-    """Each student with their row. Lists whoever has no partner, on either side."""
-    groups = defaultdict(list)
-    group_column = ids.table.column(*GROUP_HEADINGS)
-    for row in ids.rows:
-        groups[row[group_column]].append(row)
-    # Moodle files a group's work under the group's name and number, which is no student's.
-    teams = {
-        s.student.id: groups[s.student.name]
-        for s in standings
-        if "moodle" in s.student.ids and s.student.name and s.student.name in groups
-    }
-    matches = ids.match(s.student for s in standings if s.student.id not in teams)
-    unsure = contested(matches)
-    matches |= teams
+def _pair(
+    standings: Sequence[Standing], ids: IdColumns, filled: Filled
+) -> list[tuple[Standing, Row, str]]:
+    """Each student with their row and its label. Lists whoever has no partner, on either side."""
+    matches = match_rows(ids, [standing.student for standing in standings])
+    # A member's own work, such as a correction sent by email, goes before the group's.
+    own = {r.number for s, rows in matches.rows.items() if s not in matches.groups for r in rows}
     pairs = []
     for standing in standings:
-        rows = matches[standing.student.id]
-        if standing.student.id in unsure or not rows:
-            filled.left[UNSURE if rows else NO_ROW].append(standing.student.label)
+        student = standing.student
+        rows = matches.rows[student.id]
+        if student.id in matches.unsure:
+            filled.listed[UNSURE].append(student.label)
+        elif not rows:
+            filled.listed[NO_ROW].append(student.label)
+            filled.strangers.append(student)
+        elif student.id in matches.groups:
+            members = (row for row in rows if row.number not in own)
+            pairs += [(standing, r, f"{_label(ids, r)} in {student.name}") for r in members]
         else:
-            pairs += [(standing, row) for row in rows]
-    claimed = {row.number for rows in matches.values() for row in rows}
-    if not claimed:
-        raise UserError(
-            f"No student is in {ids.table.label}: the grades are for ids such as "
-            f"{standings[0].student.label}. Name the column that has them with --id-column, "
-            "or give `gradeline grade` a --roster that turns them into the gradebook's ids."
-        )
+            pairs.append((standing, rows[0], student.label))
+    claimed = {row.number for rows in matches.rows.values() for row in rows}
+    filled.matched = len(claimed)
     for row in ids.rows:
-        known = next(filter(None, (ids.value(row, column) for column in ids.kinds)), "")
-        if known and row.number not in claimed:
-            filled.left[NO_SUBMISSION].append(Student(known, ids.name(row)).label)
+        if row.number not in claimed and (label := _label(ids, row)):
+            filled.listed[NO_SUBMISSION].append(label)
+            filled.free_rows.append(row)
     return pairs
+
+
+def _label(ids: IdColumns, row: Row) -> str:
+    known = next(filter(None, (ids.value(row, column) for column in ids.kinds)), "")
+    return Student(known, ids.name(row)).label if known else ""
