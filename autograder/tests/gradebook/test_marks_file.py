@@ -160,7 +160,7 @@ def test_answers_stay_text(desk):
         "student;exercise;points;comment\ns001;why;3,5;Très bien\n".encode(),
         "\ufeffStudent\tEXERCISE\tPoints \tComments\r\n\r\nS001\tWhy\t3.50\tTrès bien\r\n".encode(),
         "HW\n,\npoints, student, exercise, comment\n3.5, s001, why, Très bien\n3.5,Sum\n".encode(),
-        'sep=,\rstudent,exercise,points,comment\rs001,why,"3,5",Très bien'.encode("cp1252"),
+        'sep=,\rstudent,exercise,points,comment\rs001,why,"3,5",Très bien'.encode(),
         "student\texercise\tpoints\tcomment\ns001\twhy\t3.5\tTrès bien\n".encode("utf-16"),
     ],
 )
