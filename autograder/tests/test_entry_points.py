@@ -56,7 +56,7 @@ def test_every_name_in_a_string_a_template_or_a_script_exists():
     "text",
     [
         "python -m gradeline.gradescope.gone /autograder",
-        "from _checks.gradeline.checks.kernel import check, gone",
+        "from _checks.gradeline.checks.notebook import check, gone",
         "from gradeline import gone",
         "gradeline.cli:gone",
     ],

@@ -6,7 +6,7 @@ import sys
 from otter.test_files import test_case
 
 sys.path.append(os.getcwd())
-from _checks.gradeline.checks.kernel import check
+from _checks.gradeline.checks.notebook import check
 
 sys.path.pop()
 

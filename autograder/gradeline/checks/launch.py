@@ -1,7 +1,7 @@
 """Starts the engine that a handout carries in `_checks/engine.zip`.
 
-A handout imports this module and `kernel` as parts of `_checks`, before `gradeline` is on the path.
-So what they import at the top is relative, and needs only the standard library.
+A handout imports this module and `notebook` as parts of `_checks`, before `gradeline` is on the
+path. So what they import at the top is relative, and needs only the standard library.
 """
 
 import gc
@@ -27,7 +27,6 @@ _UNCHECKED_HASH = (1).to_bytes(4, "little")  # in a .pyc's header, by PEP 552
 
 def add_checks_to_pytest(config: "pytest.Config") -> None:
     gc.disable()  # this short run is mostly imports, which collecting only slows
-    config.add_cleanup(gc.freeze)
     sys.path.insert(0, compiled_engine(config.rootpath))
     prepare_process()
     from gradeline.checks.pytest_plugin import Checks

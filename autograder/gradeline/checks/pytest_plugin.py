@@ -1,5 +1,6 @@
 """The pytest plugin behind `python -m pytest` in a handout: one item for each exercise."""
 
+import gc
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,9 @@ class Checks:
         hook.pytest_collection_finish(session=session)
         session.testscollected = len(session.items)
         return True
+
+    def pytest_unconfigure(self) -> None:
+        gc.freeze()  # pytest then collects several times, which would take a tenth of a second
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if not self.shown:

@@ -15,7 +15,7 @@ from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment
 from gradeline.course.foreign_markers import foreign_markers
 from gradeline.handout.engine import checking_code
-from gradeline.handout.notebook import make_notebook
+from gradeline.handout.ipynb import make_notebook
 from gradeline.handout.record import as_text, record
 
 _TEXTS = jinja2.Environment(

@@ -14,6 +14,8 @@ from nbclient import NotebookClient
 from gradeline.core.archive import gather, list_path
 
 NAME = "linear_regression.ipynb"
+# Notebooks that students already work in hold this line, and must run in a rebuilt handout.
+AS_FIRST_RELEASED = "from _checks.gradeline.checks.notebook import with_guided_export"
 
 
 @contextmanager
@@ -109,6 +111,7 @@ def test_on_colab_the_notebook_and_one_zip_are_enough(built_small_handout, small
         outputs = run(answers, "grader.check_all()", "grader.export()")
         assert [*run("print(grader.interpreter.name)").values()] == ["COLAB\n"]
     assert outputs["grader.check_all()"].count("All test cases passed") == 4
+    assert AS_FIRST_RELEASED in set_up
     assert "Hand in the notebook itself" in outputs["grader.export()"]
 
 

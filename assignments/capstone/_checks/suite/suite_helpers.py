@@ -1,5 +1,6 @@
 """Checks that the public and the hidden suite share."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,12 +32,21 @@ def with_gaps(houses, rng):
     return houses.assign(**numeric.mask(rng.random(numeric.shape) < 0.01))
 
 
+def _is_due_to_gaps(method, rows):
+    """Whether the nan or inf goes away once the rows have no gaps."""
+    filled = rows.fillna(rows.select_dtypes("number").median().fillna(0))
+    with suppress(AssertionError):
+        return bool(np.isfinite(as_array(method(filled))).all())
+    return False
+
+
 def predicted(model, X):
     predictions = as_array(model.predict(X), "The model's prediction")
     if predictions.shape not in [(len(X),), (len(X), 1)]:
         fail("The model should predict one price for each row.")
     if not np.isfinite(predictions).all():
-        fail("Some predictions are nan or inf.", mistake="gaps_reach_model")
+        mistake = "gaps_reach_model" if _is_due_to_gaps(model.predict, X) else None
+        fail("Some predictions are nan or inf.", mistake=mistake)
     return predictions.ravel()
 
 
@@ -50,6 +60,8 @@ def fitted(student, sales):
 
 def assert_prices_each_alone(model, X):
     if not is_close(predicted(model, X.head(3)), predicted(model, X)[:3], rtol=1e-4):
+        if not is_close(predicted(model, X.head(3)), predicted(model, X.head(3)), rtol=1e-4):
+            fail("The same houses get other prices each time.")
         fail("A house's price depends on the other rows.", mistake="depends_on_batch")
 
 
@@ -65,10 +77,10 @@ def assert_accurate(model, sales, limit):
         mistake = "not_in_dollars"
     elif not 0.8 < level < 1.25:
         mistake = "other_prices"
-    elif np.mean(np.abs(predicted(model, sales.X_train) - sales.y_train)) < miss / 3:
-        mistake = "memorises"
     else:
-        mistake = "too_simple"
+        share = np.mean(np.abs(predicted(model, sales.X_train) - sales.y_train)) / miss
+        # In between, the two errors show neither fault.
+        mistake = "memorises" if share < 1 / 3 else "too_simple" if share > 3 / 4 else None
     fail(
         "The model's error on new houses is too large.",
         detail=f"Your MAE on new houses is {miss:,.0f} dollars, and should be {limit:,.0f} at "
@@ -84,7 +96,9 @@ def assert_features(student, houses, expected):
     if set(houses.columns) - set(result.columns):
         fail("Some of the original columns are missing.", mistake="loses_columns")
     if len(result) < len(houses):
-        fail("Some rows are missing.", mistake="loses_rows")
+        is_whole = houses.notna().all(axis="columns")
+        keeps_whole_rows = is_whole.sum() <= len(result) and result.notna().all(axis=None)
+        fail("Some rows are missing.", mistake="loses_rows" if keeps_whole_rows else None)
     assert_close(list(result.columns), set(expected.columns), "The list of columns")
     if result[expected.columns].isna().sum().sum() < expected.isna().sum().sum():
         fail("Some gaps have been filled.", mistake="fills_gaps")
@@ -98,10 +112,11 @@ def assert_preprocesses(student, train, test, numeric, categorical):
     if not (hasattr(steps, "fit") and hasattr(steps, "transform")):
         fail("The result should have the methods fit and transform.")
     steps.fit(train)
-    known, new = _transformed(steps, train), _transformed(steps, test)
+    unlisted = [name for name in train if name not in (*numeric, *categorical)]
+    known, new = _transformed(steps, train, unlisted), _transformed(steps, test, unlisted)
     if known.shape[1] != new.shape[1]:
         fail("New rows get another number of columns.", mistake="encodes_each_batch")
-    if not is_close(_transformed(steps, test.tail(1)), new[-1:], scale=1):
+    if not is_close(_transformed(steps, test.tail(1), unlisted), new[-1:], scale=1):
         fail("A row comes out differently when it comes alone.", mistake="encodes_each_batch")
     for name in numeric:
         _assert_has_column(known, new, train[name], test[name])
@@ -114,18 +129,24 @@ def assert_preprocesses(student, train, test, numeric, categorical):
                 )
     allowed = 1 + len(numeric) + sum(train[name].nunique() - 1 for name in categorical)
     if np.linalg.matrix_rank(_with_ones(known), tol=1e-4) > allowed:
-        fail("The output holds more than the listed columns.", mistake="other_columns")
+        others = train[unlisted].select_dtypes("number").dropna(axis="columns")
+        gets_through = any(_spans(known, others[name]) for name in others)
+        mistake = "other_columns" if gets_through else None
+        fail("The output holds more than the listed columns.", mistake=mistake)
 
 
-def _transformed(steps, rows):
+def _transformed(steps, rows, unlisted):
     result = steps.transform(rows)
-    if np.ndim(result) == 2 and any(isinstance(cell, str) for cell in np.asarray(result)[0]):
-        fail("The output still holds text.", mistake="other_columns")
+    first_row = np.asarray(result)[0] if np.ndim(result) == 2 else ()
+    if texts := {cell for cell in first_row if isinstance(cell, str)}:
+        gets_through = texts & set(rows[unlisted].iloc[0])
+        fail("The output still holds text.", mistake="other_columns" if gets_through else None)
     table = as_array(result, "The output")
     if table.ndim != 2 or len(table) != len(rows):
         fail("The output should be a table with one row for each row of the input.")
     if not np.isfinite(table).all():
-        fail("The output still has gaps.", mistake="gaps_left")
+        mistake = "gaps_left" if _is_due_to_gaps(steps.transform, rows) else None
+        fail("The output holds nan or inf.", mistake=mistake)
     return table
 
 

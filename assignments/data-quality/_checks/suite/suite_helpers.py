@@ -8,6 +8,10 @@ import pandas as pd
 from gradeline import as_array, assert_close, assert_unchanged, fail, is_close, unpack
 
 EXACT = 2e-7  # lets float32 through, but not a million that is off by one
+COLUMNS = """
+    week_ending average_price small_units large_units extra_large_units bagged_units log_units
+    revenue previous_units
+"""
 
 
 @contextmanager
@@ -37,7 +41,8 @@ def assert_cleaned(student, data, keys, target, expected):
 def assert_same_marks(result, expected):
     marks = as_array(result, "The result")
     if marks.shape != expected.shape and marks.ndim == 1:
-        fail("There should be one True or False for each value.", mistake="not_a_mask")
+        mistake = "not_a_mask" if len(marks) < len(expected) else None
+        fail("There should be one True or False for each value.", mistake=mistake)
     marks = as_array(result, "The result", expected.shape)
     if (marks != expected).any():
         fail(
@@ -52,11 +57,26 @@ def as_names(result, target):
         result = sorted(result, key=str)
     is_flat = isinstance(result, list | tuple | np.ndarray | pd.Series)
     if not (is_flat and all(isinstance(name, str) for name in result)):
-        mistake = None if result is None else "not_names"
+        mistake = "not_names" if _holds_decimals(result) else None
         fail("The result should be a list of column names.", mistake=mistake)
     if target in list(result):
         fail("The target is in the list.", mistake="lists_target")
     return list(result)
+
+
+def _holds_decimals(result):
+    if isinstance(result, dict):
+        result = list(result.values())
+    if isinstance(result, np.ndarray | pd.Series | pd.DataFrame):
+        result = np.asarray(result).ravel().tolist()
+    if isinstance(result, list | tuple):
+        return any(map(_holds_decimals, result))
+    return isinstance(result, float)
+
+
+def assert_known_columns(names):
+    if unknown := sorted(set(names) - set(COLUMNS.split())):
+        fail("A name is not in the table.", detail=f"{unknown[0]!r} is not in the table.")
 
 
 def assert_ranked(student, data, target, expected):
@@ -83,7 +103,8 @@ def assert_split(student, data, date_column, periods, expected_test):
             fail("Both tables should have the columns of data.", mistake="other_columns")
     early, late = set(train["row"]), set(test["row"])
     if early & late:
-        fail("Some rows are in both tables.", mistake="in_both")
+        shared = data.loc[data["row"].isin(early & late), date_column]
+        fail("Some rows are in both tables.", mistake="in_both" if shared.nunique() == 1 else None)
     if len(train) + len(test) < len(data):
         fail("Some rows are in neither table.", mistake="rows_lost")
     if late != set(expected_test["row"]):
@@ -113,6 +134,8 @@ def assert_prepared(student, train, test, expected):
     wanted = [table.to_numpy() for table in expected]
     if all(is_close(got, right, scale=1) for got, right in zip(result, wanted, strict=True)):
         return
+    # First, since a table that is filled or scaled from its own few rows can hold nan too.
+    _look_for_leaks(student, train, test, result)
     is_bad = ~np.isfinite(np.vstack(result))
     if is_bad.any():
         is_flat = (train.nunique() == 1).to_numpy()
@@ -120,7 +143,6 @@ def assert_prepared(student, train, test, expected):
         only_gaps = not (is_bad & pd.concat([train, test]).notna().to_numpy())[:, ~is_flat].any()
         mistake = "zero_spread" if only_flat else "gaps_left" if only_gaps else None
         fail("The result holds nan or inf.", mistake=mistake)
-    _look_for_leaks(student, train, test, result)
     for name, got, right in zip(("train", "test"), result, wanted, strict=True):
         assert_close(got, right, name, scale=1)
 

@@ -1,5 +1,7 @@
 """The checks that students can run. Inputs are small enough to follow by hand."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from suite_helpers import (
     EXACT,
     as_names,
     assert_cleaned,
+    assert_known_columns,
     assert_leaks,
     assert_prepared,
     assert_ranked,
@@ -26,24 +29,45 @@ def table(**columns):
     return made.set_axis(np.roll(np.arange(len(made)), 2) * 2)
 
 
-# Each value tries one rule. The mistake is what it means if that value comes back as nan.
 AMOUNTS = [
-    {"42": None, "$75": "dollar_sign", "1,250,300.75": "commas", "-$8.25": "loses_minus"},
-    {"130K": None, "2.5M": None, "7k": "small_letters", " 1.25K ": "spaces"},
-    {"0": "zero_as_gap", 7.5: "text_only", -12: "text_only"},
+    ["42", "$75", "1,250,300.75", "-$8.25"],
+    ["130K", "2.5M", "7k", " 1.25K "],
+    ["0", 7.5, -12],
 ]
+# If a value is lost but its twin is read, the one difference between them is the cause.
+TWINS = {
+    "$75": ("75", "dollar_sign"),
+    "1,250,300.75": ("1250300.75", "commas"),
+    "-$8.25": ("$8.25", "loses_minus"),
+    "7k": ("7K", "small_letters"),
+    " 1.25K ": (" 1.25K", "spaces"),
+    "0": ("1", "zero_as_gap"),
+    7.5: ("7.5", "text_only"),
+    -12: ("-12", "text_only"),
+}
+
+
+def why_lost(student, value):
+    if value in TWINS:
+        twin, mistake = TWINS[value]
+        with suppress(AssertionError):
+            return None if np.isnan(as_number(student.parse_amount(twin))) else mistake
+    return None
 
 
 @exercise("parse_amount", points=4.5)
 @pytest.mark.parametrize("amounts", AMOUNTS)
 def test_parse_amount(student, reference, amounts):
     """Reads signs, commas and letters, and keeps numbers as they are."""
-    for value, mistake in amounts.items():
+    for value in amounts:
         result, expected = as_number(student.parse_amount(value)), reference.parse_amount(value)
         if np.isnan(result):
-            fail(f"This is the amount {expected:,}, not a gap.", mistake=mistake)
+            fail(
+                f"{value!r} is the amount {expected:,}, not a gap.",
+                mistake=why_lost(student, value),
+            )
         if expected and is_close(result, -expected):
-            fail("The result has the wrong sign.", mistake="loses_minus")
+            fail("The result has the wrong sign.", mistake="loses_minus" if expected < 0 else None)
         assert_close(result, expected, rtol=EXACT)
 
 
@@ -147,20 +171,13 @@ def test_find_leaks(student, reference, threshold):
         assert_leaks(student, ORDERS, "dollars", threshold, expected)
 
 
-COLUMNS = """
-    week_ending average_price small_units large_units extra_large_units bagged_units log_units
-    revenue previous_units
-"""
-
-
 @exercise("leaky_columns", points=1)
 def test_leaky_columns(student):
     """Is a list of names from the statement's table. Grading checks which ones."""
     names = as_names(student.leaky_columns, "total_units")
     if not names:
         fail("The list is empty.")
-    if unknown := sorted(set(names) - set(COLUMNS.split())):
-        fail("A name is not in the table.", detail=f"{unknown[0]!r} is not in the table.")
+    assert_known_columns(names)
 
 
 def dated(days):

@@ -1,6 +1,7 @@
 """Checks that the public and the hidden suite share."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,10 @@ def assert_same_descent(result, expected):
     m, b, history = unpack(result, "m", "b", "history")
     taken = len(history) if isinstance(history, list) else 0
     if 1 < taken < len(expected[2]) - 1 and is_close(history, expected[2][:taken]):
-        fail("The history ends before the last step.", mistake="stops_early")
+        has_arrived = is_close((m, b), expected[:2], rtol=1e-12)  # then only the record is short
+        fail(
+            "The history ends before the last step.", mistake=None if has_arrived else "stops_early"
+        )
     size = max(abs(expected[0]), abs(expected[1]))
     assert_close(m, expected[0], "m", scale=size / 100)
     assert_close(b, expected[1], "b", scale=size / 100)
@@ -60,7 +64,7 @@ class Split:
     def __init__(self, result, data, features, target):
         self.model, self.X_test, y_test = unpack(result, "model", "X_test", "y_test")
         self.X, self.y = columns_of(data, features), data[target].to_numpy(float)
-        self.features = features
+        self.data, self.features, self.target = data, features, target
         if not hasattr(self.model, "predict"):
             is_shuffled = hasattr(self.X_test, "predict") or hasattr(y_test, "predict")
             fail(
@@ -73,7 +77,7 @@ class Split:
         else:
             held = as_array(self.X_test, "X_test")
         if held.ndim != 2 or held.shape[1] != len(features):
-            is_swapped = np.ndim(y_test) == 2 and held.ndim == 1
+            is_swapped = np.ndim(y_test) == 2 and held.ndim == 1 and np.isin(held, self.y).all()
             fail(
                 "X_test should be a table with one column for each feature.",
                 mistake="wrong_order" if is_swapped else None,
@@ -83,7 +87,10 @@ class Split:
 
     def _check_columns(self, columns, target):
         if target in columns:
-            fail("X_test holds the target.", mistake="target_among_features")
+            is_learned = target in list(getattr(self.model, "feature_names_in_", ()))
+            fail(
+                "X_test holds the target.", mistake="target_among_features" if is_learned else None
+            )
         if sorted(map(str, columns)) != sorted(self.features):
             fail(
                 "X_test should have the columns in features, and no others.",
@@ -96,10 +103,9 @@ class Split:
         position = {key: row for row, key in enumerate(keys)}
         rows = [position.get(row.tobytes()) for row in held.astype(np.float32)]
         if None in rows:
-            is_scaled = len(held) and np.abs(held).max() < 10
             fail(
                 "X_test has rows that are not in data.",
-                mistake="scaled_rows" if is_scaled else None,
+                mistake="scaled_rows" if self._is_rescaled(held, targets) else None,
             )
         if len(set(rows)) < len(rows):
             fail("X_test has the same row twice.", mistake="drawn_with_replacement")
@@ -111,26 +117,55 @@ class Split:
             )
         return np.array(rows, dtype=int)
 
-    def assert_share(self, test_size):
-        def sizes(share):
-            return math.floor(len(self.y) * share - 1e-9), math.ceil(len(self.y) * share + 1e-9)
+    def _is_rescaled(self, held, targets):
+        """Traces rows by their targets. Each column must be a rising line of the original."""
+        matches = np.equal.outer(targets, self.y)
+        is_traced = matches.sum(axis=1) == 1
+        if is_traced.sum() < 4:
+            return False
+        pairs = zip(held[is_traced].T, self.X[matches[is_traced].argmax(axis=1)].T, strict=True)
+        with np.errstate(all="ignore"):
+            return all(np.corrcoef(*pair)[0, 1] > 1 - 1e-9 for pair in pairs)
 
-        low, high = sizes(test_size)
-        if not low <= len(self.rows) <= high:
-            low, high = sizes(1 - test_size)
-            mistake = "shares_exchanged" if low <= len(self.rows) <= high else None
-            if not mistake and any(
-                abs(len(self.rows) - len(self.y) * s) < 1 for s in (0.2, 0.25, 0.3)
-            ):
-                mistake = "fixed_share"
+    def assert_share(self, test_size, student):
+        if not self._is_share(len(self.rows), test_size):
             fail(
                 "The wrong number of rows is held out.",
                 detail=f"{len(self.rows)} of {len(self.y)} rows are held out, not {test_size:.0%}.",
-                mistake="nothing_held_out" if len(self.rows) == len(self.y) else mistake,
+                mistake=self._why_wrong_share(test_size, student),
             )
 
+    def _is_share(self, count, share):
+        rows = len(self.y) * share
+        return math.floor(rows - 1e-9) <= count <= math.ceil(rows + 1e-9)
+
+    def _why_wrong_share(self, test_size, student):
+        """Changes one thing at a time, and sees what the number of rows follows."""
+
+        def held_out(data, share):
+            result = student.split_and_fit(data, self.features, self.target, share, 0)
+            return len(as_array(unpack(result, "model", "X_test", "y_test")[2]))
+
+        if len(self.rows) == len(self.y):
+            return "nothing_held_out"
+        with suppress(AssertionError):  # what goes wrong in these calls is not this failure
+            if held_out(self.data, test_size / 2) == len(self.rows):
+                return "fixed_share"
+            if self._is_share(len(self.rows), 1 - test_size):
+                return "shares_exchanged"
+            whole = self.data.dropna(axis="columns")
+            if whole.shape != self.data.shape and self._is_share(
+                held_out(whole, test_size), test_size
+            ):
+                return "drops_gaps"
+        return None
+
+    @property
+    def is_one_block(self):
+        return len(self.rows) > 0 and np.ptp(self.rows) == len(self.rows) - 1
+
     def assert_shuffled(self):
-        if np.ptp(self.rows) == len(self.rows) - 1:
+        if self.is_one_block:
             fail("The test rows are one block of the table.", mistake="not_shuffled")
 
     def least_squares(self, rows, intercept=True):
@@ -165,5 +200,7 @@ def assert_follows_seed(split_with):
     first = set(split_with(0).rows)
     if set(split_with(0).rows) != first:
         fail("The same seed held out other rows.", mistake="unseeded")
-    if set(split_with(7).rows) == first:
-        fail("Another seed held out the same rows.", mistake="fixed_seed")
+    other = split_with(7)
+    if set(other.rows) == first:
+        mistake = "not_shuffled" if other.is_one_block else "fixed_seed"
+        fail("Another seed held out the same rows.", mistake=mistake)

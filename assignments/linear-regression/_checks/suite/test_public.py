@@ -76,12 +76,17 @@ def look_for_causes(student, result, x, y, rate, steps):
     if np.size(again[2]) > np.size(result[2]):
         fail("The history grows from one call to the next.", mistake="shared_history")
     if not is_close(again[:2], tuple(result[:2])):
-        fail("The same call gives another line each time.", mistake="random_start")
+        # With a rate of zero, the line stays where it starts.
+        first, second = (tuple(student.gradient_descent(x, y, 0.0, 1)[:2]) for _ in range(2))
+        mistake = None if is_close(first, second) else "random_start"
+        fail("The same call gives another line each time.", mistake=mistake)
     if np.size(result[2]) > steps + 1:
-        fail("The history is far longer than steps.", mistake="fixed_steps")
+        is_fixed = np.size(student.gradient_descent(x, y, rate, steps + 1)[2]) == np.size(result[2])
+        fail("The history holds too many numbers.", mistake="fixed_steps" if is_fixed else None)
     if (
         is_close(student.gradient_descent(x, y, rate / 2, steps)[:2], tuple(result[:2]))
         and result[0]
+        and not is_close(result[0], np.nan)
     ):
         fail("Halving the learning rate changes nothing.", mistake="fixed_rate")
 
@@ -117,7 +122,7 @@ def test_split_and_fit(student, table):
     """Holds out a random share of the rows, and fits least squares to the others."""
     result = assert_unchanged(student.split_and_fit, table, FEATURES, "price", 0.35, 1)
     split = Split(result, table, FEATURES, "price")
-    split.assert_share(0.35)
+    split.assert_share(0.35, student)
     split.assert_shuffled()
     split.assert_fitted_to_other_rows()
 
@@ -159,5 +164,6 @@ def test_evaluate(student, reference, scoring_cases, case):
         if {str(key).lower() for key in result} == expected.keys():
             fail("The keys should be mae, mse and rmse.", mistake="capital_keys")
     elif isinstance(result, tuple | list):
-        fail("The result should be a dict.", mistake="not_a_dict")
+        is_bare = all(isinstance(item, int | float | np.number) for item in result)
+        fail("The result should be a dict.", mistake="not_a_dict" if is_bare else None)
     assert_same_scores(result, expected)

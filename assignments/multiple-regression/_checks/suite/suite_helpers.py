@@ -15,8 +15,11 @@ def assert_same_pair(result, expected, *names):
 def assert_same_scaling(result, expected):
     names = "train_scaled", "new_scaled"
     parts = unpack(result, *names)
-    if not np.isfinite(as_array(parts[0], names[0])).all():
-        fail("train_scaled holds nan or inf.", mistake="divides_by_zero")
+    is_bad = ~np.isfinite(as_array(parts[0], names[0]))
+    if is_bad.any():
+        varies = np.ptp(expected[0], axis=0) > 0
+        only_constant = is_bad.shape == expected[0].shape and not is_bad[:, varies].any()
+        fail("train_scaled holds nan or inf.", mistake="divides_by_zero" if only_constant else None)
     for name, actual, wanted in zip(names, parts, expected, strict=True):
         assert_close(actual, wanted, name, scale=1)
 

@@ -2,6 +2,8 @@
 
 The kernel imports this as part of `_checks`, and the engine runs in another process. So a check
 has a time limit, and touches none of the student's names, modules or random state.
+
+Students keep their notebook when a handout is rebuilt, so `with_guided_export` must stay here.
 """
 
 import atexit
