@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 # Two statements can also be linked by a file or by the random state. These count as names.
 RANDOM_STATE = "<random>"
-_FILE_NAME = re.compile(r"[^\s/\\]+\.[A-Za-z]\w{1,6}$")
+_FILE_NAME = re.compile(r"(?<![^\s/\\])[^\s/\\]+\.[A-Za-z]\w{1,6}$")
 
 
 @dataclass
@@ -44,10 +44,27 @@ class Names:
         return self.bound - self.defined - self.imported.keys()
 
 
+@dataclass(frozen=True)
+class _Scope:
+    node: ast.AST
+    outer: Names
+    inner: Names = field(default_factory=Names)
+
+
 def scan(*nodes: ast.AST) -> Names:
+    """Uses no recursion, since code can nest deeper than Python's stack allows."""
     names = Names()
-    now = names.now
-    pending = list(nodes)
+    scopes = _scan_scope(list(nodes), names)
+    for scope in scopes:  # which grows, so that each scope comes after the one around it
+        scopes += _scan_scope(_inside(scope.node), scope.inner)
+    while scopes:
+        _leave_scope(scopes.pop())
+    return names
+
+
+def _scan_scope(pending: list[ast.AST], names: Names) -> list[_Scope]:
+    """Notes what one scope does itself. Returns the scopes that lie directly inside it."""
+    now, scopes = names.now, []
     while pending:
         node = pending.pop()
         if isinstance(node, ast.Name):
@@ -62,11 +79,12 @@ def scan(*nodes: ast.AST) -> Names:
             _note_access(node, now)
             pending += [node.value, node.slice] if isinstance(node, ast.Subscript) else [node.value]
         elif isinstance(node, _SCOPES):
-            pending += _enter_scope(node, names)
+            scopes.append(_Scope(node, names))
+            pending += _outside(node)
         else:
             _note_binding(node, names)
             pending += ast.iter_child_nodes(node)
-    return names
+    return scopes
 
 
 def root_name(node: ast.AST) -> str | None:
@@ -107,15 +125,34 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)
 
 
-def _enter_scope(node: ast.AST, names: Names) -> list[ast.AST]:
-    """Notes what a nested scope uses. Returns the parts that run in the enclosing one."""
-    outside: list[ast.AST] = list(getattr(node, "decorator_list", ()))
+def _outside(node: ast.AST) -> list[ast.AST]:
+    """The parts of a nested scope that run in the enclosing one."""
+    if isinstance(node, _COMPREHENSIONS):
+        return [node.generators[0].iter]
+    decorators: list[ast.AST] = getattr(node, "decorator_list", [])
+    if isinstance(node, ast.ClassDef):
+        return [*decorators, *node.bases, *node.keywords]
+    assert isinstance(node, _FUNCTIONS)
+    return [*decorators, *node.args.defaults, *filter(None, node.args.kw_defaults)]
+
+
+def _inside(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, _COMPREHENSIONS):
+        first = node.generators[0]
+        others = (child for child in ast.iter_child_nodes(node) if child is not first)
+        return [first.target, *first.ifs, *others]
+    assert isinstance(node, (*_FUNCTIONS, ast.ClassDef))
+    return [node.body] if isinstance(node, ast.Lambda) else [*node.body]
+
+
+def _leave_scope(scope: _Scope) -> None:
+    """Notes in the enclosing scope what a nested one uses."""
+    node, names, inner = scope.node, scope.outer, scope.inner
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         names.bound.add(node.name)
         names.defined.add(node.name)
     if isinstance(node, _FUNCTIONS):
         names.has_lambda |= isinstance(node, ast.Lambda)
-        inner = scan(node.body) if isinstance(node, ast.Lambda) else scan(*node.body)
         given = node.args
         parameters = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
         local = inner.bound - inner.declared_global | {p.arg for p in parameters if p}
@@ -123,15 +160,10 @@ def _enter_scope(node: ast.AST, names: Names) -> list[ast.AST]:
         names.later.absorb(inner.now, local)
         names.later.absorb(inner.later, local)
         names.later.stored_into |= inner.bound & inner.declared_global
-        return [*outside, *given.defaults, *filter(None, given.kw_defaults)]
-    if isinstance(node, ast.ClassDef):
-        inner = scan(*node.body)
+    elif isinstance(node, ast.ClassDef):
         names.now.absorb(inner.now)
         names.later.absorb(inner.later)
-        return [*outside, *node.bases, *node.keywords]
-    assert isinstance(node, _COMPREHENSIONS)
-    inner = scan(*ast.iter_child_nodes(node))
-    names.has_lambda |= inner.has_lambda
-    names.now.absorb(inner.now, inner.bound)
-    names.later.absorb(inner.later, inner.bound)
-    return [node.generators[0].iter]
+    else:
+        names.has_lambda |= inner.has_lambda
+        names.now.absorb(inner.now, inner.bound)
+        names.later.absorb(inner.later, inner.bound)

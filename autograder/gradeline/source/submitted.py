@@ -1,36 +1,30 @@
-"""Finds the code among a submission's files, and the file that holds the answers."""
+"""Finds the file that holds a submission's answers, and the files that it needs.
 
-import json
+This runs in the judge, so its time is linear in the student's text.
+"""
+
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
 from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
+from gradeline.core.file_names import folded
 from gradeline.core.spec import Spec
 from gradeline.source.parsing import Cell
 from gradeline.source.program import Program
+from gradeline.source.reading import MAX_CELLS, read_cells, written_modules
 
-MAX_CODE = 2 * 2**20  # characters in one file, without a notebook's outputs
+MAX_CANDIDATES = 100
+MAX_PROGRAM_CODE = 10 * 2**20  # characters in one file and all that it imports
 MAX_DATA_BYTES = 20 * 2**20
 
-_NOT_CODE = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "a Word file or a renamed zip",
-    b"\xff\xfe": "saved as UTF-16, not UTF-8",
-    b"\xfe\xff": "saved as UTF-16, not UTF-8",
-    b"<!DOCTYPE": "a web page",
-    b"<html": "a web page",
-    b"{\\rtf": "a rich text file",
-    b"Rar!": "a RAR archive",
-    b"7z\xbc\xaf": "a 7z archive",
-    b"\x1f\x8b": "a gzip archive",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-}
-_MAY_BE_CODE = re.compile(r"\.(py|ipynb)\b|\.(json|txt)$|(^|/)[^./]+$", re.IGNORECASE)
-_WRITES_MODULE = re.compile(r"\s*%%writefile\s+(\S+\.py)\s*\n")
+_IMPORTS = re.compile(r"import|\brun\b")
+_NAME_PART = re.compile(r"""[^\s/\\'"`()\[\]{},:=+*]+""")
+_LONGEST_NAME = 255
 _ADVICE = "Hand in the notebook (.ipynb) or the script (.py) itself."
 
 
@@ -46,6 +40,15 @@ def mentions_answers(text: str, spec: Spec) -> bool:
     return any(re.search(p, text, re.MULTILINE) for p in (definition, annotated, *assignments))
 
 
+@dataclass(frozen=True)
+class _Mentions:
+    """What one file's code may refer to, among the submission's other files."""
+
+    size: int
+    modules: set[str]
+    name_parts: set[str]
+
+
 class SubmittedCode:
     def __init__(self, files: Files, spec: Spec) -> None:
         self.files = files
@@ -53,68 +56,80 @@ class SubmittedCode:
         self.sources: dict[str, tuple[Cell, ...]] = {}
         self.problems = files.get(REFUSALS, b"").decode().splitlines()
         self.other_files: list[str] = []  # as problems, if no file can be graded
-        for name, content in sorted(files.items()):
+        self._read_sources()
+        self.candidates = self._find_candidates()
+        self._modules: defaultdict[str, list[str]] = defaultdict(list)
+        for name in self.sources:
+            self._modules[_module_name(name)].append(name)
+        self._name_parts = {name: _name_parts(name.rpartition("/")[2]) for name in files}
+        self._all_name_parts = set().union(*self._name_parts.values())
+        self._mentions: dict[str, _Mentions] = {}
+
+    def _read_sources(self) -> None:
+        room = MAX_CELLS
+        for name in sorted(self.files.keys() - {REFUSALS}):
             try:
-                self._read(name, content)
+                cells = read_cells(name, self.files[name], room)
             except Unreadable as problem:
                 is_code = re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE)
                 (self.problems if is_code else self.other_files).append(str(problem))
-        self.candidates = [
-            name
-            for name, cells in self.sources.items()
-            if mentions_answers("\n".join(cell.text for cell in cells if cell.is_code), spec)
-        ] or [name for name in self.sources if re.search(r"\.(py|ipynb)$", name, re.IGNORECASE)]
-        if not self.candidates:
+                continue
+            room -= len(cells)
+            if cells:
+                self.sources[name] = cells
+            for module, written in written_modules(name, cells).items():
+                self.sources.setdefault(module, written)
+
+    def _find_candidates(self) -> list[str]:
+        found = [name for name in self.sources if mentions_answers(self._code(name), self.spec)]
+        if len(found) > MAX_CANDIDATES:
+            raise Unreadable(f"More than {MAX_CANDIDATES} files seem to hold answers. {_ADVICE}")
+        found = found or [n for n in self.sources if n.lower().endswith((".py", ".ipynb"))]
+        if not found:
             causes = " ".join((self.problems or self.other_files)[:3])
-            empty = "It has no Python file." if files else "The submission is empty."
+            empty = "It has no Python file." if self.files else "The submission is empty."
             raise Unreadable(f"{causes or empty} {_ADVICE}")
+        return found[:MAX_CANDIDATES]
 
-    def _read(self, name: str, content: bytes) -> None:
-        for start, kind in _NOT_CODE.items():
-            if content[:100].lstrip()[: len(start)].lower() == start.lower():
-                raise Unreadable(f"{name} is {kind}.")
-        if name == REFUSALS or not _MAY_BE_CODE.search(name):
-            return
-        text = content.decode("utf-8-sig", errors="replace")
-        if not text or text.isspace():
-            if not name.endswith("__init__.py"):
-                raise Unreadable(f"{name} is empty.")
-        elif text.lstrip()[0] == "{":
-            self._add(name, tuple(_notebook_cells(name, text)))
-        else:
-            self._add(name, (Cell(name, None, _unix(text)),))
+    def _code(self, name: str) -> str:
+        return "\n".join(cell.text for cell in self.sources[name] if cell.is_code)
 
-    def _add(self, name: str, cells: tuple[Cell, ...]) -> None:
-        if not cells:
-            raise Unreadable(f"{name} is empty.")
-        if sum(len(cell.text) for cell in cells) > MAX_CODE:
-            raise Unreadable(f"{name} has more than the limit of {MAX_CODE >> 20} MB of code.")
-        self.sources[name] = cells
-        for cell in cells:
-            if cell.number and (magic := _WRITES_MODULE.match(cell.text)):
-                module = str(PurePosixPath(name).parent / PurePosixPath(magic[1]).name)
-                self.sources.setdefault(module, (Cell(module, None, cell.text[magic.end() :]),))
+    def _mentioned_in(self, name: str) -> _Mentions:
+        if name not in self._mentions:
+            code = self._code(name)
+            imports = " ".join(filter(_IMPORTS.search, code.split("\n")))
+            modules = self._modules.keys() & re.findall(r"\w+", imports)
+            name_parts = _name_parts(code) & self._all_name_parts
+            self._mentions[name] = _Mentions(len(code), modules, name_parts)
+        return self._mentions[name]
 
     def program(self, main: str) -> Program:
         """With only the other files whose names the code mentions."""
-        sources: dict[str, tuple[Cell, ...]] = {}
-        text, found = "", [main]
-        while found:
-            sources |= {name: self.sources[name] for name in found}
-            text += "\n".join(cell.text for name in found for cell in sources[name] if cell.is_code)
-            imports = " ".join(n for n in text.split("\n") if "import" in n or "%run" in n)
-            words = set(re.findall(r"\w+", imports))
-            found = [n for n in self.sources if n not in sources and _module_name(n) in words]
-        folder = PurePosixPath(main).parent
+        reached, size = [main], 0
+        modules: set[str] = set()
+        name_parts: set[str] = set()
+        for name in reached:
+            mentions = self._mentioned_in(name)
+            size += mentions.size
+            if size > MAX_PROGRAM_CODE:
+                limit = f"{MAX_PROGRAM_CODE >> 20} MB"
+                raise Unreadable(f"{main} imports more than the limit of {limit} of code.")
+            new = sorted(mentions.modules - modules)
+            reached += [file for module in new for file in self._modules[module] if file != main]
+            modules |= mentions.modules
+            name_parts |= mentions.name_parts
+        sources = {name: self.sources[name] for name in reached}
+        return Program(self.spec, main, sources, self._data(main, name_parts))
+
+    def _data(self, main: str, name_parts: set[str]) -> Files:
+        folder = main[: main.rfind("/") + 1]
         data, room = {}, MAX_DATA_BYTES
         for name, content in self.files.items():
-            path = PurePosixPath(name)
-            if name != main and path.name in text and len(content) <= room:
+            if name != main and self._name_parts[name] <= name_parts and len(content) <= room:
                 room -= len(content)
-                data[
-                    str(path.relative_to(folder)) if path.is_relative_to(folder) else path.name
-                ] = content
-        return Program(self.spec, main, sources, data)
+                start = len(folder) if name.startswith(folder) else name.rfind("/") + 1
+                data[name[start:]] = content
+        return data
 
     def choose(self, attempts: dict[str, dict[str, str]]) -> tuple[str, str]:
         """The file to grade and, if another holds different answers, why it was this one."""
@@ -138,25 +153,6 @@ def _module_name(file: str) -> str:
     return path.parent.name if path.stem == "__init__" else path.stem
 
 
-def _unix(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-
-
-def _notebook_cells(name: str, text: str) -> Iterator[Cell]:
-    """Reads formats 3 and 4, and relies on nothing but each cell's type and source."""
-    try:
-        notebook = json.loads(text, strict=False)
-        cells = notebook.get("cells") or [c for w in notebook["worksheets"] for c in w["cells"]]
-        for number, cell in enumerate(cells, start=1):
-            source: Any = cell.get("source") or cell.get("input") or ""
-            if isinstance(source, list):
-                has_ends = any(line.endswith("\n") for line in source)
-                source = ("" if has_ends else "\n").join(source)
-            clean = _unix(source).encode(errors="replace").decode()
-            yield Cell(name, number, clean, cell.get("cell_type", "code") == "code")
-    except json.JSONDecodeError as error:
-        is_cut = not text.rstrip().endswith("}") or error.pos >= len(text.rstrip())
-        cause = "is truncated" if is_cut else "is not valid JSON"
-        raise Unreadable(f"The notebook {name} {cause}. Save it again.") from error
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
-        raise Unreadable(f"{name} is not a notebook with cells.") from error
+def _name_parts(text: str) -> set[str]:
+    """A file's name can hold spaces, so it counts as mentioned where all of its parts are."""
+    return {folded(part) for part in set(_NAME_PART.findall(text)) if len(part) <= _LONGEST_NAME}

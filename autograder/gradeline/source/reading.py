@@ -1,0 +1,111 @@
+"""Turns one submitted file into cells. This runs in the judge, so all of it is linear."""
+
+import codecs
+import json
+import re
+import tokenize
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from gradeline.core.errors import Unreadable
+from gradeline.source.parsing import Cell
+
+MAX_CODE = 2 * 2**20  # characters in one file, without a notebook's outputs
+MAX_CELLS = 100_000  # in all the files of one submission
+MAX_JSON_CONTAINERS = 3_000_000  # each takes some 70 bytes of memory, and 3 in the file
+
+_NOT_CODE = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a Word file or a renamed zip",
+    b"\xff\xfe": "saved as UTF-16, not UTF-8",
+    b"\xfe\xff": "saved as UTF-16, not UTF-8",
+    b"<!DOCTYPE": "a web page",
+    b"<html": "a web page",
+    b"{\\rtf": "a rich text file",
+    b"Rar!": "a RAR archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\x1f\x8b": "a gzip archive",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+_MAY_BE_CODE = re.compile(r"\.(py|ipynb)\b|\.(json|txt)$|(^|/)[^./]+$", re.IGNORECASE)
+_WRITES_MODULE = re.compile(
+    r"\s*%%(?:writefile|file)[ \t]+(?P<appends>(?:-a|--append)[ \t]+)?"
+    r"[\"']?(?P<path>\S{1,255}\.py)[\"']?[ \t]*\n"
+)
+_QUADRATIC_CODECS = ("idna", "punycode")  # for host names; no editor saves in them
+
+
+def read_cells(name: str, content: bytes, room: int = MAX_CELLS) -> tuple[Cell, ...]:
+    """No cells for a file that is not meant as code. `room` is how many cells may yet be read."""
+    for start, kind in _NOT_CODE.items():
+        if content[:100].lstrip()[: len(start)].lower() == start.lower():
+            raise Unreadable(f"{name} is {kind}.")
+    if not _MAY_BE_CODE.search(name):
+        return ()
+    text = _decoded(content)
+    if not text or text.isspace():
+        if name.endswith("__init__.py"):
+            return ()
+        raise Unreadable(f"{name} is empty.")
+    is_notebook = text.lstrip()[0] == "{"
+    cells = tuple(
+        _notebook_cells(name, text, room) if is_notebook else [Cell(name, None, _clean(text))]
+    )
+    if not cells:
+        raise Unreadable(f"{name} is empty.")
+    if sum(len(cell.text) for cell in cells) > MAX_CODE:
+        raise Unreadable(f"{name} has more than the limit of {MAX_CODE >> 20} MB of code.")
+    return cells
+
+
+def written_modules(name: str, cells: tuple[Cell, ...]) -> dict[str, tuple[Cell, ...]]:
+    """The files that a notebook's `%%writefile` cells leave beside it."""
+    parts: dict[str, list[str]] = {}
+    for cell in cells:
+        if cell.number and cell.is_code and (magic := _WRITES_MODULE.match(cell.text)):
+            file = name[: name.rfind("/") + 1] + PurePosixPath(magic["path"]).name
+            parts[file] = parts.get(file, []) if magic["appends"] else []
+            parts[file].append(cell.text[magic.end() :].removesuffix("\n"))
+    return {file: (Cell(file, None, "\n".join(texts)),) for file, texts in parts.items()}
+
+
+def _decoded(content: bytes) -> str:
+    """By the coding line, as Python does. But a stray byte costs only its own statement."""
+    head = content[:1000].decode(errors="ignore").encode()
+    try:
+        encoding, _ = tokenize.detect_encoding(iter(head.splitlines(keepends=True)).__next__)
+        if codecs.lookup(encoding).name not in _QUADRATIC_CODECS:
+            return content.decode(encoding, errors="replace")
+    except (SyntaxError, LookupError, ValueError):  # a coding line that Python refuses too
+        pass
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def _clean(text: str) -> str:
+    unix = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return unix.encode(errors="replace").decode()
+
+
+def _notebook_cells(name: str, text: str, room: int) -> Iterator[Cell]:
+    """Reads formats 3 and 4, and relies on nothing but each cell's type and source."""
+    if text.count("[") + text.count("{") > MAX_JSON_CONTAINERS:
+        raise Unreadable(f"The notebook {name} holds too much output. Clear it, and save again.")
+    try:
+        notebook = json.loads(text, strict=False, parse_int=float)
+        cells = notebook.get("cells") or [c for w in notebook["worksheets"] for c in w["cells"]]
+        if len(cells) > room:
+            raise Unreadable(f"With {name}, there are more than the limit of {MAX_CELLS:,} cells.")
+        for number, cell in enumerate(cells, start=1):
+            source: Any = cell.get("source") or cell.get("input") or ""
+            if isinstance(source, list):
+                has_ends = any(line.endswith("\n") for line in source)
+                source = ("" if has_ends else "\n").join(source)
+            yield Cell(name, number, _clean(source), cell.get("cell_type", "code") == "code")
+    except json.JSONDecodeError as error:
+        is_cut = not text.rstrip().endswith("}") or error.pos >= len(text.rstrip())
+        cause = "is truncated" if is_cut else "is not valid JSON"
+        raise Unreadable(f"The notebook {name} {cause}. Save it again.") from error
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
+        raise Unreadable(f"{name} is not a notebook with cells.") from error
