@@ -263,6 +263,12 @@ def test_moodles_worksheet_gives_times_extensions_and_drafts(read, language):
     assert [(notice.topic, notice.subject) for notice in notices] == [(DRAFTS, "52 (s052)")]
 
 
+def test_a_ruled_line_and_a_sum_at_the_foot_are_no_students():
+    assert list(
+        roster("email,Identifier\n---,---\na@example.edu,Participant 51\nTotal,\n").by_id
+    ) == ["51"]
+
+
 def test_a_profile_field_grants_no_extension():
     city = "x - until: 1 March 2027, 10:00"
     assert roster(worksheet("en", city)).by_id["52"].due is None
@@ -287,6 +293,15 @@ def test_moodles_groups_and_default_group_reach_their_members(read):
     placed, _ = roster(f"Kenmerk,Naam,Status,Groep,Cijfer,Maximum\n{rows}").apply(download)
     sources = {student: one.source for student, one in by_student(placed).items()}
     assert sources == {"51": "53", "52": "53", "53": "Standard"}
+
+
+def test_a_number_or_typed_id_that_fits_no_row_does_not_pass_for_one(read):
+    sheet = roster("Identifier,Full name,Group,Grade\nParticipant 53,s003,Team B,\n")
+    placed, _ = sheet.apply(read(["Team A_53_assignsubmission_file/hw2.py"]))
+    assert set(by_student(placed)) == {"53 (Team A)"}
+    listed = roster("sid,email\n00417,s001@example.edu\n00418,s002@example.edu\n")
+    placed, _ = listed.apply(read(gradescope("00418")))
+    assert set(by_student(placed)) == {"s001@example.edu"}
 
 
 def test_a_students_name_takes_no_other_submissions_owner(read):

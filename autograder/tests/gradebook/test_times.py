@@ -84,6 +84,7 @@ def test_zones_and_orders(text, meant):
         ("2027-02-30 10:00", "not a date"),
         ("2027-02-12 13:00 AM", "not a date"),
         ("2027-02-12 10:00 + 2 days", "not a date"),
+        ("46431.4", "a number, not a date"),
         ("9" * 10_000, "not a date"),
     ],
     ids=lambda text: text[:30],

@@ -75,9 +75,7 @@ class IdColumns:
             is_moodle = from_moodle or (self.worksheet and only == 0)
             self.kinds = {only: ("moodle",) if is_moodle else _HEADINGS["student"]}
         self.points_row = next(filter(self._holds_maximums, table.rows[:3]), None)
-        self.rows = [row for row in table.rows if row is not self.points_row]
-        if self.is_canvas:  # its row of posting policies is no student
-            self.rows = [r for r in self.rows if any(map(r.raw, [0, *self.kinds]))]
+        self.rows = list(filter(self._is_a_student, table.rows))
         self._indexes = {
             column: IdIndex((self.value(row, column), row) for row in self.rows)
             for column in self.kinds
@@ -88,7 +86,7 @@ class IdColumns:
         table = self.table
         if self.worksheet:
             self.kinds[0] = ("moodle",)
-            if self.name_column is None and self.worksheet.grade > 2:
+            if self.name_column is None and self.worksheet.grade > 2 and self.worksheet.email != 1:
                 self.name_column = 1
             if self.worksheet.email and ("email",) not in self.kinds.values():
                 self.kinds[self.worksheet.email] = ("email",)
@@ -98,6 +96,13 @@ class IdColumns:
             for column in (0, 1):
                 if all(row.raw(column).startswith("#") for row in table.rows):
                     self.kinds.setdefault(column, ("sid", "username"))
+
+    def _is_a_student(self, row: Row) -> bool:
+        """Not the maximums, Canvas's posting policies, a ruled line or a sum at the foot."""
+        ids = {fold(row.raw(column)) for column in (0, *self.kinds)} - {""}
+        is_total = row is self.table.rows[-1] and ids == {"total"}
+        has_text = ids or (not self.is_canvas and any(map(fold, row.cells)))
+        return bool(has_text) and not is_total and row is not self.points_row
 
     def _holds_maximums(self, row: Row) -> bool:
         """Points Possible has no id, unlike a student who goes by that name."""

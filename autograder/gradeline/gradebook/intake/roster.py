@@ -45,7 +45,7 @@ class Roster:
         self.by_id: dict[str, Enrolment] = {}
         primary = self._table.column("student")
         if primary not in self._ids.kinds:
-            primary = min(self._ids.kinds)
+            primary = min(self._ids.kinds, key=lambda c: (self._ids.kinds[c] != ("moodle",), c))
         submission, group = self._table.column(*_SUBMISSION), self._table.column(*GROUP_HEADINGS)
         submitted, due = (
             self._table.column(*h) if with_times else None for h in (_SUBMITTED, _DUE)
@@ -182,7 +182,7 @@ class Roster:
                     if not matches.rows[student.id] and submission.lms in ("", "canvas"):
                         listed = groups.get(group_key(student.name or submission.source), [])
                     offers += [(2, position, enrolment.student) for enrolment in listed]
-                    offers += [] if listed else [(3, position, student)]
+                    offers += [] if listed else [(3, position, self._apart(student))]
 
         owners: list[list[Student]] = [[] for _ in submissions]
         given: dict[str, int] = {}
@@ -195,6 +195,12 @@ class Roster:
                 detail = f"Has two submissions. {taken} was graded, and {left} was not."
                 notices.append(Notice(_UNSETTLED, student.label, detail))
         return owners, notices
+
+    def _apart(self, student: Student) -> Student:
+        """A group's number or a typed id, which fits no row, must not pass for a listed one."""
+        if student.id in self.by_id and student.ids.keys() & {"moodle", "sid"}:
+            return replace(student, id=student.ids.get("email") or student.label)
+        return student
 
     def _share_in_groups(
         self, owners: list[list[Student]], groups: dict[str, list[Enrolment]]

@@ -44,6 +44,8 @@ def parse_time(text: str, *, whole_day: bool = False) -> datetime:
 
 def _parse(text: str, whole_day: bool) -> datetime:
     text = _COMPACT.sub(_spelled_out, text)
+    if re.fullmatch(r"\d+([.,]\d+)?", text):
+        raise ValueError("is a number, not a date")
     clock = next(filter(None, (form.search(text) for form in _CLOCKS)), None)
     before, after = (text[: clock.start()], text[clock.end() :]) if clock else ("", text)
     zone, after = _zone(after, follows_clock=bool(clock))

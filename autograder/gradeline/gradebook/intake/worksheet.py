@@ -7,6 +7,7 @@ Students write their profile fields and their online text, so those never settle
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from gradeline.gradebook.intake.times import parse_time
 _PARTICIPANT = re.compile(r"(?P<word>\D{2,40})(?P<number>\d+)")
 _DATED = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _CLOCK = re.compile(r"\d ?[:.h時时시] ?\d\d")
-_PARTS = re.compile(r" -(?: |$)|\n")
+_PARTS = re.compile(r" [-–—](?: |$)|\n")
 _BRACKETS = re.compile("[(\uff08]")
 _STATES = 4  # no submission, draft, submitted, reopened
 
@@ -39,7 +40,8 @@ def heads_a_worksheet(cells: list[str], below: list[str]) -> bool:
     return (
         sum(map(bool, cells)) >= 3
         and not any(map(parse_number, cells))
-        and any(map(parse_number, below[2:]))
+        and not participant_number(cells[0])
+        and len(below) >= 3
         and bool(participant_number(below[0]))
     )
 
@@ -52,7 +54,7 @@ class Worksheet:
 
     @cached_property
     def email(self) -> int | None:
-        return self._first(range(2, self.grade), lambda cells: all("@" in cell for cell in cells))
+        return self._first(range(1, self.grade), lambda cells: all("@" in cell for cell in cells))
 
     @cached_property
     def submitted(self) -> int | None:
@@ -122,16 +124,16 @@ def as_worksheet(table: Table) -> Worksheet | None:
         return None
     if (grade := table.column("grade")) is not None:
         return Worksheet(table, rows, grade)
-    for number in (r"[\d.,]+[.,]\d+", r"\d+"):
-        same = [
-            column
-            for column in range(2, len(table.headings))
-            if len({row.raw(column) for row in rows}) == 1
-            and re.fullmatch(number, rows[0].raw(column)[:20])
-        ]
-        if same:  # the maximum, or before it a grade that everyone has
-            return Worksheet(table, rows, same[0] if same[0] + 1 in same else same[0] - 1)
-    return None
+    numbers = {}  # the columns in which most rows have one number
+    for column in range(2, len(table.headings)):
+        cell, uses = Counter(row.raw(column) for row in rows).most_common(1)[0]
+        if 2 * uses > len(rows) and parse_number(cell):
+            numbers[column] = cell
+    # The first is the maximum, or before it a grade that most have. An id has no decimals.
+    first = min(numbers, key=lambda column: numbers[column].isdecimal(), default=None)
+    if first is None:
+        return None
+    return Worksheet(table, rows, first if first + 1 in numbers else first - 1)
 
 
 def is_draft(status: str) -> bool:

@@ -47,8 +47,8 @@ def read_sheet(
         )
     columns = [table.column(fold(name), f"{name}s") for name in COLUMNS]
     extra: dict[str, int] = {}
-    for column, heading in enumerate(table.header.cells):
-        name = unescape(heading.strip())
+    for column in range(len(table.header.cells)):
+        name = unescape(table.header[column])
         if column not in columns:
             extra[name if name and name not in extra else f"column {column + 1}"] = column
     rows = []

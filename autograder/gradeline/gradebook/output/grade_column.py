@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from gradeline.core.errors import UserError
@@ -51,7 +52,7 @@ def find_column(ids: IdColumns, name: str, points: float, *, scale: bool) -> Gra
 
 def _index(ids: IdColumns, name: str) -> int:
     table = ids.table
-    headings = [" ".join(cell.split()) for cell in table.header.cells]
+    headings = [_tidy(cell) for cell in table.header.cells]
     titles = [_SUFFIX.sub("", heading) for heading in headings]
     readable = [i for i, heading in enumerate(headings) if is_decoded(heading)]
     found = (
@@ -77,9 +78,13 @@ def _index(ids: IdColumns, name: str) -> int:
     return found[0]
 
 
+def _tidy(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", heading).split())
+
+
 def _maximum(ids: IdColumns, column: int) -> str:
     """As the gradebook writes it; empty if it gives none."""
-    suffix = _SUFFIX.search(" ".join(ids.table.header[column].split()))
+    suffix = _SUFFIX.search(_tidy(ids.table.header[column]))
     details = (suffix["blackboard"] or suffix["brightspace"] or "") if suffix else ""
     if number := _FIRST_NUMBER.search(details):
         # A heading has no zeros after the decimal mark, so 1,000 and 1.000 are a thousand.

@@ -80,8 +80,10 @@ def _why_kept(cell: str, replacing: Replacing) -> str | None:
         return None
     if cell.casefold() in (word.strip().casefold() for word in replacing.words):
         return None
-    is_word = any(map(str.isalpha, cell)) and not fold(cell).startswith(_NEW_ATTEMPT)
-    return KEPT_WORD if is_word else None if replacing.grades else KEPT
+    is_grade = parse_number(cell) is not None or fold(cell).startswith(_NEW_ATTEMPT)
+    if not is_grade and any(map(str.isalpha, cell)):
+        return KEPT_WORD
+    return None if replacing.grades else KEPT
 
 
 def _pair(
