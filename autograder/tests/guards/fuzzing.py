@@ -8,6 +8,7 @@ import json
 import os
 import random
 import resource
+import runpy
 import signal
 import struct
 import sys
@@ -17,12 +18,16 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from gradeline.core import archive
 from gradeline.core.errors import Unreadable
+from gradeline.judge.compare import is_close
+from gradeline.judge.diagnosis.signature import output
+from gradeline.judge.display import show
 from gradeline.protocol import wire
+from gradeline.protocol.wire.catalogue import BY_TAG
 
+VALUES = runpy.run_path(Path(__file__).parents[1] / "values" / "ordinary_values.py")["VALUES"]
 MEMORY_MB = 500  # on top of the libraries
 CPU_SECONDS = 10  # for one input; far above the slowest
 
@@ -43,25 +48,77 @@ def message(node, buffers=b""):
     return struct.pack("<I", len(header)) + header + buffers
 
 
+def probe_chain(count):
+    """Whole numbers with distinct hashes, whose searches for a slot all end on one long chain."""
+    mask, slot, chain = 2 ** (3 * count // 2).bit_length() - 1, 0, []
+    while len(chain) < count * 2 // 3:
+        chain.append(slot := (5 * slot + 1) & mask)
+    taken = np.zeros(mask + 1, bool)
+    taken[chain] = True
+    keys = perturb = np.arange(mask + 1, 2**22)
+    slots, stuck = keys & mask, taken[keys & mask]
+    while (perturb := perturb >> 5).any():
+        slots = (5 * slots + perturb + 1) & mask
+        stuck &= taken[slots]
+    return (chain + keys[stuck].tolist())[:count]
+
+
 def crafted_messages():
-    index = ["array", "<i8", [0], 0]
-    same_hash = [["tuple", [0] * 350 + [n * (2**61 - 1)]] for n in range(9_000)]
+    def listed(*items):
+        return ["list", list(items)]
+
+    def pair(*items):
+        return ["tuple", list(items)]
+
+    def numbers(count, dtype="<i8"):
+        return ["array", dtype, [count], count * int(dtype[2:])]
+
+    def sparse(form, shape, count=0, block=(1, 1)):
+        places = ["array", "<i8", [2, count], 16 * count]
+        return ["sparse", form, pair(*shape), places, pair(*block), numbers(count), True]
+
+    def labels(*items):
+        return ["Index", ["objects", listed(*items), pair(len(items)), False], None]
+
+    rows, none = ["RangeIndex", 0, 10**12, 1, None], ["RangeIndex", 0, 0, 1, None]
+    same_hash = [pair(*[0] * 350, n * (2**61 - 1)) for n in range(9_000)]
     yield "deep JSON", message(b"[" * 10**6)
     yield "a long number", message(b"9" * 10**5)
     yield "a huge shape", message(["array", "<f8", [2**40, 2**20], 8], bytes(8))
     yield "a long shape", message(["array", "<f8", [0] + [10**1000] * 8_000, 0])
     yield "an object dtype", message(["array", "|O", [1], 8], b"A" * 8)
-    yield "keys with one hash", message(["set", same_hash])
-    yield "a long label", message(["frame", [["tuple", [0] * 10**6]], index, [index]])
-    labels = [["tuple", [0] * 10**5]] + [["tuple", [n]] for n in range(4_999)]
-    yield "ragged labels", message(["frame", labels, index, [index] * 5_000])
-    yield "many frames", message(["list", [["frame", [], index, []]] * 10**5])
-    yield "many lists", message(["list", [["list", []]] * 600_000])
+    yield "keys with one hash", message(["set", listed(*same_hash)])
+    chain = probe_chain(20_000)
+    yield "keys on one chain", message(["dict", chain, chain])
+    yield (
+        "a long label",
+        message(["DataFrame", labels(pair(*[0] * 10**6)), none, listed(numbers(0))]),
+    )
+    yield "many frames", message(listed(*[["DataFrame", none, none, listed()]] * 50_000))
+    yield "many lists", message(listed(*[listed()] * 600_000))
+    yield "endless rows", message(["DataFrame", none, rows, listed()])
+    yield "an endless range", message(["range", 0, 10**200, 1])
+    yield "a huge Decimal", message(["decimal", "1e999999999"])
+    number = ["int", 2**14]
+    noise = random.Random(0).randbytes(2**24)
+    yield "slow fractions", message(listed(*[["fraction", number, number]] * 500), noise)
+    category = ["category dtype", labels("x" * 10**6), False]
+    repeats = ["Categorical", numbers(10**6, "|i1"), category]
+    yield "a long category, many times", message(repeats, bytes(10**6))
+    dtype = ["dtype", "fields", listed(2**30, pair("a", ["dtype", "|i1", listed()], 0))]
+    yield "wide records", message(["records", dtype, pair(9), listed(numbers(9, "|i1"))], bytes(9))
+    classes = [["named tuple", f"T{n}", "a", pair(1), ["dict", [], []]] for n in range(10**5)]
+    yield "many classes", message(listed(*classes))
+    for form in ("coo", "csr", "csc", "lil", "dok", "dia"):
+        yield f"a vast {form}", message(sparse(form, (10**10, 10**10), 1), bytes(24))
+    yield "a vast block", message(sparse("bsr", (10**5, 10**5), 1, (10**5, 10**5)), bytes(24))
+    yield "an entry outside", message(sparse("csr", (2, 2), 1), b"\7" * 24)
 
 
 _ATOMS = [None, True, 0, 1, 2, -1, 8, 16, 2**63, 10**400, 1.5, float("nan"), "", "\ud800", {}, []]
-_ATOMS += "list tuple array dict set objects bytes handle scalar series frame".split()  # noqa: SIM905
+_ATOMS += [*BY_TAG, "list", "tuple", "dict", "array", "bytes", "int", "handle", 10**6, 2**31]
 _ATOMS += ["<f8", "<f2", "|b1", "|O", "<c16", "<M8[D]", "<m8[ns]", "<U9", "|V8", [0, 10**6]]
+_ATOMS += [">i8", "<M8", "<m8[9999Y]", "999999999B", "0D", "../../UTC", "dia", "bsr", "NaN"]
 
 
 def regrown(rng, node, donors):
@@ -72,14 +129,19 @@ def regrown(rng, node, donors):
     return [*node[:at], regrown(rng, node[at], donors), *node[at + 1 :]]
 
 
+def branches(node):
+    yield node
+    for part in node if isinstance(node, list) else ():
+        yield from branches(part)
+
+
 def random_messages(rng):
-    dates = pd.to_datetime(["2027-01-01", "2027-01-02"])
-    frame = pd.DataFrame({"a": [1.0, 2], ("b", 1): ["x", None], 3: dates}, index=["p", "q"])
-    values = [frame, frame["a"], np.eye(2), {"a": (1, b"xy"), 2: {3}}, [1j, object(), dates]]
+    values = [*VALUES.values(), [object()]]
     seeds = [wire.encode(value, lambda _: wire.Handle(0, "thing")) for value in values]
     ends = [4 + struct.unpack_from("<I", seed)[0] for seed in seeds]
     nodes = [json.loads(seed[4:end]) for seed, end in zip(seeds, ends, strict=True)]
-    donors = nodes + [part for node in nodes for part in node]
+    donors = list(branches(nodes))
+    assert BY_TAG.keys() <= {part for part in donors if isinstance(part, str)}
     while True:
         n = rng.randrange(len(seeds))
         yield mutated(rng, seeds[n])
@@ -87,12 +149,17 @@ def random_messages(rng):
 
 
 def decode(content):
+    """Whatever is accepted must also be fit to describe in feedback."""
     try:
-        wire.decode(content)
+        value = wire.decode(content)
     except wire.WireError as error:
         if isinstance(error.__cause__, MemoryError):
             raise error.__cause__ from None
         return False
+    show(value)
+    output(value)
+    for expected in (1.0, [1.0, 2.0], {"a"}, VALUES["value_counts"]):
+        is_close(value, expected)
     return True
 
 

@@ -1,0 +1,50 @@
+"""The closed list of types."""
+
+import numbers
+from collections import UserList, UserString
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gradeline.protocol.wire import (
+    extension_kinds,
+    numpy_kinds,
+    pandas_kinds,
+    python_kinds,
+    scipy_kinds,
+    time_kinds,
+)
+from gradeline.protocol.wire.kind import Kind
+
+_FAMILIES = (python_kinds, time_kinds, numpy_kinds, scipy_kinds, extension_kinds, pandas_kinds)
+BY_TAG: dict[str, Kind] = {kind.tag: kind for family in _FAMILIES for kind in family.KINDS}
+BY_TYPE = {listed: kind for kind in BY_TAG.values() for listed in kind.types}
+
+_PLAINER: tuple[tuple[Any, Any], ...] = (
+    (str, str.__str__),
+    (UserString, str),
+    (bytes | memoryview, bytes),
+    (numbers.Integral, int),
+    (numbers.Real, float),
+    (tuple, tuple),
+    (list | UserList | KeysView | ValuesView | ItemsView, list),
+    (Mapping, dict),
+    (pd.api.extensions.ExtensionArray, lambda array: np.asarray(array, object)),
+)
+
+
+def kind_for(value: Any) -> Kind | None:
+    if isinstance(value, np.ndarray):
+        return BY_TAG[numpy_kinds.tag_of(value)]
+    if scipy_kinds.is_sparse(value):
+        return BY_TAG["sparse"]
+    if python_kinds.field_names(value):
+        return BY_TAG["named tuple"]
+    return next((BY_TYPE[base] for base in type(value).__mro__ if base in BY_TYPE), None)
+
+
+def plainer(value: Any) -> Any:
+    """The built-in value that an unlisted one stands for, or else the value itself."""
+    return next((convert(value) for base, convert in _PLAINER if isinstance(value, base)), value)
