@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from gradeline.protocol.wire.extension_kinds import Values, flat, lookup_cost, values_of
-from gradeline.protocol.wire.kind import Kind, require
+from gradeline.protocol.wire.kind import Kind, keys_cost, require, table_cost
 from gradeline.protocol.wire.time_kinds import frequency, frequency_text
 
 
@@ -22,6 +22,12 @@ def _frame(columns: Any, index: Any, arrays: list[Any]) -> pd.DataFrame:
     frame = pd.DataFrame(dict(enumerate(kept)), rows)
     frame.index, frame.columns = index, columns
     return frame
+
+
+def _frame_cost(columns: Any, _: Any, arrays: list[Any]) -> float:
+    require(len(columns) == len(arrays))
+    names = keys_cost(columns.tolist()) if columns.dtype == object else table_cost(len(columns))
+    return 400 + 100 * len(arrays) + names
 
 
 def _index(values: Any, name: Any) -> Any:
@@ -58,7 +64,7 @@ KINDS = (
         lambda frame: (frame.columns, frame.index, [values_of(one) for _, one in frame.items()]),
         (pd.Index, pd.Index, list),
         _frame,
-        lambda columns, index, arrays: 400 + 100 * len(arrays),
+        _frame_cost,
         always_builds=True,
     ),
     Kind(
