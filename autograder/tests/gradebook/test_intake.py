@@ -324,6 +324,7 @@ def test_names_in_an_older_encoding_are_left_out_with_the_cause(read):
     ("text", "message"),
     [
         ("who,when\ns001,\n", "no header row with a column of ids"),
+        ("Participant 1,s001,student\nParticipant 2,s002,x\n", "no header row"),
         ("student\ns001\ns001\n", "row 3: s001 is listed twice"),
         ("student,due\ns001,02/03/2027\n", "row 2: 02/03/2027 could have the day or the month"),
         ("student,submitted\ns001,2027-02-12\n", "row 2: 2027-02-12 lacks a part"),

@@ -14,18 +14,13 @@ _CELL_START = re.compile(r"^(?=# ?%%)", re.MULTILINE)
 def attempted(files: Files, spec: Spec) -> bool:
     """Whether a cell that defines an exercise has a line of code that the template lacks."""
     handed_out = _code_lines(spec.template)
-    return any(_code_lines(cell) - handed_out for cell in answer_cells(files, spec))
+    edited = (cell for cell in _cells(files, spec) if _code_lines(cell) - handed_out)
+    return mentions_answers("\n".join(edited), spec)
 
 
-def answer_cells(files: Files, spec: Spec) -> list[str]:
-    """The cells, of notebooks and of scripts, that define an exercise."""
-    try:
-        sources = SubmittedCode(files, spec).sources
-    except Unreadable:
-        return []
-    texts = (cell.text for cells in sources.values() for cell in cells if cell.is_code)
-    parts = dict.fromkeys(part for text in texts for part in _CELL_START.split(text))
-    return [part for part in parts if mentions_answers(part, spec)]
+def defines_exercises(files: Files, spec: Spec) -> bool:
+    """True of the untouched template too."""
+    return mentions_answers("\n".join(_cells(files, spec)), spec)
 
 
 def readable_files(submission: Submission) -> Files:
@@ -33,6 +28,16 @@ def readable_files(submission: Submission) -> Files:
         return submission.read()
     except Unreadable:
         return {}
+
+
+def _cells(files: Files, spec: Spec) -> list[str]:
+    """The code of notebooks and of scripts, cell by cell."""
+    try:
+        sources = SubmittedCode(files, spec).sources
+    except Unreadable:
+        return []
+    texts = (cell.text for cells in sources.values() for cell in cells if cell.is_code)
+    return [part for text in texts for part in _CELL_START.split(text)]
 
 
 def _code_lines(text: str) -> set[str]:

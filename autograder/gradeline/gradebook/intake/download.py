@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.spec import Spec
-from gradeline.gradebook.intake.answers import answer_cells, readable_files
+from gradeline.gradebook.intake.answers import defines_exercises, readable_files
 from gradeline.gradebook.intake.attempts import latest_attempts
 from gradeline.gradebook.intake.entries import Entry, children_or_none, open_entry
 from gradeline.gradebook.intake.layouts.blackboard_names import blackboard
@@ -112,7 +112,7 @@ def _wraps_a_class(root: Entry, wrapper: Entry, inside: list[Entry], spec: Spec)
 
 
 def _has_answers(submission: Submission, spec: Spec) -> bool:
-    return bool(answer_cells(readable_files(submission), spec))
+    return defines_exercises(readable_files(submission), spec)
 
 
 def _plain(entries: list[Entry]) -> Iterator[Placed]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 _TITLE_ROWS = 50
-_QUOTED = r'(?: *"[^"]*(?:""[^"]*)*")?'
+_QUOTED = r'(?: *"[^"]*(?:""[^"]*)*"(?!"))?'
 # "Last, First;ID" is split at the semicolon, so a comma before a space is tried last.
 _FIRST_DELIMITER = [
     re.compile(_QUOTED + r'(?:[^,;\t|"\r\n]|, )*(,(?! )|[;\t|])'),

@@ -153,7 +153,8 @@ def read_students(
         return IdColumns(table, table.column(fold(id_column)), from_moodle=from_moodle)
     table = read_table(data, label, lambda cells: bool(cells & set(_HEADINGS)), needs, _is_from_lms)
     ids = IdColumns(table)
-    if not ids.kinds:
+    # Without its header, a worksheet's first row could fit through what its student typed.
+    if not ids.kinds or participant_number(table.header.raw(0)):
         raise UserError(f"{label} has no header row with {needs}.")
     return ids
 
