@@ -1,6 +1,10 @@
 """The `gradeline` command."""
 
 import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -22,7 +26,22 @@ COMMANDS = (
 )
 
 
+def _allow_any_text() -> None:
+    """Whatever the locale, a name can be a file's and a message can be printed."""
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # Python chooses how it encodes file names only as it starts. On Windows it is UTF-8.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
 class Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *others: Any, **options: Any) -> Any:
+        if args is None:  # or else another program calls us, and the process is not ours
+            _allow_any_text()
+        return super().main(args, *others, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -38,10 +57,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # as after `| head`; click ends quietly
         except OSError as error:
-            if error.filename is None:
-                raise
-            raise click.ClickException(printable(f"{error.filename}: {error.strerror}")) from error
+            place = "" if error.filename is None else f"{error.filename}: "
+            raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
 
 
 @click.group(cls=Commands)

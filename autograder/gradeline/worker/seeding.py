@@ -1,19 +1,55 @@
 """Makes unseeded randomness give the same grade each time."""
 
+import functools
+import os
 import random
+import sys
+from types import FrameType
+from typing import Any
 
 import numpy as np
 import numpy.random.bit_generator
 
+from gradeline.worker.callers import is_students
+
 _SEEDERS = (random.seed, np.random.seed)  # beginners write `np.random.seed = 42`
+_GO_BETWEENS = {"random", "secrets", "uuid", __name__}
 
-
-def install() -> None:
-    """An unseeded generator follows the seed of the call. Safe to call again."""
-    vars(numpy.random.bit_generator)["randbits"] = random.getrandbits
+# Takes the place of the system's randomness. No seed that a student sets reaches it, so an
+# unseeded generator never passes for a seeded one, and takes no number from a seeded one.
+_entropy = random.Random()
 
 
 def reseed(seed: int) -> None:
     """Unseeded code gets other numbers in each call, but the same ones in each grading."""
     for seeder in _SEEDERS:
         seeder(seed)
+    _entropy.seed(f"entropy {seed}")
+
+
+@functools.cache
+def install() -> None:
+    """Makes `reseed` decide what unseeded generators give. Safe to call again.
+
+    A library's own use of `random` or `os.urandom`, as for a temporary name, stays unpredictable.
+    """
+    real_seed, real_urandom = random.Random.seed, os.urandom
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        is_ours = a is None and _student_asks()
+        real_seed(self, _entropy.getrandbits(128) if is_ours else a, version)
+
+    def urandom(size: int, /) -> bytes:
+        return _entropy.randbytes(size) if _student_asks() else real_urandom(size)
+
+    random.Random.seed = seed  # type: ignore[method-assign]
+    vars(random).update(seed=vars(random)["_inst"].seed, _urandom=urandom)
+    os.urandom = urandom
+    vars(numpy.random.bit_generator)["randbits"] = _entropy.getrandbits
+
+
+def _student_asks() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__") in _GO_BETWEENS:
+        frame = frame.f_back
+    return frame is not None and is_students(frame)
