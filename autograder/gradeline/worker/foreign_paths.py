@@ -11,6 +11,7 @@ import io
 import os
 import pathlib
 import re
+import stat
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -36,7 +37,7 @@ _BAD_NAME = {
     errno.EINVAL,
     errno.EILSEQ,
 }
-_real_listdir = os.listdir
+_real_listdir, _real_stat = os.listdir, os.stat
 
 
 class _Given:
@@ -139,8 +140,11 @@ def _meant_by(missing: object, is_listing: bool) -> str | None:
         return None
     # A missing folder inside ours may be one that the code is about to make.
     is_far = _ON_A_DRIVE.match(path) or not Path(os.path.abspath(path)).is_relative_to(_given.home)
-    places = filter(None, [_in_any_case(parts), *_given.named_like(parts)])
-    return next((place for place in places if is_listing or is_far or os.path.isfile(place)), None)
+    for place in filter(None, [_in_any_case(parts), *_given.named_like(parts)]):
+        with contextlib.suppress(OSError):  # the code may have deleted it
+            if not stat.S_ISDIR(_real_stat(place).st_mode) or is_listing or is_far:
+                return place
+    return None
 
 
 def _parts(path: str) -> list[str]:

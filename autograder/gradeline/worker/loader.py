@@ -19,6 +19,7 @@ from gradeline.source.names import Uses
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Key, Program, describe_error
 from gradeline.source.slicing import needed_statements
+from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -151,7 +152,7 @@ class LoadedFile:
             tree = ast.Module([statement.node], [])
             # Annotations may name libraries that are missing here.
             flags = __future__.annotations.compiler_flag
-            exec(compile(tree, statement.cell.label, "exec", flags), self.namespace)
+            execute(tree, statement.cell.label, flags, self.namespace)
         except (MemoryError, Flood):
             raise
         except BaseException as error:

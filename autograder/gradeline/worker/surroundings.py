@@ -10,7 +10,7 @@ import time
 import warnings
 from typing import Any
 
-from gradeline.worker import foreign_paths, seeding, missing_libraries
+from gradeline.worker import foreign_paths, missing_libraries, seeding
 from gradeline.worker.callers import is_students
 from gradeline.worker.foreign_paths import save_file
 

@@ -57,8 +57,8 @@ def run(tmp_path_factory):
     (course / "datasets" / "seven.csv").write_text("7\n")
     with Grader(load_assignment(write_course(course, 'data = ["seven.csv"]')), jobs=1) as grader:
 
-        def run(body):
-            result = grader.grade({"hw.py": script(IMPORTS, act=body), **BROUGHT}, only="act")
+        def run(body, top=""):
+            result = grader.grade({"hw.py": script(IMPORTS + top, act=body), **BROUGHT}, only="act")
             assert not result.failure, (result.reason, result.staff_notes)
             return exercise_text(result.exercises[0])
 
@@ -109,6 +109,7 @@ def test_a_path_from_another_machine_is_read(run, reading):
         "not os.path.exists('/content/other.csv')",
         "os.makedirs('out/data/deep')\nos.listdir('out/data') == ['deep']",
         "not os.path.exists('Data') and os.listdir('Data') == ['seven.csv']",
+        "os.remove('n.json')\nnot os.path.exists('n.json')",
         "Path('fold1').mkdir()\nPath('fold1/m').touch()\nnot os.path.exists('fold2/m')",
         "Path('seven.csv').write_text('1')\nopen('data/seven.csv').read() == '7\\n'",
         # As a library that looks for its settings: the name is not one that it was given.
@@ -186,6 +187,11 @@ def test_a_stand_in_passes_values_on_and_is_hidden_from_libraries(run, code, exp
 )
 def test_a_stand_in_gives_no_value_of_its_own(run, code):
     assert "does nothing in grading, so it has no value" in run(code)
+
+
+def test_top_level_code_can_await(run):
+    top = "import asyncio\nparts = await asyncio.gather(*(asyncio.sleep(0, c) for c in 'done'))"
+    assert run("return ''.join(parts)", top) == ""
 
 
 def test_only_a_bad_name_is_passed_over_in_saving(tmp_path, monkeypatch):
