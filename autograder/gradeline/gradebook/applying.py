@@ -1,5 +1,6 @@
 """The steps of `gradeline apply` and `gradeline choose`, which run no student's code."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,7 +35,7 @@ def apply_choice(
 @contextmanager
 def _editing(folder: Path, marker: str | None) -> Iterator[tuple[Store, MarksFile]]:
     """Merges marks.csv first, since it was filled in before this command. Publishes last."""
-    with open_graded(folder) as store:
+    with _without_collection(), open_graded(folder) as store:
         if store.book.version.format_1_lateness is not None:
             raise UserError(
                 f"An earlier Gradeline wrote {folder}. "
@@ -51,3 +52,13 @@ def _editing(folder: Path, marker: str | None) -> Iterator[tuple[Store, MarksFil
             if not summary.changes:
                 say("No grade changed.")
             terminal.show_attention(summary)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The ledger's many small objects form no cycles, so looking for any only takes time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

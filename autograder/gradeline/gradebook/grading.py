@@ -15,7 +15,7 @@ from gradeline.course.assignment import Assignment
 from gradeline.gradebook.intake.download import SINGLE, Download, read_download
 from gradeline.gradebook.intake.roster import Roster
 from gradeline.gradebook.intake.students import Notice
-from gradeline.gradebook.ledger.attempts import counting_attempt
+from gradeline.gradebook.ledger.counting import counting_attempt
 from gradeline.gradebook.ledger.database import STORE_NAME
 from gradeline.gradebook.ledger.decisions import declare_on_time
 from gradeline.gradebook.ledger.facts import Delivery, RosterFile, UnusedEntries, Upload

@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from typing import ClassVar
 
 import pytest
 from gradebook_desk import Desk, write_course
@@ -15,7 +16,12 @@ def warm_grader(tmp_path_factory):
 
 
 class SharedGrader(nullcontext):
-    """The real grader, started once for all tests. Counts what it is given."""
+    """The real grader, started once for all tests. Counts what it is given.
+
+    It grades the same files only once, which is most of these tests' time.
+    """
+
+    results: ClassVar = {}
 
     def __init__(self, grader):
         super().__init__(self)
@@ -23,7 +29,10 @@ class SharedGrader(nullcontext):
 
     def grade(self, files):
         self.graded += 1
-        return self.grader.grade(files)
+        key = tuple(sorted(files.items()))
+        if key not in self.results:
+            self.results[key] = self.grader.grade(files)
+        return self.results[key]
 
 
 @pytest.fixture
@@ -31,6 +40,12 @@ def grader(warm_grader, monkeypatch):
     shared = SharedGrader(warm_grader)
     monkeypatch.setattr(pool, "Grader", lambda *_, **__: shared)
     return shared
+
+
+@pytest.fixture
+def own_grader(grader, monkeypatch):
+    """For a test that changes the exercises or their tests, which the shared grader would miss."""
+    monkeypatch.setattr(pool, "Grader", type(grader.grader))
 
 
 @pytest.fixture

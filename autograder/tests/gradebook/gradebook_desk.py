@@ -140,6 +140,18 @@ class Desk:
         arguments = (self.assignment, self.submissions, "--out", self.out, *options)
         return run("grade", *arguments, code=code)
 
+    def email(self, name, content, *options):
+        """Grades one file into the same folder."""
+        path = write_files(self.root / "mail", {name: content}) / name
+        return run("grade", self.assignment, path, "--out", self.out, *options)
+
+    def command(self, name, *arguments, code=0):
+        return run(name, self.out, *arguments, code=code)
+
+    def edit_settings(self, old, new):
+        path = self.assignment / "assignment.toml"
+        path.write_text(path.read_text().replace(old, new))
+
     def export(self, gradebook, column, *options, code=0):
         write_files(self.root, {"gradebook.csv": gradebook})
         arguments = ("--column", column, "--out", self.root / "upload.csv", *options)
@@ -164,8 +176,9 @@ class Desk:
             writer.writeheader()
             writer.writerows(rows)
 
-    def mark(self, student, exercise="why", **cells):
-        rows = self.marks
+    def mark(self, student, exercise="why", copy=None, **cells):
+        """Edits marks.csv, or the rows of an older copy, which then replaces it."""
+        rows = copy or self.marks
         own = [row for row in rows if (row["student"], row["exercise"]) == (student, exercise)]
         if own:
             own[0].update(cells)

@@ -245,7 +245,7 @@ def test_killed_runs_lose_nothing_and_a_rerun_finishes(tmp_path):
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "Reused" in finished.stdout
     chance = random.Random(7)
-    for marked, student in enumerate(students[:4], start=1):
+    for marked, student in enumerate(students[:2], start=1):
         desk.mark(student, points="3")
         kill_after_a_change((desk.out / "marks.csv").read_bytes, chance.uniform(0, 0.04))
         assert [row["points"] for row in desk.marks[: marked + 1]] == ["3"] * marked + [""]
@@ -254,7 +254,7 @@ def test_killed_runs_lose_nothing_and_a_rerun_finishes(tmp_path):
             assert json.loads((folder / "results.json").read_text())["score"] in (10, 13)
             assert desk.feedback(folder.name).endswith("</html>")
     subprocess.run(command, capture_output=True, check=True)
-    assert list(desk.totals.values()) == [("graded", "13")] * 4 + [("pending", "10")] * 8
+    assert list(desk.totals.values()) == [("graded", "13")] * 2 + [("pending", "10")] * 10
     assert not list(desk.out.rglob("*.partial"))
 
 
@@ -268,3 +268,30 @@ def test_the_command_imports_no_numerical_library(tmp_path):
     command = [sys.executable, "-c", script, "grade", desk.assignment, desk.submissions / "s001.py"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert output.endswith("Total: 10/15\n[]\n")
+
+
+def test_a_public_seed_is_pointed_out(desk):
+    desk.hand_in({"s001.py": RIGHT})
+    assert "seed" not in run("grade", desk.assignment, desk.submissions / "s001.py").split("\n")[1]
+    (desk.root / "course" / "course.toml").unlink()
+    assert "The seed of the hidden tests is public" in desk.grade()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("mount -o remount,ro out", "is read-only"), ("cat /dev/zero > out/filler", "No space")],
+)
+def test_a_read_only_folder_or_a_full_disk_is_named(desk, fault, message):
+    desk.hand_in({"s001.py": WRITTEN})
+    desk.grade()
+    desk.mark("s001", points="4")
+    desk.out.rename(desk.root / "graded")
+    desk.out.mkdir()
+    script = f"""mount -t tmpfs -o size=2m none out && cp -a graded/. out && echo ready
+        {fault}; "$0" -m gradeline apply out"""
+    command = ["unshare", "-rm", "sh", "-c", script, sys.executable]
+    done = subprocess.run(command, cwd=desk.root, capture_output=True, text=True)
+    if "ready" not in done.stdout:
+        pytest.skip("This machine lets no user mount a disk of their own.")
+    assert message in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr

@@ -1,7 +1,17 @@
+import csv
+import io
+import itertools
 import json
+import re
+import subprocess
+from contextlib import suppress
 
 import pytest
 from gradebook_desk import RIGHT, SQUARED, WRITTEN, answer
+
+from gradeline.core.errors import UserError
+from gradeline.gradebook.ledger.marks_file import MarksFile
+from gradeline.gradebook.ledger.opening import open_store
 
 PENDING = ("pending", "10")
 
@@ -208,3 +218,141 @@ def test_a_table_in_a_written_answer_is_not_read_as_marks(desk, separator):
         ("graded", "11"),
         ("graded", "15"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("s003,double,6", "'6' stands under answer"),
+        ("s003,double,6,Nearly", "'6' stands under answer"),
+        ("s003,double,6,5", "'6' stands under answer"),
+        ("s003,double,,,6", "a number, but no points"),
+        ("s003;double;6", "there is no exercise"),
+        ("s003,,,6", "there is no exercise"),
+    ],
+)
+def test_a_row_typed_in_another_order_is_refused(desk, line, message):
+    with (desk.out / "marks.csv").open("a") as file:
+        file.write(line + "\n")
+    assert message in desk.command("apply", code=1)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"answer": "4"}, "4 stands under answer"),
+        ({"out_of": "4"}, "out_of was changed"),
+        ({"note": "Good."}, "note was changed"),
+        ({"key": "4"}, "key is damaged"),
+    ],
+)
+def test_a_mark_typed_in_another_column_is_refused(desk, cells, message):
+    desk.mark("s001", **cells)
+    assert message in desk.command("apply", code=1)
+
+
+def test_sorting_one_column_alone_moves_no_mark(desk):
+    first, second, third = desk.marks
+    desk.save_marks(
+        [first | {"student": "s002", "points": "1"}, second | {"student": "s001"}, third]
+    )
+    assert "it is the row of s001" in desk.command("apply", code=1)
+
+
+def test_an_older_encoding_costs_no_comment_and_no_answer_stops_it(desk):
+    desk.email("s003.py", answer(why="Déjà vu."))
+    desk.mark("s001", points="4", comment="Σ is missing.")
+    desk.command("apply")
+    desk.mark("s002", points="3")
+    path = desk.out / "marks.csv"
+    path.write_bytes(path.read_text(encoding="utf-8-sig").encode("cp1252", errors="replace"))
+    desk.command("apply")
+    assert [desk.marks[0]["comment"], desk.marks[1]["points"]] == ["Σ is missing.", "3"]
+
+
+def hostile_answers(separator):
+    lines = ["student exercise points", "s001 why 5", "s002 double 0", "s002 double  0"]
+    lines = [line.replace(" ", separator) for line in lines]
+    yield "5"
+    yield f"x{separator}5"
+    yield f"{separator}5\n{lines[3]}\ns001{separator}why{separator}"
+    yield f'x{separator}{lines[0]}{separator}"\n{lines[1]}\n{lines[2]}'
+    yield "\n".join(["Mine.", *lines, "End."])
+
+
+def damaged_copies(rows, separator):
+    """With and without its keys, quotes and header."""
+    for width, quoted in itertools.product([8, 5], [True, False]):
+        header, *body = [list(rows[0])[:width], *(list(row.values())[:width] for row in rows)]
+        renamed = [name.replace("points", "score") for name in header]
+        swapped = [{"points": "answer", "answer": "points"}.get(name, name) for name in header]
+        for table in ([header, *body], body, [renamed, *body], [swapped, *body], [*body, header]):
+            output = io.StringIO()
+            csv.writer(output, delimiter=separator).writerows(table)
+            bare = "".join(separator.join(cells) + "\n" for cells in table)
+            yield output.getvalue() if quoted else bare
+
+
+@pytest.mark.parametrize(("typed", "saved"), [*zip(",;\t|,|", ",;\t|;,", strict=True)])
+def test_no_answer_becomes_a_mark_however_the_file_is_damaged(desk, typed, saved):
+    for text in hostile_answers(typed):
+        desk.email("s001.py", answer(why=text))
+        rows, path = desk.marks, desk.out / "marks.csv"
+        for copy in damaged_copies(rows, saved):
+            path.write_text(copy, newline="")
+            with open_store(desk.out) as store:
+                with suppress(UserError):
+                    MarksFile(store).merge()
+                store.refresh()
+                assert not store.book.marks, copy
+        path.unlink()
+
+
+def test_a_round_trip_through_libreoffice(desk):
+    texts = {
+        "00417": "x;5",
+        "1-2": '=1+1, "so" they say\n\nTrès bien: Σ',
+        "1234567890123456789": "x\t4",
+        "s004": "3/4",
+    }
+    desk.hand_in({f"{student}.py": answer(why=text) for student, text in texts.items()})
+    desk.grade()
+    desk.mark("s001", points="4.5", comment="- Très bien,\nbut why?")
+    desk.mark("s003", "bonus", points="1", comment="007")
+    desk.command("apply")
+    before, path = desk.marks, desk.out / "marks.csv"
+
+    def convert(source, form, *options):
+        command = ["soffice", f"-env:UserInstallation={(desk.root / 'office').as_uri()}"]
+        command += ["--headless", *options, "--convert-to", form, "--outdir", desk.root, source]
+        subprocess.run(command, check=True, capture_output=True)
+
+    # As its dialog offers: any of three separators, UTF-8, and dates recognised.
+    convert(path, "fods", "--infilter=CSV:44/59/9,34,76,1,,1033,false,true")
+    sheet = desk.root / "marks.fods"
+    filled = '<table:table-cell office:value-type="float" office:value="2.5"/>'
+    xml, count = re.subn(
+        r"(x;5.*?</table:table-cell>\s*)<table:table-cell table:number-columns-repeated=\"2\"/>",
+        rf"\1{filled}<table:table-cell/>",
+        sheet.read_text(encoding="utf-8"),
+        count=1,
+        flags=re.DOTALL,
+    )
+    assert count == 1
+    sheet.write_text(xml, encoding="utf-8")
+    convert(sheet, "csv:Text - txt - csv (StarCalc):59,34,76")
+    assert "\n417;" in (desk.root / "marks.csv").read_text(encoding="utf-8")
+    (desk.root / "marks.csv").replace(path)
+    desk.command("apply")
+    changed = [row for row in desk.marks if row not in before]
+    assert [(row["student"], row["points"]) for row in changed] == [("00417", "2.5")]
+
+
+@pytest.mark.parametrize("text", ["5", "1 000.5", "v1-0123456789-0123456789-mc", "a\rb,\nc\0,"])
+def test_no_answer_stops_the_marking(desk, text):
+    desk.email("s001.py", answer(why=text))
+    desk.mark("s002", points="1", double="a column named after an exercise")
+    desk.command("apply")
+    desk.mark("s001", points="5")
+    desk.command("apply")
+    assert [desk.totals[student][1] for student in ("s001", "s002")] == ["15", "11"]

@@ -1,12 +1,16 @@
 """Upgrades a store of format 1, which held only each student's latest work and marks."""
 
+import base64
 import json
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from gradeline.core.errors import UserError
 from gradeline.core.results import result_from_dict
 from gradeline.core.spec import Exercise
+from gradeline.gradebook.intake.roster import Roster
 from gradeline.gradebook.intake.students import Student
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.facts import (
@@ -22,6 +26,7 @@ from gradeline.gradebook.ledger.facts import (
     short_digest,
 )
 from gradeline.gradebook.ledger.grades import derive_grade
+from gradeline.gradebook.ledger.placing import add_roster_entries
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
 
@@ -38,7 +43,11 @@ def migrate(store: Store) -> None:
         _add_marks(store, records, at)
         _add_published_grades(store, records, at)
     if roster := store.setting("roster"):
-        store.add(RosterFile(*roster))
+        label, data = roster
+        store.add(RosterFile(label, data))
+        # Its times are those of the work at hand. Without a late policy they were never read.
+        with suppress(UserError):
+            add_roster_entries(store, Roster(base64.b64decode(data), label, with_times=True), ())
     for table in ("records", "results"):
         run(f"ALTER TABLE {table} RENAME TO format_1_{table}")
 

@@ -15,8 +15,8 @@ from gradeline.core.results import (
     late_penalty,
 )
 from gradeline.gradebook.intake.students import Notice, Student
-from gradeline.gradebook.ledger.attempts import attempt_lateness, counting_attempt, student_details
 from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.counting import attempt_lateness, counting_attempt, student_details
 from gradeline.gradebook.ledger.exercise_marks import (
     MarkRow,
     Question,
@@ -103,7 +103,8 @@ def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) 
         advice = " Its marks count once every exercise has one." if marked else ""
         questions.insert(0, Question(FAILURES[failure], outline.reason + advice))
     elif outline.assignment != version.digest and not by_hand:
-        advice = "Run `gradeline grade`, with this student's files if it asks for them."
+        is_stored = not book.uploads[upload].from_format_1
+        advice = "Run `gradeline grade` again." if is_stored else "Grade their files again."
         questions.append(Question(OUTDATED, advice))
     if attempt.question:
         questions.append(Question(WHICH_ATTEMPT, attempt.question))

@@ -105,7 +105,7 @@ class MarksFile:
     def _edits(
         self, sheet: Sheet, rows: Sequence[OwnedRow], problems: Problems
     ) -> list[tuple[OwnedRow, MarkEdit]]:
-        reader = RowEdits(self._store, rows, has_key_column=sheet.has_key_column)
+        reader = RowEdits(self._store, sheet, rows)
         filled: dict[tuple[str, str], OwnedRow] = {}
         edits = []
         for row in rows:

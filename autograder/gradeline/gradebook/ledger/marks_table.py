@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from gradeline.core.errors import UserError
+from gradeline.core.wording import printable
 from gradeline.gradebook.intake.matching import loosely
 from gradeline.gradebook.intake.table import Row, Table, fold, read_table, unescape
 from gradeline.gradebook.ledger.book import Book
@@ -32,7 +33,10 @@ class SheetRow:
 class Sheet:
     table: Table
     rows: list[SheetRow]
-    has_key_column: bool
+    columns: dict[str, int | None]
+
+    def has(self, column: str) -> bool:
+        return self.columns[column] is not None
 
 
 def read_sheet(
@@ -45,44 +49,46 @@ def read_sheet(
             f"{label} has no header row above its marks. Make this its first row: "
             + ",".join(COLUMNS)
         )
-    columns = [table.column(fold(name), f"{name}s") for name in COLUMNS]
+    columns = {name: table.column(fold(name), f"{name}s") for name in COLUMNS}
     extra: dict[str, int] = {}
     for column in range(len(table.header.cells)):
         name = unescape(table.header[column])
-        if column not in columns:
+        if column not in columns.values():
             extra[name if name and name not in extra else f"column {column + 1}"] = column
-    rows = []
-    for row in table.rows:
-        student, exercise, answer, points, comment, out_of, note, key = (row[c] for c in columns)
-        added = {name: unescape(row[column]) for name, column in extra.items()}
-        text = unescape(comment).replace("\r\n", "\n").replace("\r", "\n")
-        rows.append(
-            SheetRow(
-                row,
-                unescape(student),
-                exercise,
-                unescape(answer),
-                points,
-                None if columns[COLUMNS.index("comment")] is None else text,
-                out_of,
-                note,
-                key,
-                added,
-            )
-        )
-    return Sheet(table, rows, columns[-1] is not None)
+    rows = [_sheet_row(row, columns, extra) for row in table.rows]
+    return Sheet(table, rows, columns)
+
+
+def _sheet_row(row: Row, columns: dict[str, int | None], extra: dict[str, int]) -> SheetRow:
+    """An older encoding is refused only in the cells that staff fill in."""
+    comment = unescape(row[columns["comment"]]).replace("\r\n", "\n").replace("\r", "\n")
+    return SheetRow(
+        row,
+        unescape(row.raw(columns["student"])),
+        row[columns["exercise"]],
+        unescape(row.raw(columns["answer"])),
+        row[columns["points"]],
+        None if columns["comment"] is None else comment,
+        row[columns["out_of"]],
+        row.raw(columns["note"]),
+        row[columns["key"]],
+        {name: unescape(row[column]) for name, column in extra.items()},
+    )
 
 
 def spilled_rows(sheet: Sheet, book: Book) -> Iterator[SheetRow]:
     """The rows that are pieces of an answer, as when a file was saved without its quotes."""
-    if sheet.table.column("answer", "answers") is None:
+    if not sheet.has("answer"):
         return
     separator, whole = sheet.table.delimiter, {row.answer for row in sheet.rows}
     starts: dict[str, list[str]] = {}  # of the answer's own row, by student
     pieces = set()
     for upload, outline in book.outlines.items():
         for exercise, answer in outline.answers.items():
-            if separator in answer and (cell := answer_cell(answer).strip()) not in whole:
+            if (
+                separator in answer
+                and (cell := printable(answer_cell(answer)).strip()) not in whole
+            ):
                 first, *rest = cell.splitlines()
                 pieces |= {fold(line) for line in rest if separator in line}
                 for student in book.owners(upload) if separator in first else ():
@@ -99,6 +105,6 @@ def _is_a_marks_row(line: str, students: Collection[str], exercises: Collection[
     """An answer stands after its row's ids, so a header found at or below those is a student's."""
     cells = [loosely(cell) for cell in _SEPARATORS.split(line) if cell.strip()]
     named = set(cells) & set(map(loosely, exercises))
-    if ANY_KEY.search(line) or (len(cells) > 2 and named - set(COLUMNS)):
+    if ANY_KEY.search(line) or (len(cells) > 2 and cells[1] in named - set(COLUMNS)):
         return True
     return bool(named) and not set(cells).isdisjoint(set(map(loosely, students)) - set(COLUMNS))

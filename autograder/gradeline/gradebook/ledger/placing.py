@@ -7,8 +7,8 @@ from gradeline.gradebook.intake.download import Download
 from gradeline.gradebook.intake.entries import Entry
 from gradeline.gradebook.intake.roster import Roster
 from gradeline.gradebook.intake.students import Student, Submission
-from gradeline.gradebook.ledger.attempts import student_details
 from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.counting import student_details
 from gradeline.gradebook.ledger.facts import Placement, Rename, RosterEntry
 from gradeline.gradebook.ledger.marking import carry_marks
 from gradeline.gradebook.ledger.receiving import origin

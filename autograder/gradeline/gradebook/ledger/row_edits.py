@@ -9,10 +9,12 @@ from gradeline.gradebook.ledger.exercise_marks import CLEAR
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, FORMAT_1_MARKER, StoredMark
 from gradeline.gradebook.ledger.marking import MarkEdit, MarkTarget, check_mark, marks_for
 from gradeline.gradebook.ledger.marks import ANY_KEY, RowKey, answer_cell, note_digest
+from gradeline.gradebook.ledger.marks_table import Sheet
 from gradeline.gradebook.ledger.row_owners import OwnedRow
 from gradeline.gradebook.ledger.store import Store
 
 _ORDER = "Type points under the heading points, and words under comment."
+_LETTERS_IN_A_DATE = 12
 
 
 def given_points(row: OwnedRow) -> float | None:
@@ -28,9 +30,10 @@ def given_points(row: OwnedRow) -> float | None:
 class RowEdits:
     """Each method raises ValueError for a row that cannot be understood."""
 
-    def __init__(self, store: Store, rows: Sequence[OwnedRow], *, has_key_column: bool) -> None:
+    def __init__(self, store: Store, sheet: Sheet, rows: Sequence[OwnedRow]) -> None:
         self._store, self._book = store, store.book
-        self._has_key_column = has_key_column
+        self._sheet = sheet
+        self._has_key_column = sheet.has("key")
         self._keys = {(row.student, row.exercise): row.key for row in rows if row.key}
         self._answer_ids = {
             r.student: r.key.answer_id for r in rows if _names_an_upload(r.key) if r.key
@@ -42,7 +45,9 @@ class RowEdits:
         if not (edit.sets_points or edit.comment is not None or edit.extra):
             return None
         cells, answers = row.cells, self._answers(row)
-        if fold(cells.points) in filter(None, answers) and fold(cells.answer) not in answers:
+        under_points = fold(cells.points) in filter(None, answers) and self._sheet.has("answer")
+        under_answer = fold(cells.answer) in answers or not _is_like_points(cells.answer)
+        if under_points and not under_answer:
             raise ValueError("the student's answer stands under points. Put the headings back.")
         if edit.sets_points and edit.target.exercise not in (BONUS, DEDUCTION):
             check_mark(edit.target, edit.points, "", 0)
@@ -55,8 +60,7 @@ class RowEdits:
             raise ValueError(f"its out_of was changed from {key.out_of:g}. {_ORDER}")
         if cells.note and key.note and note_digest(cells.note) != key.note:
             raise ValueError(f"its note was changed, and notes are not kept. {_ORDER}")
-        is_number = not cells.points and parse_number(cells.answer) is not None
-        if is_number and all(" " in text or not text for text in self._answers(row) or [""]):
+        if not cells.points and parse_number(cells.answer) is not None and self._are_words(row):
             raise ValueError(f"{cells.answer} stands under answer. {_ORDER}")
 
         points, cleared = given_points(row), cells.points.lower() == CLEAR
@@ -160,11 +164,21 @@ class RowEdits:
         versions = [v for v in newest_first if v.digest == digest] + newest_first
         return next((e.points for v in versions for e in v.exercises if e.id == row.exercise), 0)
 
+    def _are_words(self, row: OwnedRow) -> bool:
+        """Whether no spreadsheet could have turned this student's answers into a number."""
+        outlines = map(self._book.outline, self._book.work.get(row.student, ()))
+        texts = [text for outline in outlines for text in outline.answers.values() if text]
+        return all(sum(map(str.isalpha, text)) > _LETTERS_IN_A_DATE for text in texts)
+
     def _answer(self, row: OwnedRow, upload: int) -> str:
         return fold(answer_cell(self._book.outline(upload).answers.get(row.exercise, "")))
 
     def _answers(self, row: OwnedRow) -> list[str]:
         return [self._answer(row, upload) for upload in self._book.work.get(row.student, ())]
+
+
+def _is_like_points(cell: str) -> bool:
+    return not cell or parse_number(cell) is not None
 
 
 def _names_an_upload(key: RowKey | None) -> bool:

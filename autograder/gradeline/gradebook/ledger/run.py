@@ -10,7 +10,7 @@ from gradeline.core.errors import UserError
 from gradeline.core.results import Result
 from gradeline.core.spec import Exercise
 from gradeline.course.assignment import PUBLIC_SEED, Assignment, kit
-from gradeline.gradebook.ledger.attempts import counting_attempt
+from gradeline.gradebook.ledger.counting import counting_attempt
 from gradeline.gradebook.ledger.facts import AssignmentVersion, Upload
 from gradeline.gradebook.ledger.receiving import files_digest
 from gradeline.gradebook.ledger.store import Store
@@ -85,9 +85,11 @@ class Run:
 
     def _is_due(self, upload: Upload) -> bool:
         outline = self._store.book.outline(upload.number)
-        if outline.assignment != self._assignment or outline.failure == "grader-error":
-            return bool(upload.refusal) or self._store.has_files(upload.content)
-        return upload.number in self._given and (self._regrade or outline.engine != self._engine)
+        is_stale = outline.assignment != self._assignment or outline.failure == "grader-error"
+        if upload.number in self._given:
+            is_stale = is_stale or self._regrade or outline.engine != self._engine
+        # Format 1 stored no files.
+        return is_stale and (bool(upload.refusal) or self._store.has_files(upload.content))
 
     def save(self, results: Iterable[tuple[Upload, Result]]) -> Iterator[Upload]:
         """Yields each upload as its result arrives."""

@@ -40,13 +40,15 @@ def read_standings(folder: Path) -> Standings:
         grades = merged_grades(store, marks)
         moved = [f"  {c.student}: {change_text(c)}" for c in unlisted_changes(store)]
         owner, points = store.setting("owner"), store.book.version.points
+        is_upgraded = store.book.version.format_1_lateness is not None
+    command = "`gradeline grade` again" if is_upgraded else f"`gradeline apply {folder}`"
     notes = list(_waiting(grades))
     notes += [f"{n.topic}: {n.subject}: {n.detail}" for n in marks.notices]
     if moved:
         notes += ["", "Grades that changed:", *moved]
         notes.append(
             "The export has your latest marks. To bring them into grades.csv and the feedback "
-            f"pages, run `gradeline apply {folder}`."
+            f"pages, run {command}."
         )
     students = [Standing(grade.student, grade.status, grade.total) for grade in grades]
     return Standings(f"{owner['name']}, from {owner['course']}", points, students, notes)
@@ -71,5 +73,5 @@ def _waiting(grades: Iterable[Grade]) -> Iterator[str]:
         for topic in {question.topic for question in grade.questions}:
             counts[topic] += 1
     if counts:
-        yield "Why some grades are not final (report.html has the students):"
+        yield "\nWhy some grades are not final (report.html has the students):"
         yield from (f"  {topic}: {count:,}" for topic, count in sorted(counts.items()))

@@ -16,7 +16,7 @@ from gradeline.gradebook.ledger.changes import grade_text
 from gradeline.gradebook.ledger.facts import AssignmentVersion, GradeChange
 from gradeline.gradebook.ledger.grades import TO_MARK, Grade
 from gradeline.gradebook.ledger.stored_form import local_time
-from gradeline.gradebook.output.summary import Line, Summary
+from gradeline.gradebook.output.summary import StudentLine, Summary
 
 
 @cache
@@ -30,6 +30,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": format_number, "grade": grade_text, "time": local_time}
+    templates.filters["link"] = _link
     return templates
 
 
@@ -66,22 +67,29 @@ def _explained(exercise: ExerciseResult, conceal: bool) -> dict[str, Any]:
 
 
 def report_page(summary: Summary, changes: Sequence[GradeChange]) -> str:
-    def cells(line: Line) -> str:
-        points = line.grade.points
-        return "".join([_cell(points.get(e.id), e.points) for e in summary.version.exercises])
-
     return _render(
         "report.html",
         spec=summary.version,
         summary=summary,
         changes=changes,
         to_mark=TO_MARK,
-        link=_link,
-        cells=cells,
+        student_rows="\n".join(_student_row(line, summary) for line in summary.lines),
     )
 
 
-# A large class has tens of thousands of these two, and a template's macro is slow to call.
+def _student_row(line: StudentLine, summary: Summary) -> str:
+    """A large class has tens of thousands of cells, which a template is slow to fill."""
+    grade = line.grade
+    cells = [
+        f'<th scope="row">{_link(grade.student.label, line.folder)}</th>',
+        f'<td class="number"><b>{format_number(grade.total)}</b></td>',
+        f'<td class="{"none" if grade.total is None else "soft"}">{grade.status}</td>',
+        *[_cell(extra or None, 0) for extra in line.extras],
+        *[_cell(grade.points.get(e.id), e.points) for e in summary.version.exercises],
+    ]
+    return f"<tr>{''.join(cells)}</tr>"
+
+
 @cache
 def _cell(points: float | None, maximum: float) -> str:
     style = "" if points is None or points >= maximum else " part" if points else " none"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from gradeline.core.atomic import write_atomically
 from gradeline.gradebook.intake.table import format_number, to_csv
@@ -32,8 +33,12 @@ def published(store: Store, marks: MarksFile) -> Iterator[Summary]:
 
 
 def _grades_csv(summary: Summary) -> str:
-    rows = [["student", "status", *summary.exercises, *summary.extra_columns, "total"]]
+    """Numbers need no escaping, and a large class has few that differ."""
+    number = cache(format_number)
+    lines = [to_csv([["student", "status", *summary.exercises, *summary.extra_columns, "total"]])]
     for line in summary.lines:
-        numbers = [*map(line.grade.points.get, summary.exercises), *line.extras, line.grade.total]
-        rows.append([line.grade.student.id, line.grade.status, *map(format_number, numbers)])
-    return to_csv(rows)
+        grade = line.grade
+        numbers = [*map(grade.points.get, summary.exercises), *line.extras, grade.total]
+        start = to_csv([[grade.student.id, grade.status]]).rstrip("\r\n")
+        lines.append(",".join([start, *map(number, numbers)]) + "\r\n")
+    return "".join(lines)

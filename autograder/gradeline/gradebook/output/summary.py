@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from gradeline.core.results import Diagnosis, Status, add_points
+from gradeline.core.results import Diagnosis, Status
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.ledger.facts import AssignmentVersion, GradeChange
 from gradeline.gradebook.ledger.grades import FAILURES, NOTES, TO_MARK, Grade
 
 _BINS = 10
-_PENALTY, _ADJUSTMENT = "late penalty", "bonus or deduction"
+# With a space, no exercise has such an id.
+_PENALTY, _BONUS, _DEDUCTION = "late penalty", "bonus points", "deducted points"
 
 
 @dataclass(frozen=True)
-class Line:
+class StudentLine:
     grade: Grade
     folder: str
     extras: list[float | None]  # one for each of the summary's extra columns
@@ -70,9 +71,9 @@ class Summary:
         self.folders = folders
         self.changes = changes  # those that no run has listed yet
         self.extra_columns = [_PENALTY] * bool(version.late)
-        self.extra_columns += [_ADJUSTMENT] * any(grade.adjustments for grade in grades)
+        self.extra_columns += [_BONUS, _DEDUCTION] * any(grade.adjustments for grade in grades)
         self.lines = [
-            Line(grade, folders[grade.student.id], self._extras(grade)) for grade in grades
+            StudentLine(grade, folders[grade.student.id], self._extras(grade)) for grade in grades
         ]
         self.exercises = {e.id: _exercise_summary(e, grades) for e in version.exercises}
         self.totals = [grade.total for grade in grades if grade.total is not None]
@@ -89,8 +90,9 @@ class Summary:
             self._notify(notice.topic, notice.detail, (notice.subject, ""))
 
     def _extras(self, grade: Grade) -> list[float | None]:
-        adjustment = add_points(adjustment.points for adjustment in grade.adjustments)
-        values = {_PENALTY: grade.penalty, _ADJUSTMENT: adjustment}
+        values = {_PENALTY: grade.penalty, _BONUS: 0, _DEDUCTION: 0}
+        for adjustment in grade.adjustments:
+            values[_BONUS if adjustment.points > 0 else _DEDUCTION] += abs(adjustment.points)
         return [None if grade.total is None else values[name] for name in self.extra_columns]
 
     def _notify(self, topic: str, detail: str, subject: tuple[str, str]) -> None:
@@ -107,7 +109,7 @@ class Summary:
         }
 
     @property
-    def mistakes(self) -> list[tuple[str, Diagnosis, list[Line]]]:
+    def mistakes(self) -> list[tuple[str, Diagnosis, list[StudentLine]]]:
         """Each with its exercise and who made it, the most common first."""
         made = defaultdict(list)
         for line in self.lines:

@@ -1,0 +1,176 @@
+"""Random weeks of grading, with kills, against the model."""
+
+import itertools
+import os
+import re
+import signal
+import sqlite3
+import sys
+import warnings
+from dataclasses import dataclass, field
+
+from gradebook_desk import Desk, answer, run, write_files
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from ledger_model import TESTED, Model, Work
+
+from gradeline.cli import main
+
+PEOPLE = ["s001", "s002", "s003"]
+WORKS = [Work(body, why) for body in TESTED for why in ("One reason.", "Another,\nlonger one.")]
+works, people = st.sampled_from(WORKS), st.sampled_from(PEOPLE)
+kills = st.none() | st.integers(0, 45)  # how many writes the command survives
+cells = st.sampled_from(["1", "2", "3", ""])
+
+
+def text(work):
+    return answer(work.body, work.why)
+
+
+def run_until_killed(arguments, writes, log):
+    """In a real process, which gets SIGKILL just before that write to the store or a file."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # of forking beside threads
+        child = os.fork()
+    if child:
+        _, status = os.waitpid(child, 0)
+        assert os.waitstatus_to_exitcode(status) in (0, -signal.SIGKILL), log.read_text()
+        return log.read_text()
+    count, connect, replace = itertools.count(), sqlite3.connect, os.replace
+
+    def write(statement="file"):
+        if not statement.startswith(("SELECT", "PRAGMA", "BEGIN")) and next(count) == writes:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def traced(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_trace_callback(write)
+        return database
+
+    try:
+        sqlite3.connect, os.replace = traced, lambda *paths: write() or replace(*paths)
+        sys.stdout = log.open("w")
+        main(list(map(str, arguments)), standalone_mode=False)
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+@dataclass
+class Copy:
+    rows: list
+    shown: list  # the model's view of each row
+    edits: dict = field(default_factory=dict)
+
+
+class Week(RuleBasedStateMachine):
+    def __init__(self, root):
+        super().__init__()
+        self.desk, self.model = Desk(root), Model()
+        self.ids = {person: person for person in (*PEOPLE, "s004")}
+        self.copies, self.totals = [], {}
+
+    def command(self, kill, *arguments):
+        """A killed command is run again. Between them, the two must list every change."""
+        log = self.desk.root / "log"
+        output = "" if kill is None else run_until_killed(arguments, kill, log)
+        output += run(*arguments)
+        totals = self.desk.totals
+        assert totals == {self.ids[person]: self.model.grade(person) for person in self.model.work}
+        for student, before in self.totals.items():
+            if totals.get(student) != before:
+                was = before[1] + (" (pending)" if before[0] == "pending" else "")
+                assert f"  {student}: {was} to " in output
+        self.totals = totals
+        for person in self.model.work:
+            comments = re.findall(r"Only for (\w+)", self.desk.feedback(self.ids[person]))
+            assert set(comments) <= {person}
+            assert f">{totals[self.ids[person]][1]} <span" in self.desk.feedback(self.ids[person])
+
+    def grade(self, kill, *arguments):
+        self.command(kill, "grade", self.desk.assignment, *arguments, "--out", self.desk.out)
+
+    @initialize(first=st.tuples(works, works, works), kill=kills)
+    def start(self, first, kill):
+        self.download(dict(zip(PEOPLE, first, strict=True)), kill)
+
+    @rule(changed=st.dictionaries(people, works, max_size=2), kill=kills)
+    def download(self, changed, kill):
+        self.downloaded = getattr(self, "downloaded", {}) | changed
+        self.desk.hand_in({f"{person}.py": text(work) for person, work in changed.items()})
+        for person, work in self.downloaded.items():
+            self.model.hand_in(person, work)
+        self.grade(kill, self.desk.submissions)
+
+    @rule(person=people, work=works, kill=kills)
+    def email(self, person, work, kill):
+        folder = write_files(self.desk.root / "mail", {f"{person}.py": text(work)})
+        self.model.hand_in(person, work)
+        self.grade(kill, folder / f"{person}.py")
+
+    @rule(grouped=st.booleans(), name=st.sampled_from(["s003", "x003", "y003"]), kill=kills)
+    def change_roster(self, grouped, name, kill):
+        group = "red" if grouped else ""
+        roster = f"student,submission,group\ns001,,red\ns004,,{group}\n{name},s003,\n"
+        write_files(self.desk.root, {"roster.csv": roster})
+        self.model.grouped, self.ids["s003"] = grouped, name
+        self.grade(kill, self.desk.submissions, "--roster", self.desk.root / "roster.csv")
+
+    @rule(kill=kills)
+    def change_maximum(self, kill):
+        old, self.model.maximum = self.model.maximum, 13 - self.model.maximum
+        self.desk.edit_settings(f"points = {old}\n", f"points = {self.model.maximum}\n")
+        self.grade(kill)
+
+    @rule(data=st.data(), cell=cells | st.just("clear"), kill=kills)
+    def mark(self, data, cell, kill):
+        person = data.draw(st.sampled_from(sorted(self.model.work)))
+        exercise = "double" if person == "s004" else data.draw(st.sampled_from(["why", "double"]))
+        comment = (
+            {"comment": f"Only for {person}"} if exercise == "double" and cell.isdigit() else {}
+        )
+        self.desk.mark(self.ids[person], exercise, points=cell, **comment)
+        self.model.edit(self.model.show(person, exercise), cell)
+        self.command(kill, "apply", self.desk.out)
+
+    @rule(markers=st.integers(1, 2))
+    def hand_out_copies(self, markers):
+        persons = {name: person for person, name in self.ids.items()}
+        for _ in range(markers):
+            rows = self.desk.marks
+            shown = [self.model.show(persons[row["student"]], row["exercise"]) for row in rows]
+            self.copies.append(Copy(rows, shown))
+
+    @precondition(lambda self: self.copies)
+    @rule(data=st.data(), kill=kills)
+    def put_a_copy_in_place(self, data, kill):
+        copy = self.copies[data.draw(st.integers(0, len(self.copies) - 1))]
+        own = [n for n, row in enumerate(copy.shown) if row.target[:2] != ("s004", "why")]
+        copy.edits |= data.draw(st.dictionaries(st.sampled_from(own), cells, max_size=3))
+        for position, cell in sorted(copy.edits.items()):
+            copy.rows[position]["points"] = cell
+            self.model.edit(copy.shown[position], cell)
+        self.desk.save_marks(copy.rows)
+        self.command(kill, "apply", self.desk.out)
+
+
+def test_no_mark_is_lost_or_moved_and_no_change_goes_unlisted(tmp_path_factory, grader):
+    for person, work in itertools.product(PEOPLE, WORKS):  # a forked child cannot use the grader
+        grader.grade({f"{person}.py": text(work).encode()})
+    run_state_machine_as_test(
+        seed(13)(lambda: Week(tmp_path_factory.mktemp("week"))),
+        settings=settings(
+            max_examples=5,
+            stateful_step_count=20,
+            deadline=None,
+            database=None,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
