@@ -174,3 +174,16 @@ def test_no_mark_is_lost_or_moved_and_no_change_goes_unlisted(tmp_path_factory, 
             suppress_health_check=list(HealthCheck),
         ),
     )
+
+
+def test_a_kill_at_any_write_loses_no_mark_and_hides_no_change(desk):
+    desk.email("s001.py", text(WORKS[0]))
+    desk.mark("s001", points="0")
+    desk.command("apply")
+    for writes in range(20):
+        before, after = writes % 2, (writes + 1) % 2
+        desk.mark("s001", points=str(after))
+        killed = run_until_killed(["apply", desk.out], writes, desk.root / "log")
+        assert f"s001: 1{before} to 1{after}" in killed + desk.command("apply")
+        assert f">1{after} <span" in desk.feedback("s001")
+    assert "Grades that changed" in killed, "The last kill must come after the last write."
