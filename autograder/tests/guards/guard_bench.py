@@ -135,9 +135,12 @@ class Pair:
     guarded: Bench
     unguarded: Bench
 
-    def stops(self, code, because="PermissionError", **names):
-        """The attack must fail for the reason given, and must work once the guards are off."""
-        verdict = self.guarded.attempt(code, **names)
+    def stops(self, code, because="PermissionError", then="", **names):
+        """The attack must fail for the reason given, and must work once the guards are off.
+
+        `then` is code that gives a guard the time to notice.
+        """
+        verdict = self.guarded.attempt(code + then, **names)
         assert not verdict.passed
         assert because in verdict.feedback
         attack = (code, *names.items())

@@ -143,7 +143,7 @@ for n in range(20):
 
 @pytest.mark.parametrize("hoard", HOARDS)
 def test_the_disk_cannot_be_filled(locally, hoard):
-    locally.stops(HOARDS[hoard] + LINGER, because="wrote too many files")
+    locally.stops(HOARDS[hoard], then=LINGER, because="wrote too many files")
 
 
 def test_one_file_cannot_be_huge(anywhere):
@@ -175,7 +175,7 @@ threading.stack_size(2**16)
 done = threading.Event()
 for _ in range(300):
     threading.Thread(target=done.wait, daemon=True).start()"""
-    anywhere.stops(crowd + LINGER, because="more than 256 threads")
+    anywhere.stops(crowd, then=LINGER, because="more than 256 threads")
 
 
 def test_scratch_folders_are_removed_however_they_are_left(anywhere):
