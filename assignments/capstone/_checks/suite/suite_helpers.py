@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from gradeline import as_array, assert_close, assert_unchanged, fail, is_close
 
@@ -137,7 +138,7 @@ def assert_preprocesses(student, train, test, numeric, categorical):
 
 def _transformed(steps, rows, unlisted):
     result = steps.transform(rows)
-    first_row = np.asarray(result)[0] if np.ndim(result) == 2 else ()
+    first_row = np.asarray(result)[0] if np.ndim(result) == 2 and not issparse(result) else ()
     if texts := {cell for cell in first_row if isinstance(cell, str)}:
         gets_through = texts & set(rows[unlisted].iloc[0])
         fail("The output still holds text.", mistake="other_columns" if gets_through else None)

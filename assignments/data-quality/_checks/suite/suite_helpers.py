@@ -53,9 +53,9 @@ def assert_same_marks(result, expected):
 
 
 def as_names(result, target):
-    if isinstance(result, set):
+    if isinstance(result, set | frozenset):
         result = sorted(result, key=str)
-    is_flat = isinstance(result, list | tuple | np.ndarray | pd.Series)
+    is_flat = pd.api.types.is_list_like(result) and not isinstance(result, dict | pd.DataFrame)
     if not (is_flat and all(isinstance(name, str) for name in result)):
         mistake = "not_names" if _holds_decimals(result) else None
         fail("The result should be a list of column names.", mistake=mistake)
@@ -67,7 +67,7 @@ def as_names(result, target):
 def _holds_decimals(result):
     if isinstance(result, dict):
         result = list(result.values())
-    if isinstance(result, np.ndarray | pd.Series | pd.DataFrame):
+    if isinstance(result, np.ndarray | pd.Series | pd.Index | pd.DataFrame):
         result = np.asarray(result).ravel().tolist()
     if isinstance(result, list | tuple):
         return any(map(_holds_decimals, result))
@@ -81,7 +81,7 @@ def assert_known_columns(names):
 
 def assert_ranked(student, data, target, expected):
     result = assert_unchanged(student.rank_features, data, target)
-    if isinstance(result, set):
+    if isinstance(result, set | frozenset):
         fail("A set has no order. The result should be a list.")
     if as_names(result, target) != expected:
         fail("The ranking is wrong.", detail=f"The ranking should be {expected}.")

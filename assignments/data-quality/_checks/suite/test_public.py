@@ -76,7 +76,7 @@ def test_no_amount(student):
     """Gives nan for gaps, and for text that is not an amount."""
     for value in ["n/a", "unknown", "", "3 or 4", "ask", nan, None]:
         result = student.parse_amount(value)
-        if not (isinstance(result, float) and np.isnan(result)):
+        if not (pd.api.types.is_scalar(result) and is_close(result, nan)):
             mistake = "gap_as_zero" if is_close(result, 0) else None
             fail("The result should be np.nan.", mistake=mistake)
 
