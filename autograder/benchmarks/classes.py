@@ -64,8 +64,8 @@ def of_examples(parent: Path, assignment: Assignment, size: int) -> Class:
         files, wrong = solution_files(assignment), set()
         if declared[file]:
             example = declared[file][number * len(declared[file]) // size]
-            files = sources[file].files(example["exercise"], example["name"])
-            wrong = {example["exercise"]} if file == "mistakes" else set()
+            files = sources[file].files(example.exercise, example.name)
+            wrong = {example.exercise} if file == "mistakes" else set()
         student = f"s{number + 1:03}"
         made.wrong[student] = wrong
         (made.folder / student).mkdir()

@@ -1,6 +1,5 @@
 """Gradeline. The names here are all that an assignment's author needs besides pytest."""
 
-import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -26,8 +25,7 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command starts without numpy and pytest."""
     if name not in __all__:
         raise AttributeError(name)
-    modules = map(importlib.import_module, _HOMES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    from gradeline.judge import compare, decorators, proxy
 
-
-_HOMES = ("gradeline.judge.compare", "gradeline.judge.decorators", "gradeline.judge.proxy")
+    homes = (compare, decorators, proxy)
+    return next(getattr(module, name) for module in homes if hasattr(module, name))

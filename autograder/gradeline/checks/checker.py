@@ -33,7 +33,7 @@ def check_cells(handout: Handout, name: str, cells: list[str]) -> Reply:
         notebook = {"cells": [{"source": cell} for cell in cells]}
         return handout.files("\n".join(cells)) | {_HISTORY: json.dumps(notebook).encode()}
 
-    return reply(handout.check(files, main=_HISTORY, only=name, with_prerequisites=True), name)
+    return reply(handout.check(files, main=_HISTORY, only=name), name)
 
 
 def check_saved(handout: Handout, notebook: str) -> Reply:
@@ -55,6 +55,6 @@ def reply(result: Result, name: str) -> Reply:
     if not report.is_started(exercise):
         return False, f"{report.verdict(exercise)}. Fill in the TODO, run that cell, check again."
     lines = [f"{report.verdict(exercise)}.\n", report.explanation(exercise)]
-    if f"{name} is not defined." in lines[-1]:
+    if exercise.is_absent:
         lines.append("Have you run its cell since the notebook started?")
     return False, "\n".join(lines)

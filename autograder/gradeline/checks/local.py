@@ -7,17 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from gradeline.checks.process import LocalWorker
 from gradeline.checks.recording import RecordedKey, RecordedReference, prerequisite
 from gradeline.core.archive import Files, gather, is_litter, list_path
-from gradeline.core.errors import Unreadable
+from gradeline.core.errors import MachineFault, Unreadable
 from gradeline.core.results import Result
 from gradeline.core.spec import Exercise, Limits, Spec
 from gradeline.judge.judging import Judge
 from gradeline.judge.link import Link
 from gradeline.judge.suite import Suite, with_collected
+from gradeline.protocol.jobs import GradeJob
 
 RECORDING = "_checks/recording.json"
 SUITE = "_checks/suite"
@@ -67,15 +67,17 @@ class Handout:
         suite = Suite(self.folder / SUITE, self.spec, self.folder / "data", seed=None)
         reference = suite.answer_key = RecordedReference(self.recording)
         key = RecordedKey(self.recording)
-        return Judge(suite, key, start_worker, partial(prerequisite, reference))
+        return Judge(suite, key, start_worker, lambda *_: partial(prerequisite, reference))
 
     def check(
         self,
         files: Callable[[], Files] | None = None,
         start_worker: Callable[[], Link] | None = None,
-        **options: Any,
+        *,
+        main: str | None = None,
+        only: str | None = None,
     ) -> Result:
-        """By default, checks the folder's own files. `options` are `Judge.grade`'s."""
+        """By default, checks the folder's own files. `main` and `only` are as in `GradeJob`."""
         if (found := self.recording.get("format")) != RECORDING_FORMAT:
             reason = (
                 f"The files in _checks come from different handouts: the recording has version "
@@ -100,8 +102,11 @@ class Handout:
         os.chdir(self.folder)
         try:
             work = (files or self.files)()
-            return with_collected(judge.suite, lambda: judge.grade(work, ("public",), **options))
-        except Unreadable as problem:
+            job = GradeJob(
+                work, ("public",), main, only, with_prerequisites=True, lists_skipped=False
+            )
+            return with_collected(judge.suite, lambda: judge.grade(job))
+        except (Unreadable, MachineFault) as problem:
             return Result(failure="unreadable", reason=str(problem))
         finally:
             os.chdir(home)

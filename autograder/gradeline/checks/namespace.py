@@ -10,22 +10,21 @@ import numpy as np
 from gradeline.checks.checker import Reply, reply
 from gradeline.checks.local import Handout
 from gradeline.core.spec import Exercise
-from gradeline.judge.connection import InProcess
-from gradeline.source.program import Program
+from gradeline.judge.link import InProcess
+from gradeline.protocol.messages import Answer, Load, Loaded
+from gradeline.worker.repairs import is_blank
 from gradeline.worker.session import Session
 
 
 def check_namespace(folder: Path, name: str, env: dict[str, Any]) -> Reply:
     def start_worker() -> InProcess:
         link = InProcess({})
-        link.session = _Loaded(_copy(env))
+        link.session = _AlreadyLoaded(_copy(env))
         return link
 
     states = random.getstate(), np.random.get_state()
     try:
-        result = Handout(folder).check(
-            lambda: {"answers.py": b"pass"}, start_worker, only=name, with_prerequisites=True
-        )
+        result = Handout(folder).check(lambda: {"answers.py": b"pass"}, start_worker, only=name)
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])
@@ -43,17 +42,18 @@ def _copy(env: dict[str, Any]) -> dict[str, Any]:
     return copy
 
 
-class _Loaded(Session):
-    def load(self, program: Program) -> dict[str, Any]:
-        functions = [e.id for e in program.spec.exercises if e.kind == "function"]
-        return {"answers": {e.id: self._describe(e, functions) for e in program.spec.exercises}}
+class _AlreadyLoaded(Session):
+    def load(self, request: Load) -> Loaded:
+        exercises = request.program.spec.exercises
+        functions = [e.id for e in exercises if e.kind == "function"]
+        return Loaded({e.id: self._describe(e, functions) for e in exercises})
 
-    def _describe(self, exercise: Exercise, functions: list[str]) -> dict[str, Any]:
+    def _describe(self, exercise: Exercise, functions: list[str]) -> Answer:
         if exercise.id not in self.namespaces[0]:
-            return {"problem": f"{exercise.id} is not defined."}
+            return Answer("absent", f"{exercise.id} is not defined.")
         value = self.namespaces[0][exercise.id]
         names = value.__code__.co_names if isinstance(value, FunctionType) else ()
-        if value is ... or value is None or names == ("NotImplementedError",):
-            return {"problem": "stub"}
+        if is_blank(value) or names == ("NotImplementedError",):
+            return Answer("not started")
         text = str(value).strip() if exercise.kind == "written" else ""
-        return {"text": text, "uses": [name for name in functions if name != exercise.id]}
+        return Answer(text=text, uses=tuple(name for name in functions if name != exercise.id))

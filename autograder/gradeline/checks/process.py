@@ -1,6 +1,5 @@
 """A worker on any system. It has a time limit, but no guards: it runs the student's own code."""
 
-import contextlib
 import gc
 import importlib
 import multiprocessing
@@ -14,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from gradeline.core.rlimits import limit_memory
 from gradeline.core.spec import Limits
 from gradeline.judge.link import ProcessLink
 from gradeline.protocol.channel import Channel
@@ -39,19 +39,7 @@ class LocalWorker(ProcessLink):
         self.process.start()
         theirs.close()
         Channel(ours).receive()  # starting is not charged to the student's code
-        self.waited = self._seconds_waited()
-        super().__init__(ours, limits)
-
-    def seconds_used(self, elapsed: float) -> float:
-        before, self.waited = self.waited, max(self.waited, self._seconds_waited())
-        return elapsed - (self.waited - before)
-
-    def _seconds_waited(self) -> float:
-        """For a busy computer's CPU. Only Linux says."""
-        try:
-            return int(Path(f"/proc/{self.process.pid}/schedstat").read_bytes().split()[1]) / 1e9
-        except OSError:
-            return 0
+        super().__init__(ours, self.process.pid, limits)
 
     def end(self) -> int:
         self.process.kill()
@@ -74,20 +62,10 @@ def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: L
             os.dup2(nowhere.fileno(), descriptor)
     gc.freeze()
     gc.enable()  # the terminal check runs without
-    _limit_memory(limits.memory_mb)
+    limit_memory(limits.memory_mb)
     channel = Channel(stream)
     channel.send(b"ready")
     serve(channel)
-
-
-def _limit_memory(megabytes: int) -> None:
-    """As in grading, on top of the libraries. Other systems have no such limit."""
-    if sys.platform == "linux":
-        import resource
-
-        used = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-        with contextlib.suppress(ValueError):  # a lower limit is already in force
-            resource.setrlimit(resource.RLIMIT_AS, (used + megabytes * 2**20,) * 2)
 
 
 def _end_with_parent() -> None:

@@ -11,8 +11,6 @@ from gradeline.checks import report
 from gradeline.checks.local import Handout
 from gradeline.core.results import ExerciseResult, Result
 
-_HARMLESS = ("Skipped, as no answer needs it",)
-
 
 class Checks:
     def __init__(self, config: pytest.Config) -> None:
@@ -63,8 +61,7 @@ class Checks:
             if text := report.explanation(exercise):
                 write("".join(f"      {line}\n" for line in text.split("\n")))
         for note in self.result.notes:
-            if not note.startswith(_HARMLESS):
-                write(f"\n{note}")
+            write(f"\n{note}")
         write(f"\n{report.totals(self.result)}")
 
 

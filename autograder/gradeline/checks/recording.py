@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from gradeline.checks.plain import from_json, rounded, to_json
+from gradeline.core.spec import Example
+from gradeline.judge.budget import Stopped
 from gradeline.judge.compare import Floats, fail
-from gradeline.judge.decorators import Example
 from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.diagnosis.signature import Output, Signature, output
-from gradeline.judge.link import Stopped
 from gradeline.judge.suite import Case
+from gradeline.protocol.messages import Relayed
 
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means
 _ARGUMENT_DIGITS = 9
@@ -117,11 +118,9 @@ class RecordedReference:
         return [from_json(calls[gaps.index(best)][2])] if best < np.inf else []
 
 
-def prerequisite(
-    reference: RecordedReference, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> bytes:
+def prerequisite(reference: RecordedReference, call: Relayed) -> bytes:
     """Grading runs the reference on any arguments. Here, only the usual ones are on record."""
-    found = reference._look_up(name, args, kwargs)
+    found = reference._look_up(call.name, call.args, call.kwargs)
     if not found:
-        raise Stopped(f"needs {name}, which does not pass its own check yet")
+        raise Stopped(f"needs {call.name}, which does not pass its own check yet")
     return pickle.dumps(found[0])

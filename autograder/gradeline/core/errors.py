@@ -2,7 +2,11 @@
 
 
 class UserError(Exception):
-    """The instructor's input is wrong. The message names the cause and the repair."""
+    """The instructor's input is wrong. The message names the cause and how to fix it."""
+
+
+class MachineFault(Exception):
+    """Something is wrong with the machine that grades. It is never charged to the student."""
 
 
 class Unreadable(Exception):

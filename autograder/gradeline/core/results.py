@@ -41,6 +41,8 @@ class CaseResult:
     mistake: Diagnosis | None = None
     built_on: tuple[str, ...] = ()  # exercises for which our version stood in
     given_back: float = 0  # points that a public test took for another exercise's mistake
+    symptom: str = ""  # what went wrong, without any values; alike for failures of one cause
+    test: str = ""  # the title that the cases of one test share
 
     @property
     def points(self) -> float:
@@ -76,6 +78,7 @@ class ExerciseResult:
     answer: str | None = None  # None unless the exercise is written; "" when not started
     digest: str = ""  # changes when the student's answer does
     mark: Mark | None = None
+    is_absent: bool = False  # the submission never defines it
 
     @property
     def points(self) -> float | None:

@@ -30,6 +30,13 @@ def is_overfull(scratch: Path) -> bool:
     return False
 
 
+def is_short_of_room(folder: Path) -> bool:
+    """Whether the disk has less free than one worker may use."""
+    disk = os.statvfs(folder)
+    has_no_entries = disk.f_files and disk.f_favail < MAX_SCRATCH_ENTRIES
+    return bool(has_no_entries or disk.f_bavail * disk.f_frsize < MAX_SCRATCH_BYTES)
+
+
 def remove_tree(folder: Path) -> None:
     try:
         shutil.rmtree(folder)

@@ -35,7 +35,7 @@ _SCHEMA = {
     "libraries": [str],
     "preload": [str],
     "hidden_tests": ("after_published", "after_due_date", "visible", "hidden"),
-    "limits": {"seconds": float, "memory_mb": int},
+    "limits": {"seconds": float, "memory_mb": int, "total_seconds": float},
     "late": {
         "percent_per_day!": float,
         "grace_minutes": float,

@@ -15,14 +15,15 @@ from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import Result, grader_error
 from gradeline.core.results_json import to_results_json
+from gradeline.core.spec import STAGES
 from gradeline.core.wording import printable
 from gradeline.course.assignment import Assignment, assignment_folders, load_assignment
 from gradeline.gradescope.metadata import number, read_metadata
 from gradeline.gradescope.policies import AttemptLimit, with_lateness
 from gradeline.pool.grader import Grader
 from gradeline.protocol.guards import Guards
+from gradeline.protocol.jobs import GradeJob
 
-STAGES = ("public", "leaderboard", "hidden")
 DEFAULT_TIMEOUT = 600
 MAX_SENT_BYTES = 60 * 2**20  # several copies are in memory at once, in a container of 768 MB
 
@@ -80,7 +81,7 @@ class Container:
             files = _within_memory(gather(list_path(self.root / "submission")))
             with Grader(assignment, jobs=1, guards=self.guards, protected=self.secrets) as grader:
                 seconds = started + self.timeout * _TESTING_SHARE - time.monotonic()
-                return grader.grade(files, stages=STAGES, seconds=seconds)
+                return grader.run(GradeJob(files, STAGES, seconds=seconds))
         except Unreadable as problem:
             return Result(failure="unreadable", reason=printable(str(problem)))
         except Exception:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gradeline.core.errors import UserError
+from gradeline.core.spec import STAGES
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
-from gradeline.gradescope.container import STAGES
 from gradeline.pool.grader import Grader
 from gradeline.protocol.guards import NO_GUARDS, Guards
 

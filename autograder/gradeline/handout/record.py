@@ -28,11 +28,11 @@ from gradeline.checks.recording import (
 )
 from gradeline.core.errors import UserError
 from gradeline.core.results import add_points
+from gradeline.core.spec import Example
 from gradeline.course.assignment import Assignment
-from gradeline.judge.decorators import Example
 from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.key import LiveKey, with_key
-from gradeline.judge.proxy import SuiteFault
+from gradeline.judge.relay import SuiteFault
 from gradeline.judge.suite import Case, Suite
 
 # As few digits as each use allows, so that other versions of the libraries write the same ones.

@@ -1,12 +1,13 @@
 """The decorators with which authors mark tests, known mistakes and valid variants."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import pytest
 
-Answer = TypeVar("Answer", bound=Callable[..., Any])
+from gradeline.core.spec import Example
+
+Code = TypeVar("Code", bound=Callable[..., Any])
 
 
 def exercise(name: str, *, points: float = 0) -> pytest.MarkDecorator:
@@ -14,28 +15,16 @@ def exercise(name: str, *, points: float = 0) -> pytest.MarkDecorator:
     return pytest.mark.exercise(name, points=points)
 
 
-@dataclass(frozen=True)
-class Example:
-    """A mistake or a variant, without its code."""
-
-    exercise: str
-    name: str  # of the function or class
-    id: str = ""
-    hint: str = ""
-    error: str = ""
-    has_unknown: bool = False
-
-
 def mistake(
     exercise: str, *, hint: str = "", id: str = "", error: str = ""
-) -> Callable[[Answer], Answer]:
+) -> Callable[[Code], Code]:
     """Marks a wrong answer. Its id is its name, unless it shares one with others.
 
     A mistake that raises is recognised by `error`, a regular expression for the error and the
     student's line. One with a keyword parameter `unknown` stands for every value of that number.
     """
 
-    def declare(answer: Answer) -> Answer:
+    def declare(answer: Code) -> Code:
         has_unknown = "unknown" in (getattr(answer, "__kwdefaults__", None) or {})
         name = answer.__name__
         return _declare(answer, Example(exercise, name, id or name, hint, error, has_unknown))
@@ -43,12 +32,12 @@ def mistake(
     return declare
 
 
-def variant(exercise: str) -> Callable[[Answer], Answer]:
+def variant(exercise: str) -> Callable[[Code], Code]:
     """Marks a right answer that differs from the reference."""
     return lambda answer: _declare(answer, Example(exercise, answer.__name__))
 
 
-def _declare(answer: Answer, example: Example) -> Answer:
+def _declare(answer: Code, example: Example) -> Code:
     marked: Any = answer
     marked._examples = (example, *declared(answer))
     return answer

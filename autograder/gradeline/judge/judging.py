@@ -1,24 +1,31 @@
 """Grades one submission."""
 
-import math
-import time
+import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
-from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import ExerciseResult, LeaderboardEntry, Result
-from gradeline.core.spec import Exercise
+from gradeline.core.spec import GRADED_STAGES, Exercise, Stage
 from gradeline.core.wording import printable
-from gradeline.judge.connection import Answer, Connection, InProcess, Launcher
+from gradeline.judge.budget import Budget, OverBudget, Stopped
+from gradeline.judge.connection import Connection
 from gradeline.judge.diagnosis.naming import AnswerKey
-from gradeline.judge.link import Link, Stopped
-from gradeline.judge.relay import Prerequisites
+from gradeline.judge.launcher import Launcher
+from gradeline.judge.link import InProcess, Link
+from gradeline.judge.loads import Loads
+from gradeline.judge.relay import CallReference
 from gradeline.judge.retries import OUT_OF_TIME, Retries, StageOutcome
 from gradeline.judge.suite import Case, Suite
 from gradeline.judge.verdicts import Verdicts
-from gradeline.source.program import Program
+from gradeline.protocol.jobs import GradeJob
+from gradeline.protocol.messages import Answer, Loaded, Loading, Survey, Surveyed
 from gradeline.source.submitted import SubmittedCode
+
+_SKIPPED = "Skipped, as no answer needs it (this costs nothing):"
+_NOT_ATTEMPTED = "No exercise is attempted. Is it the right file?"
 
 
 @dataclass(frozen=True)
@@ -28,122 +35,130 @@ class Judge:
     suite: Suite
     key: AnswerKey
     start_worker: Callable[[], Link]
-    prerequisites: Prerequisites
+    reference: Callable[[Budget, Loading], CallReference]  # beside a student's file so loaded
 
-    def grade(
-        self,
-        files: Files,
-        stages: Sequence[str] = ("public", "hidden"),
-        only: str | None = None,
-        seconds: float = math.inf,
-        main: str | None = None,
-        with_dependants: bool = False,
-        with_prerequisites: bool = False,
-    ) -> Result:
-        """`only` names one exercise to grade, and `main` the file that holds the answers.
-
-        After `seconds`, the tests that are left fail, and the points so far are kept.
-        """
-        deadline = time.monotonic() + seconds
+    def grade(self, job: GradeJob) -> Result:
+        budget = Budget(self.suite.spec.limits.submission_seconds, job.seconds)
         try:
-            submission = SubmittedCode(files, self.suite.spec)
-            main, choice, link = (main, "", None) if main else self._choose(submission)
-            launcher = Launcher(submission.program(main), self.start_worker, deadline)
-            connection = launcher.launch(link)
-            # Then the real work is probably in the file that could not be read.
-            if submission.problems and not _is_begun(connection):
-                connection.close()
-                raise Unreadable(" ".join(submission.problems[:3]))
+            code = SubmittedCode(job.files, self.suite.spec)
+            main, choice, link = (job.main, "", None) if job.main else self._choose(code, budget)
+            program = code.program(main)
+            launchers = {way: Launcher(program, way, self.start_worker, budget) for way in Loading}
+            sliced = launchers[Loading.SLICED].launch(link)
         except Unreadable as problem:
             return Result(failure="unreadable", reason=printable(str(problem)))
-        answers = connection.answers
-        wanted = set(answers) if only is None else {only}
-        if only and with_dependants:
-            wanted |= {name for name, answer in answers.items() if only in answer.uses}
-        if only and with_prerequisites:
-            wanted |= set(answers[only].uses)
-        exercises = [exercise for exercise in self.suite.spec.exercises if exercise.id in wanted]
-        result = self._test(launcher, connection, exercises, stages)
-        warnings = tuple(printable(text) for text in [choice, *submission.problems[:10]] if text)
-        doubts = (
-            () if _is_begun(connection) else ("No exercise is attempted. Is it the right file?",)
-        )
+        with closing(Loads(lambda way: launchers[way].launch(), sliced)) as loads:
+            exercises = self._wanted(job, sliced.loaded)
+            is_begun = any(
+                loads.answer(e, loads.usual_loading(e)).state == "ready" for e in exercises
+            )
+            if code.problems and not is_begun and not job.only:
+                # Then the real work is probably in the file that could not be read.
+                return Result(failure="unreadable", reason=printable(" ".join(code.problems[:3])))
+            result = self._test(loads, budget, exercises, job.stages, job.lists_skipped)
+        warnings = tuple(printable(text) for text in [choice, *code.problems[:10]] if text)
+        doubts = () if is_begun else (_NOT_ATTEMPTED,)
         return replace(
             result,
             file=printable(main),
-            notes=warnings + connection.notes,  # of the first load, before any hidden input
+            notes=warnings + result.notes,
             staff_notes=warnings + doubts + result.staff_notes,
         )
 
     def rehearse(self, exercise_id: str, answer: object) -> Result:
         """Grades one of the author's own answers without a worker, which is far quicker."""
-        spec = self.suite.spec
-        connection = Connection(InProcess({exercise_id: answer}), {exercise_id: Answer()})
-        exercises = [exercise for exercise in spec.exercises if exercise.id == exercise_id]
-        launcher = Launcher(Program(spec, "", {}), self.start_worker)
-        return self._test(launcher, connection, exercises, ("public", "hidden"))
+
+        def launch(_: Loading) -> Connection:
+            return Connection(InProcess({exercise_id: answer}), Loaded({exercise_id: Answer()}))
+
+        exercises = [e for e in self.suite.spec.exercises if e.id == exercise_id]
+        return self._test(Loads(launch, launch(Loading.SLICED)), Budget(), exercises, GRADED_STAGES)
+
+    def _wanted(self, job: GradeJob, loaded: Loaded) -> list[Exercise]:
+        answers = loaded.answers
+        wanted = {job.only} if job.only else set(answers)
+        if job.only and job.with_dependants:
+            wanted |= {name for name, answer in answers.items() if job.only in answer.uses}
+        if job.only and job.with_prerequisites:
+            wanted |= set(answers[job.only].uses)
+        return [exercise for exercise in self.suite.spec.exercises if exercise.id in wanted]
 
     def _test(
         self,
-        launcher: Launcher,
-        connection: Connection,
+        loads: Loads,
+        budget: Budget,
         exercises: list[Exercise],
-        stages: Sequence[str],
+        stages: Sequence[Stage],
+        lists_skipped: bool = False,
     ) -> Result:
         """Each stage is settled before the next begins."""
-        answers = connection.answers
-        verdicts = Verdicts(self.suite.spec, self.key, answers)
-        attempts = Retries(
-            self.suite, launcher, connection, self.prerequisites, verdicts.is_explained
-        )
+        verdicts = Verdicts(self.suite.spec, self.key)
+        reference = cache(partial(self.reference, budget))
+        retries = Retries(self.suite, loads, budget, reference, verdicts.is_explained)
+        answers = {e: loads.answer(e, loads.usual_loading(e)) for e in exercises}
+        notes = _notes(loads, list(answers.values()), lists_skipped)
         entries: list[LeaderboardEntry] = []
         public: dict[Exercise, StageOutcome] = {}
-        try:
-            for stage in stages:
-                cases = {e: found for e in exercises if (found := self._cases(e, stage))}
-                for exercise, outcome in attempts.run_stage(cases):
-                    entries += outcome.entries
-                    if stage != "leaderboard":
-                        verdicts.add(exercise.id, cases[exercise], outcome)
-                    if stage == "public":
-                        public[exercise] = outcome
-            for exercise, outcome in reversed(public.items()) if "hidden" in stages else ():
-                again = attempts.second_look(exercise, self._cases(exercise, "public"), outcome)
-                verdicts.give_back(exercise.id, outcome, again)
-        finally:
-            attempts.close()
+        for stage in stages:
+            cases = {e: found for e in exercises if (found := self._cases(e, stage))}
+            for exercise, outcome in retries.run_stage(cases):
+                entries += outcome.entries
+                if stage != "leaderboard":
+                    verdicts.add(exercise.id, cases[exercise], outcome)
+                if stage == "public":
+                    public[exercise], answers[exercise] = outcome, outcome.answer
+            if stage == "public":  # what is shown at once must not depend on a hidden input
+                notes = _notes(loads, list(answers.values()), lists_skipped)
+        for exercise, outcome in reversed(public.items()) if "hidden" in stages else ():
+            again = retries.second_look(exercise, self._cases(exercise, "public"), outcome)
+            verdicts.give_back(exercise.id, outcome, again)
         results = tuple(
             ExerciseResult(
                 id=exercise.id,
                 title=exercise.title,
                 max_points=exercise.points,
                 cases=tuple(verdicts.cases[exercise.id]),
-                answer=answers[exercise.id].text if exercise.kind == "written" else None,
-                digest=answers[exercise.id].digest,
+                answer=_written_text(loads, exercise) if exercise.kind == "written" else None,
+                digest=loads.answer(exercise, Loading.SLICED).digest,
+                is_absent=answers[exercise].state == "absent",
             )
             for exercise in exercises
         )
-        notes = (OUT_OF_TIME,) if attempts.ran_out_of_time else ()
-        return Result(results, staff_notes=notes, leaderboard=tuple(entries))
+        staff_notes = (OUT_OF_TIME,) if retries.ran_out_of_time else ()
+        return Result(results, notes=notes, staff_notes=staff_notes, leaderboard=tuple(entries))
 
-    def _cases(self, exercise: Exercise, stage: str) -> list[Case]:
+    def _cases(self, exercise: Exercise, stage: Stage) -> list[Case]:
         return [c for c in self.suite.cases if c.exercise == exercise.id and c.stage == stage]
 
-    def _choose(self, submission: SubmittedCode) -> tuple[str, str, Link | None]:
+    def _choose(self, code: SubmittedCode, budget: Budget) -> tuple[str, str, Link | None]:
         """Code is parsed in a worker even for this. That worker can then go on to run it."""
-        if len(submission.candidates) == 1:
-            return submission.candidates[0], "", None
-        attempts: dict[str, dict[str, str]] = {}
+        if len(code.candidates) == 1:
+            return code.candidates[0], "", None
+        attempts: dict[str, dict[str, str]] = {name: {} for name in code.candidates}
         connection = Connection(self.start_worker())
-        for name in submission.candidates:
+        for name in code.candidates:
             connection = connection if connection.is_alive else Connection(self.start_worker())
+            connection.link.budget = budget
             connection.link.allow(self.suite.spec.limits.seconds)
             try:
-                attempts[name] = connection.request("survey", submission.program(name))["attempts"]
+                attempts[name] = connection.request(Survey(code.program(name)), Surveyed).digests
+            except OverBudget:
+                raise Unreadable("Its files take too long to read. Hand in fewer.") from None
             except Stopped:
-                attempts[name] = {}
-        return *submission.choose(attempts), connection.link if connection.is_alive else None
+                continue
+        return *code.choose(attempts), connection.link if connection.is_alive else None
 
 
-def _is_begun(connection: Connection) -> bool:
-    return any(not answer.problem for answer in connection.answers.values())
+def _written_text(loads: Loads, exercise: Exercise) -> str:
+    """If the file cannot be run as written, staff still see what was typed."""
+    text = loads.answer(exercise, loads.usual_loading(exercise)).text
+    return text or loads.answer(exercise, Loading.SLICED).text
+
+
+def _notes(loads: Loads, answers: list[Answer], lists_skipped: bool) -> tuple[str, ...]:
+    sliced, whole = loads.first[Loading.SLICED], loads.first.get(Loading.AS_WRITTEN)
+    notes = [line for answer in answers for line in answer.redefined.splitlines()]
+    notes += (whole or sliced).failures
+    if lists_skipped and sliced.skipped and not whole:
+        notes.append("\n".join([_SKIPPED, *(textwrap.indent(s, "  ") for s in sliced.skipped)]))
+    return tuple(dict.fromkeys(notes))

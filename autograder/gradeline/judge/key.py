@@ -2,8 +2,11 @@
 
 import importlib
 import os
+import shutil
 import sys
+import tempfile
 import traceback
+import warnings
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,31 +14,40 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from gradeline.core.errors import UserError
-from gradeline.judge.connection import Connection, InProcess
-from gradeline.judge.decorators import Example, declared
+from gradeline.core.spec import Example
+from gradeline.judge.connection import Connection
+from gradeline.judge.decorators import declared
 from gradeline.judge.diagnosis.signature import Signature, signature
-from gradeline.judge.proxy import ExerciseRun, SuiteFault
+from gradeline.judge.link import InProcess
+from gradeline.judge.proxy import ExerciseRun
+from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.judge.suite import Case, Suite, with_collected
+from gradeline.protocol.messages import Loading
 from gradeline.source.parsing import Cell
 from gradeline.source.program import Program, describe_error
+from gradeline.worker import figures, seeding
 from gradeline.worker.calls import captured_output
-from gradeline.worker.findings import describe_answer
-from gradeline.worker.loader import load_main
-from gradeline.worker.seeding import reseed
+from gradeline.worker.findings import Findings
+from gradeline.worker.loader import Loader
 
 T = TypeVar("T")
 
 
 def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
-    """Runs `body` with the suite collected, in the folder that holds `suite.data`."""
+    """Runs `body` with the suite collected, in a private folder with a copy of the data.
+
+    Whatever the solution saves there reaches no student, and no other judge.
+    """
     home = Path.cwd()
-    os.chdir(suite.data.parent)
-    try:
-        key = LiveKey(suite)
-        return with_collected(suite, lambda: body(key))
-    finally:
-        sys.modules.pop("solution", None)
-        os.chdir(home)
+    with tempfile.TemporaryDirectory(dir=suite.data.parent) as folder:
+        shutil.copytree(suite.data, Path(folder, "data"), copy_function=shutil.copyfile)
+        os.chdir(folder)
+        try:
+            key = LiveKey(suite)
+            return with_collected(suite, lambda: body(key))
+        finally:
+            sys.modules.pop("solution", None)
+            os.chdir(home)
 
 
 class LiveKey:
@@ -46,13 +58,20 @@ class LiveKey:
         cell = Cell(path.name, None, path.read_text(encoding="utf-8-sig"))
         self.program = Program(suite.spec, path.name, {path.name: (cell,)})
         self.solution = suite.answer_key = ModuleType("solution")
-        reseed(0)
-        with captured_output():
-            loader = load_main(self.program, self.solution, lambda _: None)
+        seeding.install()
+        figures.install()
+        loader = Loader(self.program, Loading.AS_WRITTEN, lambda _: "")
+        with captured_output(), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            loaded = loader.load_main(self.solution)
+        # A lesson may go on to reuse a function's name for its result.
+        loaded.history.restore_names(enumerate(loaded.statements), only_broken=True)
+        findings = Findings(loader)
         for exercise in suite.spec.exercises:
-            problem = describe_answer(loader, exercise)["problem"]
-            if problem and exercise.kind != "written":
-                raise UserError(f"{path} has no working {exercise.id}: {problem}")
+            answer = findings.answer(exercise)
+            if answer.state != "ready" and exercise.kind != "written":
+                cause = answer.problem or "it is blank."
+                raise UserError(f"{path} has no working {exercise.id}: {cause}")
         self._signatures: dict[tuple[Case, Example | None, float | None], Signature] = {}
 
     @cached_property
@@ -86,11 +105,11 @@ class LiveKey:
             answer = getattr(self.solution, case.exercise)
             if mistake:
                 answer = self.answer_of("mistakes", mistake, unknown)
-            attempt, error = self.run(case, answer)
+            run, error = self.run(case, answer)
             if error and not mistake:
                 cause = "".join(traceback.format_exception(error, limit=-2)).strip()
                 raise SuiteFault(f"solution.py fails {case.id}:\n{cause}")
-            self._signatures[case, mistake, unknown] = signature(attempt.events)
+            self._signatures[case, mistake, unknown] = signature(run.events)
         return self._signatures[case, mistake, unknown]
 
     def answer_of(self, file: str, example: Example, unknown: float | None = None) -> Any:
@@ -101,8 +120,9 @@ class LiveKey:
 
     def run(self, case: Case, answer: Any) -> tuple[ExerciseRun, BaseException | None]:
         """Runs one case on a trusted answer."""
-        attempt = ExerciseRun(
-            self.exercises[case.exercise], Connection(InProcess({case.exercise: answer}))
+        connection = Connection(InProcess({case.exercise: answer}))
+        run = ExerciseRun(
+            self.exercises[case.exercise], connection, Relay(private=self.suite.folder)
         )
-        error = self.suite.run(case, attempt.begin(case.id))
-        return attempt, attempt.fatal or error
+        error = self.suite.run(case, run.begin(case.id))
+        return run, run.our_fault or run.fatal or error

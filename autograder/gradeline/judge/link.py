@@ -1,46 +1,65 @@
 """The judge's line to a process that runs student code."""
 
-import math
 import signal
 import socket
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any
 
 from gradeline.core.spec import Limits
+from gradeline.judge.budget import Budget, Stopped, TimedOut
+from gradeline.judge.clock import ProcessClock
 from gradeline.protocol import wire
 from gradeline.protocol.channel import Channel
+from gradeline.worker.session import Session
+
+INTERFERED = "interfered with the grader's messages"
 
 _TICK = 0.1
 
 
-class Stopped(Exception):
-    """The worker is gone. The message completes "Your code ..." and holds no student data."""
+class Link(ABC):
+    def __init__(self) -> None:
+        self.budget = Budget()
+        self.allowed = self.spent = 0.0  # seconds, for the current call or statement
+        self.unavailable: set[str] = set()  # modules and files that the code could not open
 
+    def allow(self, seconds: float) -> None:
+        self.allowed, self.spent = seconds, 0.0
 
-class Link(Protocol):
-    spent: float  # of the current time budget
-    deadline: float  # on the monotonic clock; no budget reaches past it
-
+    @abstractmethod
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         """Passes each message to `on_message`, and its answer back, until that is None."""
 
-    def allow(self, seconds: float) -> None:
-        """Starts a new time budget."""
-
+    @abstractmethod
     def close(self) -> None: ...
 
 
-class ProcessLink(ABC):
-    """Holds a process to its time budget, whatever it sends or fails to send."""
+class InProcess(Link):
+    """To trusted code in this process, over the same wire as any other, with no time limit."""
 
-    def __init__(self, stream: socket.socket, limits: Limits) -> None:
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        super().__init__()
+        self.session = Session(namespace)
+
+    def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
+        on_message(self.session.answer(request, lambda message: on_message(message) or b""))
+
+    def close(self) -> None:
+        """There is no process to end."""
+
+
+class ProcessLink(Link):
+    """Holds a process to its time, whatever it sends or fails to send."""
+
+    def __init__(self, stream: socket.socket, process: int, limits: Limits) -> None:
+        super().__init__()
         stream.settimeout(_TICK)
         self.channel = Channel(stream, self._tick)
-        self.limits = limits
         self.exit_code: int | None = None
-        self.deadline = math.inf
+        self._clock = ProcessClock(process)
+        self._waited = 0.0  # on the clock, and not yet charged
         self._checked = time.monotonic()
         self.allow(limits.seconds)
 
@@ -48,44 +67,45 @@ class ProcessLink(ABC):
     def end(self) -> int:
         """Kills the process, and returns its exit code."""
 
-    def seconds_used(self, elapsed: float) -> float:
-        """What the last `elapsed` seconds on the clock are charged as."""
-        return elapsed
-
-    def allow(self, seconds: float) -> None:
-        self._budget = seconds
-        self.spent = 0.0
+    def excess(self) -> str:
+        """Any other limit that the process has passed. Completes "Your code ..."."""
+        return ""
 
     def _tick(self) -> None:
         now = time.monotonic()
-        if now > self.deadline:
-            raise Stopped("was still running when the time for grading was used up")
-        if now - self._checked >= _TICK:
-            self.spent += self.seconds_used(now - self._checked)
-            self._checked = now
-            if self.spent > self._budget:
-                raise Stopped(f"ran for more than {self.limits.seconds:g} seconds")
+        self._waited += now - self._checked
+        self._checked = now
+        if self._waited >= _TICK:
+            if excess := self.excess():
+                raise Stopped(excess)
+            seconds, self._waited = self._clock.charge_for(self._waited), 0.0
+            self.spent += seconds
+            self.budget.charge(seconds)
+            if self.spent > self.allowed:
+                raise TimedOut(f"ran for more than {self.allowed:g} seconds")
 
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         answer: bytes | None = request
-        self._checked = time.monotonic()
         try:
             while answer is not None:
-                answer = on_message(self._exchange(answer))
+                message = self._exchange(answer)
+                started = time.thread_time()
+                answer = on_message(message)
+                self.budget.charge(time.thread_time() - started)  # work that the student caused
         except BaseException:
             self.close()
             raise
 
     def _exchange(self, request: bytes) -> bytes:
+        self._checked = time.monotonic()
         try:
             self.channel.send(request)
             return self.channel.receive(wire.MAX_BYTES)
         except ValueError:
             raise Stopped(INTERFERED) from None
         except (EOFError, OSError):
-            self.seconds_used(0)
             self.close()
-            raise Stopped(self._cause_of_death()) from None
+            raise Stopped(self.excess() or self._cause_of_death()) from None
 
     def _cause_of_death(self) -> str:
         if self.exit_code is not None and self.exit_code >= 0:
@@ -98,6 +118,3 @@ class ProcessLink(ABC):
         if self.exit_code is None:
             self.exit_code = self.end()
             self.channel.stream.close()
-
-
-INTERFERED = "interfered with the grader's messages"

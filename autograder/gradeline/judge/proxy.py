@@ -2,23 +2,21 @@
 
 import builtins
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gradeline.core.errors import MachineFault
 from gradeline.core.spec import Exercise
+from gradeline.judge.budget import Stopped, TimedOut
 from gradeline.judge.compare import Failure
-from gradeline.judge.connection import Connection, text_in, texts_in
-from gradeline.judge.link import Stopped
+from gradeline.judge.connection import Connection
+from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.protocol import wire
-from gradeline.worker.calls import Call
+from gradeline.protocol.messages import Call, Called, Raised, Unsendable
 
 _WATCHED_CALLS = 3  # watching is slow, and a library that is used at all is used early
 _KEPT_BYTES = 2**17  # of a reply, for feedback: a student must not fill the judge's memory
-
-
-class SuiteFault(Exception):
-    """The assignment is broken, not the answer."""
+_SHOWN_FRAMES = 6
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,12 @@ class Event:
     label: str
     call: Call
     value: Any = None
-    error: str = ""
-    frames: tuple[str, ...] = ()
+    raised: Raised | None = None
     printed: str = ""
+
+    @property
+    def error(self) -> str:
+        return self.raised.text if self.raised else ""
 
 
 @dataclass
@@ -39,10 +40,13 @@ class ExerciseRun:
 
     exercise: Exercise
     connection: Connection
+    relay: Relay
     seconds: float = 0
-    relay: Callable[[dict[str, Any]], bytes | None] = lambda _: None
     calls: int = 0
-    fatal: Failure | None = None  # ends the attempt, whatever a test catches
+    # Each of these ends the run, whatever a test catches.
+    fatal: Failure | None = None
+    our_fault: Exception | None = None
+    timed_out: bool = False
     events: list[Event] = field(default_factory=list)  # of the current test
     test: str = ""
 
@@ -56,52 +60,59 @@ class ExerciseRun:
             raise self.fatal
         watched = self.exercise.forbid if self.calls < _WATCHED_CALLS else ()
         seed = zlib.crc32(f"{self.test} {len(self.events)}".encode())
-        call = replace(call, seed=seed, forbid=watched)
-        self.calls += call.args is not None
-        self.connection.served.add(self.exercise.id)
-        self.connection.link.allow(self.seconds)
-        try:
-            reply = self.connection.request(
-                "call",
-                call,
-                not self.events,
-                on_message=self.relay,
-                revive=lambda handle: Remote(self, handle.type_name, handle.number),
-            )
-        except Stopped as stopped:
-            self.events.append(Event(label, call, error="stopped"))
-            self.fatal = Failure(f"Your code {stopped}, so this exercise was stopped.")
-            raise self.fatal from None
-        error, printed = text_in(reply, "error"), text_in(reply, "printed")
-        value = reply.get("value")
-        kept = (
-            value if self.connection.reply_size <= _KEPT_BYTES else Remote(self, "large value", -1)
-        )
-        self.events.append(Event(label, call, kept, error, texts_in(reply, "frames")[:6], printed))
-        self._check(reply, call)
-        return value
-
-    def _check(self, reply: dict[str, Any], call: Call) -> None:
-        if (library := text_in(reply, "forbidden")) in call.forbid:
-            symptom = f"Your code calls {library}, which this exercise does not allow."
-            self.fatal = Failure(symptom, mistake="uses_library")
-            raise self.fatal
-        if "unsendable" in reply:
+        call = replace(call, seed=seed, forbid=watched, starts_test=not self.events)
+        if call.args is not None:
+            self.calls += 1
+            self.connection.served.add(self.exercise.id)
+        reply = self._request(label, call)
+        if isinstance(reply, Unsendable):
+            self.events.append(Event(label, call, Remote(self, "large value", -1)))
             limit = f"{wire.MAX_BYTES >> 20} MB"
             raise Failure(f"The result is too large (over {limit}) or nested too deeply.")
-        if "error" in reply:
-            raise _raised(reply)
-        if call.compare_arguments and reply.get("changed") != []:
+        is_small = self.connection.reply_size <= _KEPT_BYTES
+        kept = reply.value if is_small else Remote(self, "large value", -1)
+        raised = reply.raised and replace(reply.raised, frames=reply.raised.frames[:_SHOWN_FRAMES])
+        self.events.append(Event(label, call, kept, raised, reply.printed))
+        if reply.forbidden in call.forbid:
+            symptom = f"Your code calls {reply.forbidden}, which this exercise does not allow."
+            self.fatal = Failure(symptom, mistake="uses_library")
+            raise self.fatal
+        if raised:
+            self.connection.link.unavailable.update(raised.unavailable)
+            raise _as_failure(raised)
+        if call.compare_arguments and reply.changed_arguments:
             raise Failure("Your code changed one of its arguments.", mistake="changes_arguments")
+        return reply.value
+
+    def _request(self, label: str, call: Call) -> Called | Unsendable:
+        self.connection.link.allow(self.seconds)
+        try:
+            reply: Called | Unsendable = self.connection.request(
+                call,
+                Called,
+                Unsendable,
+                on_message=self.relay,
+                revive=lambda handle: Remote(self, handle.type_name, handle.number),
+                dumps=self.relay.dumps,
+            )
+        except Stopped as stopped:
+            self.events.append(Event(label, call, raised=Raised("stopped", "")))
+            self.timed_out = isinstance(stopped, TimedOut)
+            self.fatal = Failure(f"Your code {stopped}, so this exercise was stopped.")
+            raise self.fatal from None
+        except (SuiteFault, MachineFault, OSError, EOFError) as fault:
+            self.our_fault = fault
+            raise
+        return reply
 
 
-def _raised(reply: dict[str, Any]) -> Failure:
+def _as_failure(raised: Raised) -> Failure:
     """A failure that `pytest.raises` and `hasattr` also take for the student's own error."""
-    kind = getattr(builtins, text_in(reply, "error_class"), None)
-    is_error = isinstance(kind, type) and issubclass(kind, BaseException)
-    kind = kind if is_error and isinstance(kind, type) else Exception
-    lines = [text_in(reply, "error"), *(f"  {frame}" for frame in texts_in(reply, "frames"))]
-    mistake = "wrong_parameters" if reply.get("wrong_parameters") is True else None
+    kind = getattr(builtins, raised.builtin_class, None)
+    if not (isinstance(kind, type) and issubclass(kind, BaseException)):
+        kind = Exception
+    lines = [raised.text, *(f"  {frame}" for frame in raised.frames)]
+    mistake = "wrong_parameters" if raised.wrong_parameters else None
     failure = next((_CATCHABLE[base] for base in kind.__mro__ if base in _CATCHABLE), Failure)
     return failure(f"Your code raised {kind.__name__}.", "\n".join(lines), mistake)
 
@@ -118,11 +129,11 @@ _CATCHABLE: dict[type, type[Failure]] = {
 class Remote:
     """A function or object in the worker. It offers calls and attribute reads, nothing else."""
 
-    def __init__(self, attempt: ExerciseRun, type_name: str, number: int | None = None) -> None:
-        self._attempt = attempt
+    def __init__(self, run: ExerciseRun, type_name: str, number: int | None = None) -> None:
+        self._run = run
         self._type_name = type_name
         self._number = number
-        self._label = attempt.exercise.id if number is None else type_name
+        self._label = run.exercise.id if number is None else type_name
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Sent back to its worker, this turns into the object that it stands for."""
@@ -134,13 +145,13 @@ class Remote:
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any], compare: bool = False) -> Any:
         name = self._label if self._number is None else None
         call = Call(self._number, name, args, kwargs, compare_arguments=compare)
-        return self._attempt.perform(self._label, call)
+        return self._run.perform(self._label, call)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or self._number is None:
             raise AttributeError(name)
         label = f"{self._label}.{name}"
-        value = self._attempt.perform(label, Call(self._number, name))
+        value = self._run.perform(label, Call(self._number, name))
         if isinstance(value, Remote):
             value._label = label
         return value
@@ -149,18 +160,18 @@ class Remote:
 class StudentFixture:
     """Offers only the exercise under test, so that no test charges for another."""
 
-    def __init__(self, attempt: ExerciseRun) -> None:
-        self._attempt = attempt
+    def __init__(self, run: ExerciseRun) -> None:
+        self._run = run
 
     def __getattr__(self, name: str) -> Any:
-        exercise = self._attempt.exercise
+        exercise = self._run.exercise
         if name.startswith("_"):
             raise AttributeError(name)
         if name != exercise.id:
             raise SuiteFault(f"a test of {exercise.id} uses student.{name}; use reference.{name}")
         if exercise.kind == "value":
-            return self._attempt.perform(name, Call(None, name))
-        return Remote(self._attempt, exercise.kind)
+            return self._run.perform(name, Call(None, name))
+        return Remote(self._run, exercise.kind)
 
 
 def assert_unchanged(function: Remote, *args: Any, **kwargs: Any) -> Any:

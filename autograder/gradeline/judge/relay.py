@@ -1,48 +1,107 @@
-"""Lets an exercise call our version of another. Only values reach the student's worker."""
+"""Makes the calls that student code sends to the judge. Only values reach the worker."""
 
-import time
+import contextlib
+import io
+import pickle
+import sys
 from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
 from typing import Any
 
-from gradeline.judge.link import Stopped
+from gradeline.judge.budget import Stopped
 from gradeline.protocol import wire
+from gradeline.protocol.messages import JudgeFunction, Message, Relayed, Request
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20
-MAX_SECONDS = 120  # on the clock: a backstop, far above what the limit on calls takes
 
-# Takes a name and arguments. Gives the pickled result, or b"" if there is none.
-Prerequisites = Callable[[str, tuple[Any, ...], dict[str, Any]], bytes]
+# Calls the reference. Gives the pickled result, or b"" if there is none.
+CallReference = Callable[[Relayed], bytes]
+
+
+class SuiteFault(Exception):
+    """The assignment is broken, not the answer."""
 
 
 class Relay:
-    def __init__(self, offered: set[str], prerequisites: Prerequisites) -> None:
+    """`offered` are failed exercises, for which the reference stands in.
+
+    A function that a test passes as an argument is called here too, so its code is never sent.
+    """
+
+    def __init__(
+        self,
+        offered: frozenset[str] = frozenset(),
+        call_reference: CallReference = lambda _: b"",
+        private: Path | None = None,
+    ) -> None:
         self.offered = offered
-        self.prerequisites = prerequisites
         self.used: set[str] = set()
-        self.calls = 0
-        self.size = 0
-        self.deadline = time.monotonic() + MAX_SECONDS
+        self._call_reference = call_reference
+        self._private = private  # the assignment's folder
+        self._passed: dict[str, Callable[..., Any]] = {}
+        self._calls = 0
+        self._size = 0
 
-    def __call__(self, message: dict[str, Any]) -> bytes | None:
-        match message:
-            case {"relay": str(name), "args": tuple(args), "kwargs": dict(kwargs)}:
-                return self._answer(name, args, kwargs) if name in self.offered else b""
-        return None
-
-    def _answer(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-        self.calls += 1
-        if self.calls > MAX_CALLS or self.size > MAX_BYTES or time.monotonic() > self.deadline:
-            raise Stopped(f"called {name} too often")
+    def dumps(self, request: Request) -> bytes:
+        stream = io.BytesIO()
+        pickler = _Pickler(stream, pickle.HIGHEST_PROTOCOL)
+        pickler.relay = self
         try:
-            self.size += len(wire.encode((args, kwargs), _refuse))
+            pickler.dump(request)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise SuiteFault(f"a test passes something that cannot be sent: {error}") from error
+        return stream.getvalue()
+
+    def keep_back(self, thing: FunctionType | type) -> JudgeFunction | None:
+        """A worker can import a library's function or class, but nothing of the course's."""
+        module = sys.modules.get(thing.__module__)
+        file = getattr(module, "__file__", None)
+        is_private = thing.__module__ == "solution" or (
+            self._private and file and Path(file).parent == self._private
+        )
+        if not is_private and "<" not in thing.__qualname__:
+            return None
+        if isinstance(thing, type):
+            raise pickle.PicklingError(f"the class {thing.__name__} is not a library's")
+        name = f"the function {thing.__name__} ({len(self._passed)})"
+        self._passed[name] = thing
+        return JudgeFunction(name)
+
+    def __call__(self, message: Message) -> bytes | None:
+        if not isinstance(message, Relayed):
+            return None
+        if message.name not in self.offered and message.name not in self._passed:
+            return b""
+        self._calls += 1
+        if self._calls > MAX_CALLS or self._size > MAX_BYTES:
+            raise Stopped(f"called {message.name} too often")
+        try:
+            self._size += len(wire.encode((message.args, message.kwargs), _refuse))
         except wire.WireError:
             return b""
-        result = self.prerequisites(name, args, kwargs)
-        self.size += len(result)
-        if result:
-            self.used.add(name)
+        result = self._answer(message)
+        self._size += len(result)
         return result
+
+    def _answer(self, call: Relayed) -> bytes:
+        if function := self._passed.get(call.name):
+            with contextlib.suppress(Exception):
+                return pickle.dumps(function(*call.args, **call.kwargs))
+            return b""
+        if result := self._call_reference(call):
+            self.used.add(call.name)
+        return result
+
+
+class _Pickler(pickle.Pickler):
+    relay: Relay
+
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, FunctionType | type) and (kept := self.relay.keep_back(thing)):
+            return JudgeFunction, (kept.name,)
+        return NotImplemented
 
 
 def _refuse(value: Any) -> Any:

@@ -1,24 +1,26 @@
 """Decides where each exercise is run, so that it is judged on its own merits.
 
-All exercises first share one worker. One that fails there is tried again in a fresh worker if
-another exercise may be to blame: by the state it left behind, or by being called and wrong.
+Functions first share one worker, which holds their slice of the file. One that loses points there
+is tried again wherever it may do better: in a fresh worker, if another exercise left state behind
+or is called and wrong; and in the file as written, unless the loss is plainly its own.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from gradeline.core.errors import Unreadable
-from gradeline.core.results import LeaderboardEntry
+from gradeline.core.results import LeaderboardEntry, add_points
 from gradeline.core.spec import Exercise
 from gradeline.core.wording import NOT_STARTED
+from gradeline.judge.budget import Budget, Stopped
 from gradeline.judge.compare import Failure
-from gradeline.judge.connection import Connection, Launcher
+from gradeline.judge.connection import Connection
 from gradeline.judge.diagnosis.feedback import parameter_names
-from gradeline.judge.link import Stopped
+from gradeline.judge.loads import Loads
 from gradeline.judge.proxy import Event, ExerciseRun
-from gradeline.judge.relay import Prerequisites, Relay
+from gradeline.judge.relay import CallReference, Relay
 from gradeline.judge.suite import Case, Suite
+from gradeline.protocol.messages import Answer, Done, Loading, StandIn
 
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
 _NO_RELOAD = "Not run: your file could not be loaded a second time."
@@ -26,157 +28,228 @@ _NO_RELOAD = "Not run: your file could not be loaded a second time."
 
 @dataclass
 class StageOutcome:
-    """One attempt at one stage of an exercise."""
+    """One try at one stage of an exercise."""
 
-    events: dict[Case, list[Event]] = field(default_factory=dict)
+    answer: Answer
     errors: dict[Case, BaseException] = field(default_factory=dict)
+    events: dict[Case, list[Event]] = field(default_factory=dict)
     entries: list[LeaderboardEntry] = field(default_factory=list)
     built_on: tuple[str, ...] = ()
     stopped_by: Failure | None = None
     may_be_spoiled: bool = False  # by another exercise in the same worker
+    is_matched: bool = False  # whether its outputs have been compared with the known mistakes'
+    matched: str | None = None
 
     @property
     def loss(self) -> tuple[float, int]:
-        return round(sum(case.points for case in self.errors), 2), len(self.errors)
+        return add_points(case.points for case in self.errors), len(self.errors)
 
 
 @dataclass
 class Retries:
     suite: Suite
-    launcher: Launcher
-    shared: Connection
-    prerequisites: Prerequisites
+    loads: Loads
+    budget: Budget
+    reference: Callable[[Loading], CallReference]
     is_explained: Callable[[str, StageOutcome], bool]
     ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
     fails_alone: set[str] = field(default_factory=set)
-    stopped: dict[str, Failure] = field(default_factory=dict)
+    needs_whole_file: set[str] = field(default_factory=set)
+    stopped: dict[tuple[str, Loading], Failure] = field(default_factory=dict)
     rests_on: dict[str, set[str]] = field(default_factory=dict)
-    relaying: dict[str, tuple[set[str], Connection]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.answers = self.shared.answers
+    relaying: dict[str, tuple[frozenset[str], Connection]] = field(default_factory=dict)
 
     def run_stage(
         self, cases: dict[Exercise, list[Case]]
     ) -> Iterator[tuple[Exercise, StageOutcome]]:
-        outcomes = {
-            exercise: self._in_shared_worker(exercise, cases[exercise]) for exercise in cases
-        }
-        self.failed_last = {e.id for e, outcome in outcomes.items() if outcome.errors} - self.failed
-        self.failed |= self.failed_last
-        # Backwards, so that of two exercises that call each other, the later builds on the earlier.
-        for exercise in reversed(cases):
-            if outcomes[exercise].errors and not self.answers[exercise.id].problem:
-                outcomes[exercise] = self._with_retry(exercise, cases[exercise], outcomes[exercise])
+        outcomes = {e: self._in_shared(e, cases[e], self.loads.usual_loading(e)) for e in cases}
+        earlier = set(self.failed)
+        self.failed |= {exercise.id for exercise in cases if outcomes[exercise].errors}
+        # What is called comes first. Of two that call each other, the later builds on the earlier.
+        for exercise in sorted(list(cases)[::-1], key=lambda e: len(self._relayable(e.id))):
+            best = outcomes[exercise] = self._best(exercise, cases[exercise], outcomes[exercise])
+            if not (best.errors or best.built_on or exercise.id in earlier):
+                self.failed.discard(exercise.id)
+        self.failed_last = self.failed - earlier
         return iter(outcomes.items())
 
     def second_look(
         self, exercise: Exercise, cases: list[Case], earlier: StageOutcome
     ) -> StageOutcome:
         """Repeats an earlier stage, if an exercise that this one uses has only since failed."""
-        if earlier.errors and self.failed_last & self._relayable(exercise.id):
-            return self._with_retry(exercise, cases, earlier)
-        return earlier
+        is_worth_it = self.failed_last & self._relayable(exercise.id)
+        return self._best(exercise, cases, earlier) if is_worth_it else earlier
 
-    def close(self) -> None:
-        self.shared.close()
-        for _, connection in self.relaying.values():
-            connection.close()
+    def _best(self, exercise: Exercise, cases: list[Case], best: StageOutcome) -> StageOutcome:
+        if best.errors and best.answer.state == "ready":
+            best = self._in_fresh(exercise, cases, best)
+        loadings = self.loads.other_loadings(exercise) if best.errors else []
+        if not loadings or self._is_own_loss(exercise, best):
+            return best
+        for loading in loadings:
+            if not best.errors or self._is_late():
+                break
+            other = self._in_whole_file(exercise, cases, loading)
+            if other.loss < best.loss:
+                self.needs_whole_file.add(exercise.id)
+                best = other
+            elif other.loss == best.loss and self._tells_more(exercise, other, best, loading):
+                best = other
+        return best
 
-    def _in_shared_worker(self, exercise: Exercise, cases: list[Case]) -> StageOutcome:
-        name, answer = exercise.id, self.answers[exercise.id]
-        if answer.problem:
-            problem = NOT_STARTED if answer.problem == "stub" else answer.problem
-            return StageOutcome(errors=dict.fromkeys(cases, Failure(problem)))
+    def _is_own_loss(self, exercise: Exercise, outcome: StageOutcome) -> bool:
+        """Whether the cause is known, and nothing that was skipped or repaired bears on it."""
+        answer = self.loads.answer(exercise, Loading.SLICED)
+        if answer.may_need_skipped or answer.repairs_matter or exercise.id in self.needs_whole_file:
+            return False
+        if outcome.stopped_by or answer.state in ("not started", "syntax error"):
+            return True
+        return self.is_explained(exercise.id, outcome)
+
+    def _tells_more(
+        self, exercise: Exercise, other: StageOutcome, best: StageOutcome, loading: Loading
+    ) -> bool:
+        """Of two equal losses, the one in the whole file is the one that the student sees."""
+        was_repaired = self.loads.answer(exercise, Loading.SLICED).repairs_matter
+        if not other.events or (was_repaired and loading is Loading.AS_WRITTEN):
+            return False
+        return self.is_explained(exercise.id, other) or not self.is_explained(exercise.id, best)
+
+    def _in_shared(self, exercise: Exercise, cases: list[Case], loading: Loading) -> StageOutcome:
+        name, answer = exercise.id, self.loads.answer(exercise, loading)
+
+        def not_run(failure: Failure, *, is_stopped: bool = False) -> StageOutcome:
+            errors: dict[Case, BaseException] = dict.fromkeys(cases, failure)
+            return StageOutcome(answer, errors, stopped_by=failure if is_stopped else None)
+
+        if answer.state != "ready":
+            return not_run(Failure(answer.problem or NOT_STARTED))
         # What hung or crashed once is not run again, also not from inside another exercise.
-        for culprit in (name, *self._relayable(name)):
-            if culprit in self.stopped:
-                return StageOutcome(errors=dict.fromkeys(cases, self.stopped[culprit]))
-        if not self.shared.is_alive and not self._is_late():
-            try:
-                self.shared = self.launcher.launch()
-            except Unreadable:
-                return StageOutcome(errors=dict.fromkeys(cases, Failure(_NO_RELOAD)))
-        has_served_others = bool(self.shared.served - {name})
-        outcome = self._run(ExerciseRun(exercise, self.shared), cases)
-        if outcome.stopped_by:
-            self.stopped[name] = outcome.stopped_by
-        is_timeout = self.shared.link.spent > self.suite.spec.limits.seconds
-        return replace(outcome, may_be_spoiled=has_served_others and not is_timeout)
-
-    def _with_retry(self, exercise: Exercise, cases: list[Case], own: StageOutcome) -> StageOutcome:
-        name = exercise.id
-        offered = {
-            other
-            for other in self.failed & self._relayable(name)
-            if not self._rests_on(other, name)
-        }
-        is_settled = not own.may_be_spoiled or name in self.fails_alone
-        if (not offered and (is_settled or self.is_explained(name, own))) or self._is_late():
-            return own
-        relay = Relay(offered, self.prerequisites)
+        for culprit in (name, *sorted(self._relayable(name))):
+            if failure := self.stopped.get((culprit, loading)):
+                return not_run(failure, is_stopped=True)
+        if self._is_late():
+            return not_run(Failure(OUT_OF_TIME))
         try:
-            connection = self._worker_relaying(name, offered)
+            connection = self.loads.shared(exercise, loading)
+        except Unreadable:
+            return not_run(Failure(_NO_RELOAD))
+        has_served_others = bool(connection.served - {name})
+        run = self._prepare(exercise, connection, loading)
+        outcome = self._run(run, answer, cases)
+        if outcome.stopped_by:
+            self.stopped[name, loading] = outcome.stopped_by
+        return replace(outcome, may_be_spoiled=has_served_others and not run.timed_out)
+
+    def _in_fresh(self, exercise: Exercise, cases: list[Case], own: StageOutcome) -> StageOutcome:
+        name, offered = exercise.id, self._offered(exercise.id)
+        loading = self.loads.usual_loading(exercise)
+        is_settled = not own.may_be_spoiled or name in self.fails_alone
+        is_named = not own.stopped_by and not is_settled and self.is_explained(name, own)
+        if (not offered and (is_settled or is_named)) or self._is_late():
+            return own
+        try:
+            connection = self._worker_relaying(name, offered, loading)
         except (Stopped, Unreadable):
             return own
-        retry = self._run(ExerciseRun(exercise, connection, relay=relay), cases)
-        if not relay.used:
+        retry = self._run(self._prepare(exercise, connection, loading, offered), own.answer, cases)
+        if not retry.built_on:
             connection.close()
         if retry.loss >= own.loss:
             self.fails_alone.add(name)
         if retry.loss > own.loss:
             return own
-        if not relay.used and not retry.stopped_by:
-            self.stopped.pop(name, None)
-        self.rests_on.setdefault(name, set()).update(relay.used)
-        return replace(
-            retry, built_on=tuple(other for other in self.answers if other in relay.used)
-        )
+        if not retry.built_on and not retry.stopped_by:
+            self.stopped.pop((name, loading), None)
+        self.rests_on.setdefault(name, set()).update(retry.built_on)
+        return retry
 
-    def _worker_relaying(self, name: str, offered: set[str]) -> Connection:
+    def _in_whole_file(
+        self, exercise: Exercise, cases: list[Case], loading: Loading
+    ) -> StageOutcome:
+        """Such a load is slow, so the reference stands in there only for the while."""
+        own, offered = self._in_shared(exercise, cases, loading), self._offered(exercise.id)
+        if not (own.errors and offered and own.answer.state == "ready"):
+            return own
+        try:
+            connection = self.loads.shared(exercise, loading)
+            self._stand_in(connection, exercise.id, offered)
+            run = self._prepare(exercise, connection, loading, offered)
+            retry = self._run(run, own.answer, cases)
+            if connection.is_alive:
+                self._stand_in(connection, exercise.id, frozenset())
+        except (Stopped, Unreadable):
+            return own
+        if retry.loss > own.loss:
+            return own
+        self.rests_on.setdefault(exercise.id, set()).update(retry.built_on)
+        return retry
+
+    def _worker_relaying(self, name: str, offered: frozenset[str], loading: Loading) -> Connection:
         """A worker in which only `name` is ever graded. It can serve the next stage too."""
         if name in self.relaying:
             relayed, connection = self.relaying[name]
             if relayed == offered and connection.is_alive:
                 return connection
             connection.close()
-        connection = self.launcher.launch()
+        connection = self.loads.fresh(loading)
         self.relaying[name] = offered, connection
-        parameters = parameter_names(self.suite.spec.template)
-        connection.request(
-            "relay", {other: len(parameters.get(other, ())) for other in offered}, name
-        )
+        self._stand_in(connection, name, offered)
         return connection
 
-    def _run(self, attempt: ExerciseRun, cases: list[Case]) -> StageOutcome:
-        attempt.seconds = self.suite.spec.limits.seconds
-        outcome = StageOutcome()
+    def _stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
+        parameters = parameter_names(self.suite.spec.template)
+        counts = {other: len(parameters.get(other, ())) for other in offered}
+        self.budget.account = graded
+        connection.link.allow(self.suite.spec.limits.seconds)
+        connection.request(StandIn(counts, graded), Done)
+
+    def _prepare(
+        self,
+        exercise: Exercise,
+        connection: Connection,
+        loading: Loading,
+        offered: frozenset[str] = frozenset(),
+    ) -> ExerciseRun:
+        relay = Relay(offered, self.reference(loading), self.suite.folder)
+        return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
+
+    def _run(self, run: ExerciseRun, answer: Answer, cases: list[Case]) -> StageOutcome:
+        self.budget.account = run.exercise.id
+        outcome = StageOutcome(answer)
         for case in cases:
-            if attempt.fatal or self._is_late():
-                outcome.errors[case] = attempt.fatal or Failure(OUT_OF_TIME)
+            if run.fatal or self._is_late():
+                outcome.errors[case] = run.fatal or Failure(OUT_OF_TIME)
                 continue
             self.suite.entries = []
-            error = self.suite.run(case, attempt.begin(case.id))
-            outcome.events[case] = attempt.events
-            if error := attempt.fatal or error:
+            error = self.suite.run(case, run.begin(case.id))
+            if run.our_fault:
+                raise run.our_fault
+            outcome.events[case] = run.events
+            if error := run.fatal or error:
                 error.__context__ = None  # frames would keep every value that the test saw
                 outcome.errors[case] = error.with_traceback(None)
             else:
                 outcome.entries += self.suite.entries
-        if attempt.fatal and attempt.fatal.mistake == "uses_library":
-            outcome.errors = dict.fromkeys(cases, attempt.fatal)
-        outcome.stopped_by = None if attempt.connection.is_alive else attempt.fatal
+        if run.fatal and run.fatal.mistake == "uses_library":
+            outcome.errors = dict.fromkeys(cases, run.fatal)
+        outcome.stopped_by = None if run.connection.is_alive else run.fatal
+        outcome.built_on = tuple(e.id for e in self.suite.spec.exercises if e.id in run.relay.used)
         return outcome
+
+    def _offered(self, name: str) -> frozenset[str]:
+        failed = self.failed & self._relayable(name)
+        return frozenset(other for other in failed if not self._rests_on(other, name))
 
     def _relayable(self, name: str) -> set[str]:
         functions = {e.id for e in self.suite.spec.exercises if e.kind == "function"}
-        return functions.intersection(self.answers[name].uses) - {name}
+        return functions.intersection(self.loads.first[Loading.SLICED].answers[name].uses) - {name}
 
     def _rests_on(self, name: str, target: str) -> bool:
         return any(n == target or self._rests_on(n, target) for n in self.rests_on.get(name, ()))
 
     def _is_late(self) -> bool:
-        self.ran_out_of_time |= time.monotonic() > self.launcher.deadline
+        self.ran_out_of_time |= self.budget.is_late
         return self.ran_out_of_time

@@ -19,13 +19,12 @@ import pytest
 
 from gradeline.core.errors import UserError
 from gradeline.core.results import LeaderboardEntry, add_points
-from gradeline.core.spec import Spec
-from gradeline.judge.proxy import StudentFixture, SuiteFault
+from gradeline.core.spec import STAGES, Spec
+from gradeline.judge.proxy import StudentFixture
+from gradeline.judge.relay import SuiteFault
+from gradeline.worker.figures import finish_figures
 
 T = TypeVar("T")
-
-# In the order in which they run. Each has the file test_<stage>.py.
-STAGES = ("public", "leaderboard", "hidden")
 
 _UNUSED_PLUGINS = """
     cacheprovider capture doctest faulthandler junitxml legacypath logging pastebin setuponly
@@ -41,6 +40,7 @@ class Case:
     stage: str
     title: str
     points: float
+    test: str  # the title without the case's number
 
     @property
     def id(self) -> str:
@@ -67,6 +67,7 @@ class Suite:
     def run(self, case: Case, student: StudentFixture) -> BaseException | None:
         """None only if the test's body ran to its end."""
         self._student, self._stage, self._error = student, case.stage, _NOT_RUN
+        finish_figures()
         if case.item in self._replays:
             try:
                 self._replays[case.item]()
@@ -287,4 +288,4 @@ def _first_case(item: pytest.Item) -> Case:
         raise UserError(f"{item.path}: {item.name} cannot carry {points:g} points. Use 0.")
     name = item.name.partition("[")[0].removeprefix("test_").replace("_", " ")
     title = (inspect.getdoc(getattr(item, "function", None)) or name).split("\n")[0]
-    return Case(item, mark.args[0], stage, title.rstrip("."), points)
+    return Case(item, mark.args[0], stage, title.rstrip("."), points, title.rstrip("."))

@@ -1,11 +1,13 @@
 """Turns the outcomes of one submission's tests into results, with feedback and hints."""
 
+import contextlib
+import re
 from collections import defaultdict
+from dataclasses import replace
 
-from gradeline.core.results import CaseResult, Diagnosis
+from gradeline.core.results import CaseResult, Diagnosis, add_points
 from gradeline.core.spec import Spec
 from gradeline.judge.compare import Failure
-from gradeline.judge.connection import Answer
 from gradeline.judge.diagnosis.common_mistakes import COMMON_HINTS
 from gradeline.judge.diagnosis.feedback import hidden_feedback, public_feedback
 from gradeline.judge.diagnosis.naming import AnswerKey, match_outputs, name_failure
@@ -13,21 +15,25 @@ from gradeline.judge.diagnosis.signature import signature
 from gradeline.judge.proxy import Event
 from gradeline.judge.retries import StageOutcome
 from gradeline.judge.suite import Case
+from gradeline.protocol.messages import Answer
+
+# A value that cannot be matched or shown costs its hint, never the whole submission's grade.
+_ODD_VALUE = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class Verdicts:
-    def __init__(self, spec: Spec, key: AnswerKey, answers: dict[str, Answer]) -> None:
+    def __init__(self, spec: Spec, key: AnswerKey) -> None:
         self.spec = spec
         self.key = key
-        self.answers = answers
         self.cases: defaultdict[str, list[CaseResult]] = defaultdict(list)
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
 
     def is_explained(self, exercise: str, outcome: StageOutcome) -> bool:
         """Whether the failure is a known mistake, and so the exercise's own."""
-        errors = outcome.errors.values()
-        is_named = any(isinstance(error, Failure) and error.mistake for error in errors)
-        return is_named or self._match(exercise, outcome) is not None
+        matched = self._match(exercise, outcome)
+        named = (self._mistake(case, outcome, matched) for case in outcome.errors)
+        # Any statement that was skipped may have been the one to define a name.
+        return any(mistake and mistake.id != "undefined_name" for mistake in named)
 
     def add(self, exercise: str, cases: list[Case], outcome: StageOutcome) -> None:
         for case in outcome.errors.keys() & outcome.events.keys():
@@ -35,23 +41,25 @@ class Verdicts:
         matched = self._match(exercise, outcome)
         self._earlier[exercise] |= outcome.events
         for case in cases:
-            error = outcome.errors.get(case)
-            events = outcome.events.get(case, [])
-            self.cases[exercise].append(
-                CaseResult(
-                    title=case.title,
-                    hidden=case.stage == "hidden",
-                    max_points=case.points,
-                    passed=error is None,
-                    feedback=self._feedback(case, error, events) if error else "",
-                    mistake=self._mistake(exercise, error, events, matched) if error else None,
-                    built_on=outcome.built_on,
-                )
+            result = CaseResult(
+                title=case.title,
+                hidden=case.stage == "hidden",
+                max_points=case.points,
+                passed=case not in outcome.errors,
+                built_on=outcome.built_on,
             )
+            if error := outcome.errors.get(case):
+                mistake = self._mistake(case, outcome, matched)
+                feedback = self._feedback(case, outcome, mistake)
+                symptom = hidden_feedback(error)
+                result = replace(
+                    result, feedback=feedback, mistake=mistake, symptom=symptom, test=case.test
+                )
+            self.cases[exercise].append(result)
 
     def give_back(self, exercise: str, public: StageOutcome, again: StageOutcome) -> None:
         """What students have seen must not change, so the points return as a hidden entry."""
-        points = round(public.loss[0] - again.loss[0], 2)
+        points = add_points([public.loss[0], -again.loss[0]])
         if points > 0 and again.built_on:
             title = "Points of the public tests, given back"
             entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
@@ -60,34 +68,51 @@ class Verdicts:
     def _match(self, exercise: str, outcome: StageOutcome) -> str | None:
         if not (outcome.errors and outcome.events):
             return None
-        events = self._earlier[exercise] | outcome.events
-        try:
-            seen = {case: signature(found) for case, found in events.items()}
-            return match_outputs(self.key, exercise, seen)
-        except _ODD_VALUE:
-            return None
+        if not outcome.is_matched:
+            outcome.is_matched = True
+            events = self._earlier[exercise] | outcome.events
+            with contextlib.suppress(*_ODD_VALUE):
+                seen = {case: signature(found) for case, found in events.items()}
+                outcome.matched = match_outputs(self.key, exercise, seen)
+        return outcome.matched
 
-    def _mistake(
-        self, exercise: str, error: BaseException, events: list[Event], matched: str | None
-    ) -> Diagnosis | None:
-        if any(f"{kind}Error: " in self.answers[exercise].problem for kind in _UNPARSED):
+    def _mistake(self, case: Case, outcome: StageOutcome, matched: str | None) -> Diagnosis | None:
+        if outcome.answer.state == "syntax error":
             return Diagnosis("syntax_error", COMMON_HINTS["syntax_error"])
-        if self.answers[exercise].reads_data and not matched:
-            matched = "reads_outside"
-        return name_failure(self.key, exercise, error, events, matched if events else None)
+        events = outcome.events.get(case, [])
+        named = name_failure(
+            self.key, case.exercise, outcome.errors[case], events, matched if events else None
+        )
+        if not named and events and _works_on_outside_table(outcome.answer, events[-1]):
+            return name_failure(self.key, case.exercise, Failure(""), events, "reads_outside")
+        return named
 
-    def _feedback(self, case: Case, error: BaseException, events: list[Event]) -> str:
+    def _feedback(self, case: Case, outcome: StageOutcome, mistake: Diagnosis | None) -> str:
+        error, events = outcome.errors[case], outcome.events.get(case, [])
         if case.stage == "hidden":
             return hidden_feedback(error)
         try:
-            feedback = public_feedback(self.spec, error, events)
+            lines = [public_feedback(self.spec, error, events)]
         except _ODD_VALUE:
             return hidden_feedback(error)
-        if events and (reads := ", ".join(self.answers[case.exercise].reads[:5])):
-            feedback += f"\nYour function reads {reads} from outside, not from its arguments."
-        return feedback
+        if (outside := ", ".join(outcome.answer.outside_data[:5])) and self._blames_outside(
+            mistake
+        ):
+            lines.append(f"Your function reads {outside} from outside, not from its arguments.")
+        return "\n".join([*lines, *outcome.answer.redefined.splitlines()])
+
+    def _blames_outside(self, mistake: Diagnosis | None) -> bool:
+        """A mistake with a free number has a fixed value where an argument should decide."""
+        fixed = {known.id for known in self.key.mistakes if known.has_unknown}
+        return mistake is not None and mistake.id in {"reads_outside", *fixed}
 
 
-# A value that cannot be matched or shown costs its hint, never the whole submission's grade.
-_ODD_VALUE = (ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
-_UNPARSED = ("Syntax", "Indentation", "Tab")
+def _works_on_outside_table(answer: Answer, last: Event) -> bool:
+    """Reading one is no fault. It is one in place of a parameter, or if their sizes clash."""
+    if not last.raised:
+        return bool(answer.outside_tables and answer.ignores_a_parameter)
+    words = re.findall(r"\w+", "".join(last.raised.frames[-1:]))
+    is_clash = last.raised.builtin_class in ("ValueError", "IndexError")
+    return is_clash and any(
+        answer.ignores_a_parameter or name in words for name in answer.outside_tables
+    )

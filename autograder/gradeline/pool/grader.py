@@ -1,27 +1,34 @@
-"""Grades many submissions at once, each in a judge process of its own lane."""
+"""Grades many submissions at once, each in one of a pool of judge processes."""
 
 import os
 import pickle
 import queue
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.results import Result, grader_error
+from gradeline.core.spec import GRADED_STAGES, Example, Stage
 from gradeline.core.wording import printable
 from gradeline.course.assignment import Assignment, kit
-from gradeline.pool.warm_server import Server
+from gradeline.pool.warm_server import WarmServer
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.guards import NO_GUARDS, Guards, GuardsUnavailable
+from gradeline.protocol.jobs import ExampleFile, GradeJob, JudgeReady, JudgeSetup, RehearseJob
 
 K = TypeVar("K")
 
 _WAYS_OUT = (
     "Grade on Linux 5.13 or later with libseccomp (on Windows, inside WSL2) or on Gradescope, "
     "or pass --trust to run this code with all of your own rights."
+)
+_OVERRUN = (
+    "The tests themselves took too long on this submission. Look for a test that loops or is slow "
+    "on an odd result, or raise limits.total_seconds in assignment.toml."
 )
 
 
@@ -51,13 +58,13 @@ class Grader:
         self.jobs = jobs
         self.trust = trust
         self.guards = Guards() if guards is None else guards
-        self.protected = [*protected, assignment.folder, assignment.course / "course.toml"]
+        self.protected = [*protected, assignment.folder, assignment.course]
         if self.guards.landlock:
             self.protected.append(kit() / "solutions")
-        self.examples: dict[str, list[dict[str, Any]]] = {}  # of mistakes.py and variants.py
+        self.examples: dict[ExampleFile, list[Example]] = {}
         self._idle: queue.SimpleQueue[Channel | None] = queue.SimpleQueue()
         self._channels: list[Channel] = []
-        self._server: Server | None = None
+        self._server: WarmServer | None = None
 
     def __enter__(self) -> "Grader":
         try:
@@ -74,65 +81,75 @@ class Grader:
 
     def _start(self) -> None:
         assignment = self.assignment
-        self._server = Server(self.guards, assignment.data, self.protected, assignment.preload)
+        preload = list(assignment.preload)
+        if "matplotlib" in assignment.spec.template:  # each load as written would import it
+            preload.append("matplotlib.pyplot")
+        self._server = WarmServer(self.guards, assignment.data, self.protected, preload)
         try:
-            self._server.wait_until_warm()
+            self._wait_for_server(self._server)
             self.reseed(assignment.seed)
         except BaseException as error:
             self.__exit__()
-            if isinstance(error, ImportError):
-                path = assignment.folder / "assignment.toml"
-                raise UserError(f"{path}: {error}. Install it, or change preload.") from error
             if isinstance(error, EOFError | ConnectionError):
                 raise UserError("The grader could not start. The cause is above.") from error
             raise
 
+    def _wait_for_server(self, server: WarmServer) -> None:
+        try:
+            server.wait_until_warm()
+        except UserError as error:
+            path = self.assignment.folder / "assignment.toml"
+            raise UserError(f"{path}: {error}. Install it, or change preload.") from error
+
     def reseed(self, seed: str) -> None:
         """Replaces the judges with new ones for this seed. Nothing may be in progress."""
-        self._close_lanes()
+        self._close_judges()
         self._seed = seed
-        for lane in [self._open_lane() for _ in range(self.jobs)]:
-            self._idle.put(self._ready(lane))
+        for judge in [self._start_judge() for _ in range(self.jobs)]:
+            self._idle.put(self._ready(judge))
 
-    def _open_lane(self) -> Channel:
+    def _start_judge(self) -> Channel:
         assert self._server
-        lane = self._server.start_judge("gradeline.judge.confined.main:run")
-        self._channels.append(lane)
-        folder, spec = self.assignment.folder, self.assignment.spec
-        lane.send(pickle.dumps((folder, spec, self._seed, self.guards.are_complete)))
-        return lane
+        judge = self._server.start_judge()
+        self._channels.append(judge)
+        judge.send(
+            pickle.dumps(JudgeSetup(self.assignment.folder, self.assignment.spec, self._seed))
+        )
+        return judge
 
-    def _ready(self, lane: Channel) -> Channel:
-        reply = pickle.loads(lane.receive())
+    def _ready(self, judge: Channel) -> Channel:
+        reply: JudgeReady | Exception = pickle.loads(judge.receive())
         if isinstance(reply, Exception):
             raise reply
-        self.examples = reply
-        return lane
+        self.examples = reply.examples
+        return judge
 
-    def grade(self, files: Files, **options: Any) -> Result:
-        """Blocks until a lane is free. `options` are those of `Judge.grade`."""
-        return self._ask(pickle.dumps((files, options)))
+    def grade(
+        self, files: Files, *, stages: Sequence[Stage] = GRADED_STAGES, only: str | None = None
+    ) -> Result:
+        return self.run(GradeJob(files, tuple(stages), only=only))
 
-    def rehearse(self, file: str, example: dict[str, Any]) -> Result:
-        """Grades one of `examples[file]` inside a judge, for its own exercise only."""
-        return self._ask(pickle.dumps((file, example)))
-
-    def _ask(self, request: bytes) -> Result:
-        lane = self._idle.get()
+    def run(self, job: GradeJob | RehearseJob) -> Result:
+        """Blocks until a judge is free."""
+        request, judge = pickle.dumps(job), self._idle.get()
+        seconds = self.assignment.spec.limits.submission_seconds
+        started = time.monotonic()
         try:
             for _ in range(2):  # a judge can be killed from outside
                 try:
-                    lane = lane or self._ready(self._open_lane())
-                    lane.send(request)
-                    result: Result = pickle.loads(lane.receive())
+                    judge = judge or self._ready(self._start_judge())
+                    judge.send(request)
+                    result: Result = pickle.loads(judge.receive())
                     return result
                 except (EOFError, OSError):
-                    lane = None
+                    judge = None
+                if time.monotonic() - started > seconds:
+                    return grader_error(_OVERRUN)
             return grader_error("The judge process ended unexpectedly, twice.")
         finally:
-            self._idle.put(lane)
+            self._idle.put(judge)
 
-    def _close_lanes(self) -> None:
+    def _close_judges(self) -> None:
         self._idle = queue.SimpleQueue()
         while self._channels:
             self._channels.pop().stream.close()
@@ -140,8 +157,8 @@ class Grader:
     def __exit__(self, *_: object) -> None:
         assert self._server
         self._server.close()
-        for lane in self._channels:
-            lane.stream.close()
+        for judge in self._channels:
+            judge.stream.close()
 
 
 class Grades(Protocol):

@@ -11,6 +11,8 @@ import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from gradeline import server
+from gradeline.core.errors import UserError
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.guards import Guards, GuardsUnavailable, Site
 
@@ -33,15 +35,10 @@ _ENVIRONMENT = {
 }
 # What the libraries need in order to load and to compute correctly on this machine.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-_START = """
-import sys
-sys.path[:] = sys.argv[2:]
-from gradeline.server.forks import main
-main(int(sys.argv.pop(1)))
-"""
+_START = Path(server.__file__).with_name("__main__.py")
 
 
-class Server:
+class WarmServer:
     """Closing it, or the death of this process, ends every process that it started."""
 
     def __init__(
@@ -55,15 +52,18 @@ class Server:
             raise GuardsUnavailable("on Windows, grading runs inside WSL2")
         folder = Path(tempfile.mkdtemp(prefix="gradeline-")).resolve()
         site = Site(folder, guards, tuple(path.resolve() for path in protected), tuple(preload))
-        for made, mode in ((folder, 0o711), (site.scratch, 0o711), (site.data, 0o755)):
-            made.mkdir(exist_ok=True)
-            made.chmod(mode)
-        for name, path in data.items():
-            Path(shutil.copyfile(path, site.data / name)).chmod(0o444)
+        try:
+            _furnish(site, data)
+        except OSError as error:
+            shutil.rmtree(folder)
+            raise UserError(
+                f"The temporary folder {folder.parent} cannot be written: {error.strerror}. "
+                "Make room, or set TMPDIR to another folder."
+            ) from error
         ours, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-c", _START, str(theirs.fileno()), *_import_path()],
+                [sys.executable, _START, str(theirs.fileno()), *_import_path()],
                 env=_ENVIRONMENT
                 | {name: os.environ[name] for name in _INHERITED if name in os.environ},
                 cwd=folder,
@@ -80,18 +80,23 @@ class Server:
         if error := pickle.loads(self._control.receive()):
             raise error
 
-    def start_judge(self, entry_point: str) -> Channel:
-        """Forks a trusted process that calls `entry_point(channel, lane, site)`."""
+    def start_judge(self) -> Channel:
         ours, theirs = socket.socketpair()
         with theirs, self._lock:
             socket.send_fds(self._control.stream, [b"+"], [theirs.fileno()])
-        channel = Channel(ours)
-        channel.send(entry_point.encode())
-        return channel
+        return Channel(ours)
 
     def close(self) -> None:
         self._control.stream.close()
         self._process.wait()
+
+
+def _furnish(site: Site, data: Mapping[str, Path]) -> None:
+    for folder, mode in ((site.folder, 0o711), (site.scratch, 0o711), (site.data, 0o755)):
+        folder.mkdir(exist_ok=True)
+        folder.chmod(mode)
+    for name, path in data.items():
+        Path(shutil.copyfile(path, site.data / name)).chmod(0o444)
 
 
 def _import_path() -> list[str]:

@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
-NUMBER = struct.Struct("q")  # to a lane: 0 to fork, or a worker's id to end it
+NUMBER = struct.Struct("q")  # from a judge to its spawner: 0 to fork, or a worker's id to end it
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,14 @@ class Site:
     @property
     def scratch(self) -> Path:
         return self.folder / "scratch"
+
+
+@dataclass(frozen=True)
+class WorkerSetup:
+    """From the judge to a new worker, which confines itself and then says so."""
+
+    scratch: Path
+    memory_mb: int
 
 
 class GuardsUnavailable(Exception):

@@ -1,6 +1,5 @@
 """Turns a freshly forked process into a confined worker."""
 
-import contextlib
 import ctypes
 import os
 import resource
@@ -9,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gradeline.core import rlimits
 from gradeline.core.scratch import MAX_FILE_BYTES
 from gradeline.protocol.guards import GuardsUnavailable, Site
 
@@ -46,13 +46,12 @@ class Confiner:
     def confine_worker(self, scratch: Path, memory_mb: int) -> None:
         guards = self.site.guards
         _move_in(scratch, self.site.data)
-        _limit(resource.RLIMIT_CORE, 0)
-        _limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
-        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+        rlimits.limit(resource.RLIMIT_CORE, 0)
+        rlimits.limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
+        rlimits.limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         if sys.platform != "linux":
             return
-        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
-        _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + memory_mb * 2**20)
+        rlimits.limit_memory(memory_mb)
         if guards.landlock:
             filesystem.confine_worker(self.site, scratch)
         if guards.user:
@@ -71,11 +70,6 @@ def _move_in(scratch: Path, data: Path) -> None:
         os.symlink(data / name, f"data/{name}")
     tempfile.tempdir = str(scratch)
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "MPLCONFIGDIR"), str(scratch)))
-
-
-def _limit(kind: int, value: int) -> None:
-    with contextlib.suppress(ValueError):  # the limit is already lower
-        resource.setrlimit(kind, (value, value))
 
 
 def _become_nobody(scratch: Path) -> None:

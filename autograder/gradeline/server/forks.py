@@ -1,9 +1,9 @@
 """The warm server. It imports the libraries once, and every other process is its fork.
 
-    server ── lane ─┬─ judge    reads the suites only after it has been forked
-                    └─ workers
+    server ── spawner ─┬─ judge    reads the suites only after it has been forked
+                       └─ workers
 
-Neither the server nor a lane ever reads a secret or a submission, so no worker inherits one:
+Neither the server nor a spawner ever reads a secret or a submission, so no worker inherits one:
 all that they pass on is sockets.
 """
 
@@ -12,50 +12,63 @@ import gc
 import importlib
 import os
 import pickle
-import pkgutil
 import signal
 import socket
 import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
+from gradeline.core.errors import UserError
 from gradeline.core.scratch import remove_tree
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import NUMBER, GuardsUnavailable, Site
+from gradeline.protocol.guards import NUMBER, GuardsUnavailable, Site, WorkerSetup
 from gradeline.server.confine import Confiner
 
 
-def main(control_descriptor: int) -> NoReturn:
+def run_server(control_descriptor: int) -> NoReturn:
     control = Channel(socket.socket(fileno=control_descriptor))
     site: Site = pickle.loads(control.receive())
-    lanes = []
+    spawners = []
     try:
         try:
             confiner = Confiner(site)
             _warm_up(site.preload)
-        except (GuardsUnavailable, ImportError) as error:
+        except (GuardsUnavailable, UserError) as error:
             control.send(pickle.dumps(error))
         else:
             control.send(pickle.dumps(None))
             while descriptors := socket.recv_fds(control.stream, 1, 1)[1]:
                 with socket.socket(fileno=descriptors[0]) as caller:
-                    lanes.append(_fork(lambda: _lane(caller, confiner), control.stream))
+                    spawners.append(_fork(lambda: _spawner(caller, confiner), control.stream))
+    except (EOFError, ConnectionError):
+        pass
+    except BaseException:
+        traceback.print_exc()
     finally:
-        for lane in lanes:
+        for spawner in spawners:
             with contextlib.suppress(OSError):
-                os.killpg(lane, signal.SIGKILL)
+                os.killpg(spawner, signal.SIGKILL)
             with contextlib.suppress(OSError):
-                os.kill(lane, signal.SIGKILL)
-        for lane in lanes:
-            os.waitpid(lane, 0)
+                os.kill(spawner, signal.SIGKILL)
+        for spawner in spawners:
+            os.waitpid(spawner, 0)
         remove_tree(site.folder)
         os._exit(0)
 
 
 def _warm_up(preload: tuple[str, ...]) -> None:
     gc.disable()
-    for module in ("gradeline.judge.confined.probe", "gradeline.server.warm_up", *preload):
-        importlib.import_module(module)
+    from gradeline.server.warm_up import (
+        rehearse,  # slow, so only once the guards are known to exist
+    )
+
+    rehearse()
+    for module in preload:
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise UserError(f"{module} cannot be imported ({cause})") from None
     gc.freeze()  # a collection in a fork would otherwise copy every page
     gc.enable()
 
@@ -74,13 +87,14 @@ def _fork(life: Callable[[], object], *parent_only: socket.socket) -> int:
     os._exit(1)
 
 
-def _lane(caller: socket.socket, confiner: Confiner) -> None:
+def _spawner(caller: socket.socket, confiner: Confiner) -> None:
     os.setpgid(0, 0)
     requests, judge_end = socket.socketpair()
 
     def judge() -> None:
-        channel = Channel(caller)
-        pkgutil.resolve_name(channel.receive().decode())(channel, judge_end, confiner.site)
+        from gradeline.judge.confined.main import run_judge  # workers need no pytest in memory
+
+        run_judge(Channel(caller), judge_end, confiner.site)
 
     _fork(judge, requests)
     caller.close()
@@ -110,8 +124,10 @@ def _fork_workers(requests: socket.socket, confiner: Confiner) -> None:
 
 
 def _worker(channel: Channel, confiner: Confiner) -> None:
-    scratch, memory_mb, life = pickle.loads(channel.receive())
-    confiner.confine_worker(scratch, memory_mb)
+    from gradeline.worker.session import serve  # already in memory
+
+    setup: WorkerSetup = pickle.loads(channel.receive())
+    confiner.confine_worker(setup.scratch, setup.memory_mb)
     os.dup2(1, 2)  # until here, our own errors reach the instructor
     channel.send(b"confined")
-    life(channel)
+    serve(channel)

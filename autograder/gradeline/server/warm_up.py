@@ -1,10 +1,11 @@
-"""Imported by the warm server: pays once for the imports and first calls that workers need.
+"""Pays once for the imports and first calls that workers need.
 
 It grades a made-up answer a few times, which fills caches and lets Python specialise the code.
 Otherwise each worker would do that again, and copy every page that it touched.
 """
 
 import pickle
+import sys
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,10 @@ import sklearn.preprocessing  # noqa: F401
 
 from gradeline.core.spec import Exercise, Spec
 from gradeline.protocol import wire
+from gradeline.protocol.messages import Call, Load, Loading
 from gradeline.source.parsing import Cell
 from gradeline.source.program import Program
-from gradeline.worker.calls import Call
-from gradeline.worker.session import Session
+from gradeline.worker.session import SUBMISSION_MODULE, Session
 
 _ANSWERS = """
 import numpy as np
@@ -40,24 +41,22 @@ if __name__ == "__main__":
 """
 
 
-def _rehearse() -> None:
+def rehearse() -> None:
     exercises = (
         Exercise("spread", "", 0),
         Exercise("fit", "", 0),
         Exercise("note", "", 0, "written"),
     )
-    cells = (Cell("", 1, _ANSWERS), Cell("", 2, "%magic\nx = (\n"))
-    program = Program(Spec("", "", exercises, ""), "", {"": cells})
+    cells = (Cell("a.py", 1, _ANSWERS), Cell("a.py", 2, "%magic\nx = (\n"))
+    program = Program(Spec("", "", exercises, ""), "a.py", {"a.py": cells})
     numbers = np.arange(20)
     table = pd.DataFrame({"a": numbers, "b": numbers**0.5, "c": numbers % 3, "d": "text"}, numbers)
     requests = [
-        ("load", program),
-        ("call", Call(None, "spread", (numbers,), compare_arguments=True), True),
-        ("call", Call(None, "fit", (table,), compare_arguments=True), True),
+        Load(program, Loading.SLICED),
+        Call(None, "spread", (numbers,), compare_arguments=True, starts_test=True),
+        Call(None, "fit", (table,), compare_arguments=True, starts_test=True),
     ]
     session = Session()
     for request in requests * 8:
         wire.decode(session.answer(pickle.dumps(request), lambda _: b""))
-
-
-_rehearse()
+    del sys.modules[SUBMISSION_MODULE]

@@ -1,13 +1,16 @@
 """A submission's code as the worker gets it, and places in that code."""
 
+import re
 import traceback
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from gradeline.core.spec import Spec
 from gradeline.source.parsing import Cell, Statement, parse_cell
+from gradeline.source.written import with_latex_kept
 
-Key = tuple[str, int]  # a statement's file, and its position there
+_DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -16,12 +19,26 @@ class Program:
     main: str
     sources: dict[str, tuple[Cell, ...]]  # the main file and those that it may import
     files: dict[str, bytes] = field(default_factory=dict)  # data that the student brought
-    stopped: dict[Key, str] = field(default_factory=dict)  # statements to leave out, and why
-    definitions_only: bool = False
 
     def statements(self, file: str) -> list[Statement]:
         cells = (replace(cell, is_imported=file != self.main) for cell in self.sources[file])
-        return [statement for cell in cells for statement in parse_cell(cell)]
+        written = {exercise.id for exercise in self.spec.exercises if exercise.kind == "written"}
+        return [
+            with_latex_kept(statement) if written & names_meant(statement) else statement
+            for cell in cells
+            for statement in parse_cell(cell)
+        ]
+
+    @cached_property
+    def supplied_lines(self) -> frozenset[str]:
+        return frozenset(["", *(line.strip() for line in self.spec.template.split("\n"))])
+
+    def is_supplied(self, statement: Statement) -> bool:
+        return all(line.strip() in self.supplied_lines for line in statement.lines)
+
+    def is_untouched(self, statement: Statement) -> bool:
+        has_todo = "raise NotImplementedError" in statement.text
+        return statement.is_stub or (has_todo and self.is_supplied(statement))
 
     def module_file(self, module: str) -> str | None:
         """The student's file for an import. Of several, the nearest to the main file."""
@@ -56,6 +73,12 @@ class Program:
             if frame.f_code.co_filename in cells
         )
         return [self.quote(*place) for place in list(dict.fromkeys(places))[-4:]]
+
+
+def names_meant(statement: Statement) -> set[str]:
+    """The names that a statement binds or, if Python cannot read it, set out to bind."""
+    found = statement.is_syntax_error and _DEFINITION.search(statement.text)
+    return {found[1] or found[2]} if found else statement.names.bound
 
 
 def shorten(text: str, length: int) -> str:

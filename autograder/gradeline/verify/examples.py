@@ -8,6 +8,7 @@ import gradeline
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
+from gradeline.protocol.jobs import ExampleFile
 
 _DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -28,7 +29,8 @@ class _Piece:
 class Examples:
     """The code in mistakes.py or variants.py. Which parts are examples is for the judge to say."""
 
-    def __init__(self, assignment: Assignment, file: str) -> None:
+    def __init__(self, assignment: Assignment, file: ExampleFile) -> None:
+        self.file = file
         self.assignment = assignment
         self.path: Path = assignment.folder / f"{file}.py"
         source = self.path.read_text(encoding="utf-8-sig") if self.path.is_file() else ""

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from gradeline.core.results import ExerciseResult, Result
+from gradeline.core.spec import STAGES, Example
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
 from gradeline.course.foreign_markers import foreign_markers
 from gradeline.pool.grader import Grader
+from gradeline.protocol.jobs import GradeJob, RehearseJob
 from gradeline.verify.examples import Examples, solution_files
 
 
@@ -43,8 +44,8 @@ def verify_assignment(
             if complaints:
                 break
         mistakes, variants = (
-            sum(not only or example["exercise"] in only for example in grader.examples[file])
-            for file in ("mistakes", "variants")
+            sum(not only or example.exercise in only for example in grader.examples[file])
+            for file in grader.examples
         )
         return Proof(mistakes, variants, tuple(complaints))
 
@@ -65,14 +66,13 @@ class _Checks:
 
     def others(self, only: Collection[str]) -> Iterator[Callable[[], list[str]]]:
         yield self.template
-        for file, check in (("mistakes", self.mistake), ("variants", self.variant)):
-            for example in self.grader.examples[file]:
-                if not only or example["exercise"] in only:
+        for examples, check in ((self.mistakes, self.mistake), (self.variants, self.variant)):
+            for example in self.grader.examples[examples.file]:
+                if not only or example.exercise in only:
                     yield partial(check, example)
 
     def solution(self) -> list[str]:
-        stages = ("public", "leaderboard", "hidden")
-        result = self.grader.grade(solution_files(self.assignment), stages=stages)
+        result = self.grader.grade(solution_files(self.assignment), stages=STAGES)
         where = f"{self.folder / 'solution.py'}"
         return _failure(where, result) or [
             f"{where}: {exercise.id} loses points. Fix it, or its test. {exercise_text(exercise)}"
@@ -90,12 +90,12 @@ class _Checks:
             if exercise.points != 0
         ]
 
-    def mistake(self, mistake: dict[str, Any]) -> list[str]:
-        where = f"{self.mistakes.path}: {mistake['name']}"
+    def mistake(self, mistake: Example) -> list[str]:
+        where = f"{self.mistakes.path}: {mistake.name}"
         result = self._grade(self.mistakes, mistake)
         if result.failure:
             return _failure(where, result)
-        own = next(exercise for exercise in result.exercises if exercise.id == mistake["exercise"])
+        own = next(exercise for exercise in result.exercises if exercise.id == mistake.exercise)
         if own.points == own.max_points:
             return [
                 f"{where} earns full marks for {own.id}. Add a test with an input that shows it."
@@ -107,7 +107,7 @@ class _Checks:
             if other is not own and not other.is_made_good
         ]
         named = [diagnosis.id for diagnosis in own.mistakes]
-        if named != [mistake["id"]]:
+        if named != [mistake.id]:
             got = f"the hint of {' and '.join(named)}" if named else "no hint"
             complaints.append(
                 f"{where} gets {got} in {own.id}. Add a public input on which it differs from the "
@@ -116,8 +116,8 @@ class _Checks:
             )
         return complaints
 
-    def variant(self, variant: dict[str, Any]) -> list[str]:
-        where = f"{self.variants.path}: {variant['name']}"
+    def variant(self, variant: Example) -> list[str]:
+        where = f"{self.variants.path}: {variant.name}"
         result = self._grade(self.variants, variant)
         return _failure(where, result) or [
             f"{where} loses points in {exercise.id}. Make the test accept it, or rule it out in "
@@ -125,13 +125,15 @@ class _Checks:
             for exercise in _losses(result)
         ]
 
-    def _grade(self, examples: Examples, example: dict[str, Any]) -> Result:
+    def _grade(self, examples: Examples, example: Example) -> Result:
         # An error's pattern may quote the student's line, which only a worker reports.
-        if not (self.is_thorough or example["error"]):
-            return self.grader.rehearse(examples.path.stem, example)
-        files = examples.files(example["exercise"], example["name"])
+        if not (self.is_thorough or example.error):
+            return self.grader.run(RehearseJob(examples.file, example))
+        files = examples.files(example.exercise, example.name)
         main = next(iter(files))
-        return self.grader.grade(files, only=example["exercise"], with_dependants=True, main=main)
+        return self.grader.run(
+            GradeJob(files, main=main, only=example.exercise, with_dependants=True)
+        )
 
 
 def _losses(result: Result) -> list[ExerciseResult]:

@@ -1,37 +1,19 @@
-"""Calls into student code, and what is observed around each call."""
+"""What is observed around a call into student code: printing, libraries, changed arguments."""
 
 import contextlib
-import functools
-import inspect
 import io
-import pickle
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from types import FrameType, FunctionType
+from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from gradeline.protocol import wire
+from gradeline.protocol.messages import MAX_PRINTED
 
-MAX_OUTPUT = 50_000_000  # characters, in one call or one load
 _SHOWN_OUTPUT = 600
 _WATCHED_EVENTS = 20_000
-
-
-@dataclass(frozen=True)
-class Call:
-    """Reads a global, or an attribute of a kept object, and calls it if there are arguments."""
-
-    owner: int | None
-    name: str | None
-    args: tuple[Any, ...] | None = None
-    kwargs: dict[str, Any] | None = None
-    seed: int = 0
-    forbid: tuple[str, ...] = ()
-    compare_arguments: bool = False
-    pickled: bool = False  # the judge passes such a result on unopened
 
 
 class Flood(BaseException):
@@ -51,7 +33,7 @@ class Printed(io.TextIOBase):
         if self.size < _SHOWN_OUTPUT:
             self.start += text[: _SHOWN_OUTPUT - self.size]
         self.size += len(text)
-        if self.size > MAX_OUTPUT:
+        if self.size > MAX_PRINTED:
             raise Flood
         return len(text)
 
@@ -122,33 +104,3 @@ def fingerprint(value: Any) -> object:
         return wire.encode(value, state)
     except wire.WireError:
         return None
-
-
-def relay_to(
-    ask: Callable[..., Any], name: str, namespaces: list[dict[str, Any]], count: int
-) -> None:
-    """Makes every call of the student's `name` go to `ask`, with `count` arguments at most."""
-    own = namespaces[0].get(name)
-    signature = inspect.signature(own) if isinstance(own, FunctionType) else None
-
-    def relay(*args: Any, **kwargs: Any) -> Any:
-        # The student may have renamed parameters, or added optional ones.
-        with contextlib.suppress(TypeError):
-            if signature:
-                bound = signature.bind(*args, **kwargs)
-                bound.apply_defaults()
-                args, kwargs = bound.args[:count], {}
-        return pickle.loads(ask(name, args, kwargs))
-
-    if isinstance(own, FunctionType) and not own.__closure__:
-        # Swapping the code reaches aliases and default arguments too; rebinding would not.
-        own.__code__, own.__defaults__, own.__kwdefaults__ = _forward.__code__, None, {"_to": relay}
-        return
-    for namespace in namespaces:
-        aliases = [alias for alias, value in namespace.items() if value is own and callable(own)]
-        namespace.update(dict.fromkeys(aliases, functools.partial(relay)))
-    namespaces[0][name] = relay
-
-
-def _forward(*args: Any, _to: Callable[..., Any], **kwargs: Any) -> Any:
-    return _to(*args, **kwargs)

@@ -1,28 +1,32 @@
-"""What the loader found: the state of each answer, and notes on what it left out."""
+"""What loading found out about each answer."""
 
 import ast
 import difflib
 import hashlib
-import itertools
 import re
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
+from types import ModuleType
+
+import numpy as np
+import pandas as pd
 
 from gradeline.core.spec import Exercise
+from gradeline.protocol.messages import MAX_WRITTEN_ANSWER, Answer, Loaded
 from gradeline.source.parsing import Statement
-from gradeline.source.program import Program, shorten
-from gradeline.worker.loader import LoadedFile, Loader
+from gradeline.source.program import Program, names_meant
+from gradeline.source.slicing import Binders, Slice
+from gradeline.source.written import prose_near
+from gradeline.worker import notes
+from gradeline.worker.loader import Loader
+from gradeline.worker.repairs import is_blank
 
-UNNEEDED = "Skipped, as no answer needs it (this costs nothing):"
-MAX_NOTES = 50
-MAX_WRITTEN_ANSWER = 20_000
-
-_CHECKING_CODE = re.compile(r"\b(otter|grader)\b")
+_CUT = f"\n[Cut here: an answer may have {MAX_WRITTEN_ANSWER:,} characters.]"
 
 
-def attempts(program: Program) -> dict[str, str]:
+def survey(program: Program) -> dict[str, str]:
     """A digest of each answer that is attempted, in the main file or one that it imports."""
-    loader = Loader(program, lambda _: None)
-    exercises = loader.callables | loader.values
+    exercises = {exercise.id for exercise in program.spec.exercises}
     found = {}
     pending, seen = [program.main], {program.main}
     while pending:
@@ -31,174 +35,206 @@ def attempts(program: Program) -> dict[str, str]:
             imported = {program.module_file(module) for module in names.imported.values()}
             pending += [other for other in imported - seen if other]
             seen |= set(filter(None, imported))
-            if loader.is_untouched(statement) or loader.is_supplied(statement):
+            if program.is_untouched(statement) or program.is_supplied(statement):
                 continue
-            written = names.defined | names.assigned | {_broken_name(statement)}
-            for name in written & exercises:
+            for name in exercises & names_meant(statement) - names.imported.keys():
                 if name not in found or name in names.defined:
                     found[name] = _digest([statement])
     return found
 
 
-def describe_answer(loader: Loader, exercise: Exercise) -> dict[str, Any]:
-    main, name = loader.loaded[0], exercise.id
-    mentions = [
-        (file, statement)
-        for file in loader.loaded
-        for statement in file.statements
-        if name in statement.names.bound or name == _broken_name(statement)
-    ]
-    value = main.namespace.get(name)
-    is_ready = not loader.is_stub(value) and (name in loader.values or callable(value))
-    answer: dict[str, Any] = {
-        "problem": "",
-        "digest": _digest([s for _, s in mentions]),
-        "text": "",
-    }
-    answer |= {"reads": [], "reads_data": False, "uses": []}
-    if exercise.kind == "written":
-        text = value if isinstance(value, str) else str(value) if is_ready else ""
-        text = text.strip() or _prose_near(loader, [s for _, s in mentions])
-        return answer | {
-            "text": shorten(text, MAX_WRITTEN_ANSWER),
-            "problem": "" if text else "stub",
-        }
-    if is_ready:
-        reads = {used for _, statement in mentions for used in statement.names.later.read}
-        data = reads & {bound for statement in main.needed for bound in statement.names.assigned}
-        data = {used for used in data if not callable(main.namespace.get(used))}
-        answer["reads_data"] = any(getattr(main.namespace.get(used), "ndim", 0) for used in data)
-        return answer | {"reads": sorted(data), "uses": sorted(_exercises_used(loader, name))}
-    for file, statement in reversed(mentions):
-        if statement.fault or statement in file.errors:
-            causes = [note for note in _failures(loader) if note != _failure(file, statement)]
-            problem = f"{name} could not be defined. {_failure(file, statement)}"
-            is_follow_on = file.errors.get(statement, "").startswith("NameError")
-            return answer | {"problem": "\n".join([problem, *(causes[:3] if is_follow_on else [])])}
-    if name in main.namespace and loader.is_stub(value):
-        return answer | {"problem": "stub"}
-    return answer | {"problem": _why_missing(main, exercise)}
-
-
-def _exercises_used(loader: Loader, name: str) -> set[str]:
-    statements = [statement.names for file in loader.loaded for statement in file.needed]
-    reached, pending = {name}, [name]
-    while pending:
-        current = pending.pop()
-        for names in statements:
-            if current in names.bound or current in names.now.stored_into:
-                used = names.now.all | names.later.all
-                used |= {
-                    attribute for _, attribute in names.now.attributes | names.later.attributes
-                }
-                pending += used - reached
-                reached |= used
-    return reached & loader.callables - {name}
-
-
-def _why_missing(main: LoadedFile, exercise: Exercise) -> str:
-    name, program = exercise.id, main.loader.program
-    if name in main.namespace:
-        return (
-            f"{name} should be a {exercise.kind}, but is a {type(main.namespace[name]).__name__}."
+class Findings:
+    def __init__(self, loader: Loader) -> None:
+        self.loader = loader
+        self.program = loader.program
+        self.files = loader.files
+        self.main = loader.files[0]
+        self.statements = [statement for file in self.files for statement in file.statements]
+        self.positions = {statement: n for n, statement in enumerate(self.statements)}
+        is_alone = len(self.files) == 1
+        self.binders = (
+            self.main.binders if is_alone else Binders(self.statements, across_files=True)
         )
-    for statement in main.statements:
-        for number, line in enumerate(statement.lines, start=statement.first):
-            if re.match(rf"\s+(def|class)\s+{name}\b", line):
-                return (
-                    f"{name} is indented, which hides it inside other code "
-                    f"({program.place(statement.cell, number)}). Start it at the left margin."
-                )
-    others = {bound for statement in main.statements for bound in statement.names.defined}
-    spellings = {other.lower(): other for other in others - main.loader.callables}
-    close = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.7)
-    return f"{name} is not defined." + (
-        f" Is {spellings[close[0]]} meant to be it?" if close else ""
-    )
+        self.data: set[str] = set()  # names that are assigned or changed somewhere
+        self.skipped_uses: set[str] = set()
+        self.skipped_stores: set[str] = set()
+        self.is_whole = True
+        for file in self.files:
+            for statement in file.statements:
+                self._note_names(statement, is_skipped=statement not in file.chosen)
 
+    def _note_names(self, statement: Statement, *, is_skipped: bool) -> None:
+        names = statement.names
+        stores = names.now.stored_into | names.later.stored_into
+        self.data |= names.assigned | stores
+        if is_skipped and statement.node:
+            self.is_whole = False
+            self.skipped_uses |= names.now.all | names.later.all
+            self.skipped_stores |= stores
 
-def _prose_near(loader: Loader, mentions: list[Statement]) -> str:
-    """A written answer that is not in its string: broken quotes, comments, a Markdown cell."""
-    if not mentions:
-        return ""
-    last = mentions[-1]
-    cells = loader.program.sources[last.cell.file]
-    if last.cell.number:
-        lines = [
-            line
-            for cell in cells
-            if cell.number == last.cell.number
-            or (not cell.is_code and 0 < abs((cell.number or 0) - last.cell.number) <= 2)
-            for line in cell.lines
-        ]
-    else:
-        below = itertools.takewhile(lambda line: "# %%" not in line, last.cell.lines[last.last :])
-        lines = [*last.lines, *(line for line in below if last.fault or line.startswith("#"))]
-    supplied = loader.supplied_lines
-    own = (line for line in lines if not {line.strip(), f"# {line}".strip()} & supplied)
-    blank = re.compile(r"\s*\w+\s*=[\s\"']*(\.\.\.|None)?\s*")
-    return "\n".join(
-        line for line in own if not blank.fullmatch(line) and not _CHECKING_CODE.search(line)
-    ).strip()
-
-
-def loading_notes(loader: Loader) -> list[str]:
-    notes = _at_most(MAX_NOTES, _failures(loader))
-    main = loader.loaded[0]
-
-    def left_out(statement: Statement) -> bool:
-        is_text = isinstance(getattr(statement.node, "value", None), ast.Constant)
-        return not (
-            statement.node is None
-            or statement in main.needed
-            or statement.names.defined
-            or (is_text and isinstance(statement.node, ast.Expr))
-            or loader.is_supplied(statement)
-            or _CHECKING_CODE.search(statement.text)
+    def loaded(self) -> Loaded:
+        return Loaded(
+            answers={
+                exercise.id: self.answer(exercise) for exercise in self.program.spec.exercises
+            },
+            failures=notes.failures(self.loader),
+            skipped=notes.skipped(self.main),
+            is_whole=self.is_whole,
+            unavailable=tuple(self.loader.unavailable),
         )
 
-    places = (loader.program.quote(s.cell, s.first) for s in main.statements if left_out(s))
-    unneeded = _at_most(MAX_NOTES, list(dict.fromkeys(places)))
-    return notes + (["\n  ".join([UNNEEDED, *unneeded])] if unneeded else [])
+    def answer(self, exercise: Exercise) -> Answer:
+        mentions = [s for s in self.statements if exercise.id in names_meant(s)]
+        if exercise.kind == "written":
+            return self._written(exercise.id, mentions)
+        if exercise.kind == "value":
+            return self._variable(exercise, mentions)
+        return self._function(exercise, mentions)
+
+    def _written(self, name: str, mentions: list[Statement]) -> Answer:
+        value = self.main.namespace.get(name)
+        if is_blank(value) and (earlier := self.main.history.last_filled(name)):
+            value = earlier.value
+        text = "" if is_blank(value) else str(value).strip()
+        if mentions and not text:
+            cells = self.program.sources[mentions[-1].cell.file]
+            text = prose_near(mentions[-1], cells, self.program.supplied_lines)
+        if len(text) > MAX_WRITTEN_ANSWER:
+            text = text[: MAX_WRITTEN_ANSWER - len(_CUT)] + _CUT
+        is_computed = any(s.node and not self._ran(s) for s in mentions)
+        return Answer(
+            "ready" if text else "not started",
+            digest=_digest(mentions),
+            text=text,
+            may_need_skipped=is_computed or (name in self.skipped_stores),
+        )
+
+    def _variable(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
+        name = exercise.id
+        # Any statement of the student's may have shaped it.
+        digest = _digest(s for s in self.statements if not self.program.is_supplied(s))
+        if not is_blank(self.main.namespace.get(name)):
+            return Answer(digest=digest)
+        can_be_repaired = self.main.history.last_filled(name) is not None or any(
+            map(self.main.lacks_a_name, mentions)
+        )
+        return replace(
+            self._absent(exercise, mentions), digest=digest, repairs_matter=can_be_repaired
+        )
+
+    def _function(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
+        name = exercise.id
+        found = self.binders.slice([name])
+        own = [s for s in {*found.statements, *mentions} if not self.program.is_supplied(s)]
+        binding = self.main.history.current(name)
+        is_ready = callable(self.main.namespace.get(name)) and not (binding and binding.is_blank)
+        answer = self._ready(name, found) if is_ready else self._absent(exercise, mentions)
+        return replace(
+            answer,
+            digest=_digest(sorted(own, key=self.positions.__getitem__)),
+            may_need_skipped=self._may_need_skipped(found),
+            repairs_matter=self._repairs_matter(found),
+        )
+
+    def _ready(self, name: str, found: Slice) -> Answer:
+        binding = self.main.history.current(name)
+        definition = binding.statement if binding else None
+        namespace = self.main.namespace
+        outside = sorted(
+            used
+            for used in (definition.names.later.read & namespace.keys() if definition else ())
+            if not (callable(namespace[used]) or isinstance(namespace[used], ModuleType))
+        )
+        return Answer(
+            uses=tuple(sorted(found.names & self.loader.callables - {name})),
+            redefined=self._redefined(found),
+            outside_data=tuple(outside),
+            outside_tables=tuple(used for used in outside if _is_table(namespace[used])),
+            ignores_a_parameter=bool(outside and definition and _ignores_a_parameter(definition)),
+        )
+
+    def _may_need_skipped(self, found: Slice) -> bool:
+        modules = {name for statement in found.statements for name in statement.names.imported}
+        has_failed = any(found.statements & file.errors.keys() for file in self.files)
+        return bool(
+            has_failed
+            or found.names & self.skipped_stores
+            or (found.names & self.data and (found.names - modules) & self.skipped_uses)
+        )
+
+    def _repairs_matter(self, found: Slice) -> bool:
+        last_binders = (binders[-1] for name in found.names if (binders := self.binders.of(name)))
+        return not all(map(self._ran, last_binders)) or any(
+            found.names & file.history.restored or found.statements & file.repaired
+            for file in self.files
+        )
+
+    def _ran(self, statement: Statement) -> bool:
+        return any(statement in file.chosen for file in self.files)
+
+    def _redefined(self, found: Slice) -> str:
+        lines = []
+        for name in sorted(found.names):
+            counts = self.main.history.current(name)
+            written = {
+                statement.text: statement
+                for statement in self.main.binders.of(name)
+                if name in statement.names.defined and not self.program.is_untouched(statement)
+            }
+            if len(written) > 1 and counts and counts.statement:
+                place = self.program.place(counts.statement.cell, counts.statement.first)
+                how_often = "twice" if len(written) == 2 else f"{len(written)} times"
+                lines.append(f"{name} is defined {how_often}, and the one at {place} was graded.")
+        return "\n".join(lines[:5])
+
+    def _absent(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
+        name = exercise.id
+        for statement in reversed(mentions):
+            file = next(file for file in self.files if file.file == statement.cell.file)
+            if statement.fault or statement in file.errors:
+                own = notes.failure(file, statement)
+                others = [note for note in notes.failures(self.loader) if note != own]
+                causes = others[:3] if file.lacks_a_name(statement) else []
+                problem = "\n".join([f"{name} could not be defined. {own}", *causes])
+                return Answer("syntax error" if statement.is_syntax_error else "broken", problem)
+        if name not in self.main.namespace:
+            return Answer("absent", self._why_missing(name))
+        value = self.main.namespace[name]
+        if is_blank(value) or callable(value):
+            return Answer("not started")
+        return Answer(
+            "broken", f"{name} should be a {exercise.kind}, but is a {type(value).__name__}."
+        )
+
+    def _why_missing(self, name: str) -> str:
+        indented = re.compile(rf"[ \t]+(def|class)[ \t]+{name}\b")
+        for statement in self.main.statements:
+            for number, line in enumerate(statement.lines, start=statement.first):
+                if indented.match(line):
+                    return (
+                        f"{name} is indented, which hides it inside other code "
+                        f"({self.program.place(statement.cell, number)}). "
+                        "Start it at the left margin."
+                    )
+        others = {bound for statement in self.main.statements for bound in statement.names.defined}
+        spellings = {other.lower(): other for other in others - self.loader.callables}
+        close = difflib.get_close_matches(name.lower(), spellings, n=1, cutoff=0.7)
+        return f"{name} is not defined." + (
+            f" Is {spellings[close[0]]} meant to be it?" if close else ""
+        )
 
 
-def _at_most(count: int, lines: list[str]) -> list[str]:
-    return lines if len(lines) <= count else [*lines[:count], f"... and {len(lines) - count} more."]
+def _is_table(value: object) -> bool:
+    return isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.ndim > 0
 
 
-def why_undefined(loader: Loader, error: BaseException) -> list[str]:
-    """The failure while loading that a NameError follows from."""
-    name = error.name if isinstance(error, NameError) else None
-    return [
-        _failure(file, statement)
-        for file in loader.loaded
-        for statement in file.errors
-        if name and {name, "*"} & statement.names.bound
-    ][:2]
+def _ignores_a_parameter(definition: Statement) -> bool:
+    if not isinstance(definition.node, ast.FunctionDef):
+        return False
+    used = {node.id for node in ast.walk(definition.node) if isinstance(node, ast.Name)}
+    return any(parameter.arg not in used for parameter in definition.node.args.args)
 
 
-def _failures(loader: Loader) -> list[str]:
-    return [
-        _failure(file, statement)
-        for file in loader.loaded
-        for statement in file.statements
-        if statement in file.errors or (statement.fault and not loader.is_supplied(statement))
-    ]
-
-
-def _failure(file: LoadedFile, statement: Statement) -> str:
-    place = file.loader.program.quote(statement.cell, statement.fault_line or statement.first)
-    return f"Skipped {place}\n  ({statement.fault or file.errors[statement]})"
-
-
-def _broken_name(statement: Statement) -> str:
-    """The name that a statement with a syntax error set out to define."""
-    if not statement.fault:
-        return ""
-    found = re.search(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", statement.text, re.MULTILINE)
-    return (found[1] or found[2]) if found else ""
-
-
-def _digest(statements: list[Statement]) -> str:
-    words = " ".join(word for statement in statements for word in statement.text.split())
-    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:16]
+def _digest(statements: Iterable[Statement]) -> str:
+    lines = (line.rstrip() for statement in statements for line in statement.lines)
+    return hashlib.sha256("\n".join(filter(None, lines)).encode(errors="replace")).hexdigest()[:16]

@@ -1,72 +1,73 @@
-"""Runs the statements that a file's answers need, one at a time."""
+"""Runs a file's top-level statements one at a time, so that a failure in one spoils no other."""
 
 import __future__
 
 import ast
-import builtins
-import functools
 import importlib.machinery
-import inspect
-import re
+import itertools
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
-from gradeline.source.names import Uses
+from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.parsing import Statement, split_statement
-from gradeline.source.program import Key, Program, describe_error
-from gradeline.source.slicing import needed_statements
-from gradeline.worker.awaiting import execute
+from gradeline.source.program import Program, describe_error
+from gradeline.source.slicing import ANY_NAME, Binders, bound_by, names_taken_by
+from gradeline.worker import seeding
 from gradeline.worker.calls import Flood
+from gradeline.worker.figures import finish_figures
+from gradeline.worker.repairs import History
 
+# No one would choose this seed, so code that lacks one never matches code that has one.
+_SEED = 3_735_011_807
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-_MISSING = object()
+_TAKES_TIME = (ast.Call, ast.For, ast.While, ast.comprehension)
+
+Announce = Callable[[Starting], str]  # gives the reason to leave the statement out, if any
+
+
+@dataclass(frozen=True)
+class StatementError:
+    text: str
+    lacks_a_name: bool = False
 
 
 class Loader:
     """Loads the main file, and is the import hook for the student's other files."""
 
-    def __init__(self, program: Program, announce: Callable[[Key], None]) -> None:
+    def __init__(self, program: Program, loading: Loading, announce: Announce) -> None:
         self.program = program
+        self.loading = loading
         self.announce = announce
-        self.loaded: list[LoadedFile] = []
-        self.stubs: list[Any] = []
-        self.supplied_lines = {line.strip() for line in program.spec.template.split("\n")} | {""}
+        self.files: list[LoadedFile] = []
+        self.unavailable: list[str] = []
         exercises = program.spec.exercises
         self.callables = {e.id for e in exercises if e.kind in ("function", "class")}
-        self.values = {e.id for e in exercises} - self.callables
+        self.written = {e.id for e in exercises if e.kind == "written"}
 
-    def load(self, file: str, module: ModuleType, also: Iterable[str] = ()) -> "LoadedFile":
+    def load_main(self, module: ModuleType) -> "LoadedFile":
+        sys.modules[module.__name__] = module
+        if len(self.program.sources) > 1:
+            sys.meta_path.insert(2, self)  # after the built-in and frozen modules
+        seeding.reseed(_SEED)
+        main = self._load(self.program.main, module)
+        self.announce(Starting(main.file, -1))
+        self.announce = lambda _: ""  # an import inside a function is part of that call
+        return main
+
+    def _load(self, file: str, module: ModuleType, taken: Iterable[str] = ()) -> "LoadedFile":
         loaded = LoadedFile(self, file, vars(module))
-        self.loaded.append(loaded)
-        values = {*self.values, *also}
-        loaded.run(needed_statements(loaded.statements, self.callables, values, self.is_supplied))
+        self.files.append(loaded)
+        chosen = set(loaded.statements)
+        if self.loading is Loading.SLICED:
+            binders = loaded.binders
+            chosen = binders.slice(self.callables, set(taken) - self.callables).statements
+            chosen |= {s for name in self.written for s in binders.of(name) if not s.names.now.all}
+        loaded.run(chosen)
         return loaded
-
-    def is_supplied(self, statement: Statement) -> bool:
-        return all(line.strip() in self.supplied_lines for line in statement.lines)
-
-    def is_untouched(self, statement: Statement) -> bool:
-        has_todo = "raise NotImplementedError" in statement.text
-        return statement.is_stub or (has_todo and self.is_supplied(statement))
-
-    def is_stub(self, value: Any) -> bool:
-        if isinstance(value, str):
-            return not value.strip()
-        return value is ... or value is None or any(value is stub for stub in self.stubs)
-
-    def is_own(self, value: Any) -> bool:
-        """Whether the student wrote this function, class or callable object."""
-        for _ in range(10):
-            if not isinstance(value, functools.partial) and not hasattr(value, "__wrapped__"):
-                break
-            value = getattr(value, "__wrapped__", None) or value.func
-        value = getattr(value, "pyfunc", value)  # np.vectorize
-        modules = {loaded.namespace["__name__"] for loaded in self.loaded}
-        return getattr(value, "__module__", None) in modules
 
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
         file = self.program.module_file(name)
@@ -83,21 +84,11 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         if file := self.program.module_file(module.__name__):
-            users = list(self.loaded[0].needed)
-            for name in self.program.sources.keys() - {file, self.program.main}:
-                users += self.program.statements(name)
-            self.load(file, module, also=_names_taken_from_modules(users) - self.callables)
-
-
-def _names_taken_from_modules(statements: list[Statement]) -> set[str]:
-    has_star = any("*" in statement.names.bound for statement in statements)
-    taken: set[str] = set()
-    for statement in statements:
-        takes_by_name = re.search(r"\b(import|getattr)\b", statement.text)
-        taken.update(re.findall(r"\w+" if takes_by_name else r"(?<=\.)\w+", statement.text))
-        if has_star:
-            taken |= statement.names.now.all | statement.names.later.all
-    return taken
+            users = [statement for loaded in self.files for statement in loaded.chosen]
+            taken = {name for statement in users for name in names_taken_by(statement)}
+            if ANY_NAME in taken:
+                taken.update(*(s.names.now.all | s.names.later.all for s in users))
+            self._load(file, module, taken)
 
 
 class LoadedFile:
@@ -106,117 +97,83 @@ class LoadedFile:
         self.file = file
         self.namespace = namespace
         self.statements = loader.program.statements(file)
-        self.needed: set[Statement] = set()
-        self.errors: dict[Statement, str] = {}
-        # Every value that a name has held, with the position of the statement that gave it.
-        self.history: defaultdict[str, list[tuple[int, Any]]] = defaultdict(list)
+        self.binders = Binders(self.statements)
+        self.history = History(loader.program, namespace)
+        self.chosen: set[Statement] = set()
+        self.errors: dict[Statement, StatementError] = {}
+        self.repaired: set[Statement] = set()  # run again, or in part
         namespace["__file__"] = PurePosixPath(file).name
 
-    def run(self, needed: set[Statement]) -> None:
-        self.needed = needed
-        waiting = [
-            (n, statement) for n, statement in enumerate(self.statements) if statement in needed
-        ]
+    def run(self, chosen: set[Statement]) -> None:
+        self.chosen = chosen
+        steps = [(n, s) for n, s in enumerate(self.statements) if s in chosen and s.node]
+        for _, in_one_cell in itertools.groupby(steps, lambda step: step[1].cell.number):
+            for step in in_one_cell:
+                self._execute(*step)
+            if self is self.loader.files[0]:
+                finish_figures()
+        if self.loader.loading is Loading.AS_WRITTEN:
+            return
         # A cell may use a name from further down, so what failed for want of one runs again.
-        while waiting:
-            failed = [step for step in waiting if not self._execute(*step)]
-            if len(failed) == len(waiting):
-                break
-            waiting = failed
-        self._settle()
+        tried = steps
+        while len(waiting := [step for step in tried if self.lacks_a_name(step[1])]) < len(tried):
+            tried = waiting
+            for step in waiting:
+                self.repaired.add(step[1])
+                self._execute(*step)
+        self.history.restore_names(steps)
 
-    def _execute(self, position: int, statement: Statement) -> bool:
-        """False if it is worth trying again."""
-        program, key = self.loader.program, (self.file, position)
+    def lacks_a_name(self, statement: Statement) -> bool:
+        return statement in self.errors and self.errors[statement].lacks_a_name
+
+    def _execute(self, position: int, statement: Statement) -> None:
         self.errors.pop(statement, None)
-        if statement.node is None:
-            return True
-        if key in program.stopped:
-            self.errors[statement] = program.stopped[key]
-        elif program.definitions_only and not isinstance(statement.node, _DEFINITIONS):
-            self.errors[statement] = "the file's top-level code took too long as a whole"
-        else:
-            self.loader.announce(key)
-            self._run_node(position, statement)
-        if statement in self.errors and not isinstance(statement.node, _DEFINITIONS):
+        if reason := self.loader.announce(Starting(self.file, position, _is_trivial(statement))):
+            self.errors[statement] = StatementError(reason)
+        elif error := self._run_node(position, statement):
+            self.errors[statement] = error
+        is_block = statement in self.errors and not isinstance(statement.node, _DEFINITIONS)
+        if is_block and self.loader.loading is not Loading.AS_WRITTEN:
             for inner in _definitions_in(statement):
+                self.repaired.add(statement)
                 self._run_node(position, inner)
-        return not self.errors.get(statement, "").startswith("NameError")
 
-    def _run_node(self, position: int, statement: Statement) -> None:
+    def _run_node(self, position: int, statement: Statement) -> StatementError | None:
         assert statement.node
-        names = statement.names
-        before = dict(self.namespace)
-        at_risk = list(_library_functions_assigned(statement.node, before))
+        bound = bound_by(statement)
+        before = self.history.snapshot(bound)
         try:
             tree = ast.Module([statement.node], [])
             # Annotations may name libraries that are missing here.
             flags = __future__.annotations.compiler_flag
-            execute(tree, statement.cell.label, flags, self.namespace)
+            exec(compile(tree, statement.cell.label, "exec", flags), self.namespace)
         except (MemoryError, Flood):
             raise
         except BaseException as error:
-            self.errors[statement] = describe_error(error)
-        for module, name, function in at_risk:
-            if not callable(getattr(module, name, None)):
-                setattr(module, name, function)
-        if self.loader.is_untouched(statement):
-            self.loader.stubs += [self.namespace.get(name) for name in names.defined]
-        for name, value in list(self.namespace.items()):
-            if before.get(name, _MISSING) is not value:
-                self.history[name].append((position, value))
-
-    def _settle(self) -> None:
-        """Gives each name back the value that the student meant it to have."""
-        loader = self.loader
-        uses = Uses()
-        last_use = {}
-        for position, statement in enumerate(self.statements):
-            if statement in self.needed:
-                uses.absorb(statement.names.later)
-                last_use.update(dict.fromkeys(statement.names.later.called, position))
-        attributes = defaultdict(list)
-        for name, attribute in uses.attributes:
-            attributes[name].append(attribute)
-
-        def rank(name: str, position: int, value: Any) -> tuple[Any, ...]:
-            if name in loader.values:
-                return not loader.is_stub(value), position
-            if name in loader.callables:
-                usable = callable(value)
-                written = usable and not loader.is_stub(value)
-                return usable, written, written and loader.is_own(value), position
-            fits = all(
-                inspect.getattr_static(value, a, _MISSING) is not _MISSING for a in attributes[name]
-            )
-            if name not in uses.called:
-                return fits, bool(attributes[name]) and inspect.ismodule(value), position
-            # Below the code that calls a helper, it can be corrected, but the student's own
-            # and a library's of the same name do not replace each other.
-            above = [v for at, v in self.history[name] if at < last_use[name] and callable(v)]
-            meant = not above or loader.is_own(value) == loader.is_own(above[-1])
-            return callable(value), meant, position
-
-        for name in loader.callables | loader.values | uses.all:
-            held = self.history.get(name, [])
-            if held and name in uses.called and hasattr(builtins, name):
-                held = [(-1, getattr(builtins, name)), *held]
-            if held:
-                self.namespace[name] = max(held, key=lambda entry: rank(name, *entry))[1]
+            self.loader.unavailable += unavailable_in(error)
+            return StatementError(describe_error(error), isinstance(error, NameError))
+        finally:
+            self.history.record(position, statement, bound, before)
+        return None
 
 
-def _library_functions_assigned(
-    node: ast.stmt, namespace: dict[str, Any]
-) -> Iterator[tuple[ModuleType, str, Any]]:
-    """As in `np.random.seed = 42`, where a number must not replace the function."""
-    for target in node.targets if isinstance(node, ast.Assign) else ():
-        if isinstance(target, ast.Attribute):
-            root, *path = ast.unparse(target.value).split(".")
-            owner = namespace.get(root)
-            for name in path:
-                owner = getattr(owner, name, None) if inspect.ismodule(owner) else None
-            if inspect.ismodule(owner) and callable(function := vars(owner).get(target.attr)):
-                yield owner, target.attr, function
+def unavailable_in(error: BaseException | None) -> list[str]:
+    """Modules and files that could not be opened. The judge finds out whose fault that is."""
+    found = []
+    for _ in range(10):  # libraries wrap such errors in their own
+        if isinstance(error, ImportError):
+            found.append(error.path or error.name)
+        elif isinstance(error, PermissionError):
+            found.append(error.filename)
+        error = error and (error.__cause__ or error.__context__)
+    return [name for name in found if isinstance(name, str)]
+
+
+def _is_trivial(statement: Statement) -> bool:
+    assert statement.node
+    return isinstance(statement.node, _DEFINITIONS) or not any(
+        isinstance(node, _TAKES_TIME) for node in ast.walk(statement.node)
+    )
 
 
 def _definitions_in(statement: Statement) -> Iterator[Statement]:
@@ -224,17 +181,8 @@ def _definitions_in(statement: Statement) -> Iterator[Statement]:
     assert statement.node
     pending: list[ast.AST] = [statement.node]
     while pending:
-        node = pending.pop(0)
+        node = pending.pop()
         if isinstance(node, ast.FunctionDef | ast.Import | ast.ImportFrom):
             yield from split_statement(statement.cell, node)
         elif isinstance(node, ast.stmt) and not isinstance(node, ast.ClassDef):
-            pending[:0] = getattr(node, "body", [])
-
-
-def load_main(program: Program, module: ModuleType, announce: Callable[[Key], None]) -> Loader:
-    loader = Loader(program, announce)
-    sys.modules[module.__name__] = module
-    if len(program.sources) > 1:
-        sys.meta_path.insert(2, loader)  # after the built-in and frozen modules
-    loader.load(program.main, module)
-    return loader
+            pending += reversed(getattr(node, "body", []))

@@ -1,5 +1,6 @@
 """Answers the judge's requests about one submission."""
 
+import contextlib
 import inspect
 import io
 import pickle
@@ -11,25 +12,43 @@ from typing import Any
 
 from gradeline.protocol import wire
 from gradeline.protocol.channel import Channel
-from gradeline.source.program import Key, Program, describe_error
-from gradeline.worker import findings, surroundings
-from gradeline.worker.calls import (
+from gradeline.protocol.messages import (
     Call,
-    Flood,
-    Watcher,
-    captured_output,
-    fingerprint,
-    relay_to,
+    Called,
+    Done,
+    JudgeFunction,
+    Load,
+    Loaded,
+    Message,
+    NoRoom,
+    OverLimit,
+    Probe,
+    Raised,
+    Relayed,
+    Request,
+    StandIn,
+    Survey,
+    Surveyed,
+    Unsendable,
+    as_plain,
 )
-from gradeline.worker.loader import Loader, load_main
-from gradeline.worker.seeding import reseed
+from gradeline.source.program import describe_error
+from gradeline.worker import figures, notes, seeding, surroundings
+from gradeline.worker.calls import Flood, Watcher, captured_output, fingerprint
+from gradeline.worker.findings import Findings, survey
+from gradeline.worker.loader import Loader, unavailable_in
+from gradeline.worker.probe import probe
+from gradeline.worker.stand_ins import standing_in
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
+
+SUBMISSION_MODULE = "submission"
 
 
 def serve(channel: Channel) -> None:
     """The whole life of a worker process. Its working folder is its own."""
     surroundings.install()
+    figures.install()
     lock = threading.Lock()
 
     def tell(message: bytes) -> bytes:
@@ -49,88 +68,96 @@ class Session:
         self.namespaces = [] if namespace is None else [namespace]
         self.loader: Loader | None = None
         self.kept: list[Any] = []
-        self.tell: Tell = lambda _: b""
+        self._tell: Tell = lambda _: b""
+        self._stand_ins = contextlib.ExitStack()
 
     def answer(self, request: bytes, tell: Tell) -> bytes:
-        self.tell = tell
+        self._tell = tell
         try:
-            operation, *arguments = _Unpickler(request, self.kept).load()
-            return self._encode(getattr(self, operation)(*arguments))
+            return self._encode(self._reply(_Unpickler(request, self).load()))
         except MemoryError:
             return _OUT_OF_MEMORY
         except Flood:
-            return self._encode({"stopped": "output"})
-        except wire.WireError as error:
-            return self._encode({"unsendable": str(error)})
+            return self._encode(OverLimit("printing"))
+        except wire.WireError:
+            return self._encode(Unsendable())
 
-    def _encode(self, reply: dict[str, Any]) -> bytes:
-        return wire.encode(reply, self._keep)
+    def _reply(self, request: Request) -> Message:
+        match request:
+            case Call():
+                return self.call(request)
+            case Load():
+                return self.load(request)
+            case StandIn():
+                return self.stand_in(request)
+            case Survey(program):
+                return Surveyed(survey(program))
+            case Probe():
+                return probe(request)
+
+    def _encode(self, message: Message) -> bytes:
+        return wire.encode(as_plain(message), self._keep)
 
     def _keep(self, value: Any) -> wire.Handle:
         self.kept.append(value)
         return wire.Handle(len(self.kept) - 1, type(value).__name__)
 
-    def survey(self, program: Program) -> dict[str, Any]:
-        """Runs no student code."""
-        return {"attempts": findings.attempts(program)}
-
-    def load(self, program: Program) -> dict[str, Any]:
-        def announce(key: Key) -> None:
-            self.tell(self._encode({"running": key}))
-
-        for name, content in program.files.items():
-            surroundings.save_file(Path(name), content)
-        reseed(0)
+    def load(self, request: Load) -> Loaded | NoRoom:
+        try:
+            for name, content in request.program.files.items():
+                surroundings.save_file(Path(name), content)
+        except OSError as error:
+            return NoRoom(error.strerror or str(error))
+        loader = self.loader = Loader(
+            request.program, request.loading, lambda step: self._tell(self._encode(step)).decode()
+        )
         with captured_output():
-            loader = self.loader = load_main(program, ModuleType("submission"), announce)
-            answers = {e.id: findings.describe_answer(loader, e) for e in program.spec.exercises}
-        self.namespaces = [loaded.namespace for loaded in loader.loaded]
-        return {"answers": answers, "notes": findings.loading_notes(loader)}
+            loader.load_main(ModuleType(SUBMISSION_MODULE))
+            self.namespaces = [file.namespace for file in loader.files]
+            return Findings(loader).loaded()
 
-    def relay(self, parameter_counts: dict[str, int], graded: str) -> dict[str, Any]:
-        def ask(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-            result = self.tell(self._encode({"relay": name, "args": args, "kwargs": kwargs}))
+    def stand_in(self, request: StandIn) -> Done:
+        self._stand_ins.close()
+        main = self.namespaces[0]
+        for name, count in request.parameter_counts.items():
+            if main.get(name) is not main.get(request.graded):
+                ours = self.judge_function(name)
+                self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
+        return Done()
+
+    def judge_function(self, name: str) -> Callable[..., Any]:
+        def function(*args: Any, **kwargs: Any) -> Any:
+            result = self._tell(self._encode(Relayed(name, args, kwargs)))
             if not result:
                 raise ValueError(f"our version of {name} cannot take these arguments")
-            return result
+            return pickle.loads(result)
 
-        main = self.namespaces[0]
-        for name, count in parameter_counts.items():
-            if main.get(name) is not main.get(graded):
-                relay_to(ask, name, self.namespaces, count)
-        return {}
+        return function
 
-    def call(self, call: Call, forget: bool) -> dict[str, Any]:
-        if forget:
+    def call(self, call: Call) -> Called:
+        if call.starts_test:
             self.kept.clear()
         args, kwargs = call.args or (), call.kwargs or {}
         compared = [*args, *kwargs.values()] if call.compare_arguments else []
         before = [fingerprint(argument) for argument in compared]
-        reply: dict[str, Any] = {}
-        reseed(call.seed)
+        seeding.reseed(call.seed)
+        watcher, target, value, raised = Watcher(call.forbid), None, None, None
         with captured_output() as output:
-            watcher = Watcher(call.forbid)
-            value = None
             try:
-                value = self._look_up(call)
-                if call.args is not None:
-                    with watcher:
-                        value = value(*args, **kwargs)
-                reply["value"] = pickle.dumps(value) if call.pickled else value
+                target = self._look_up(call)
+                with watcher:
+                    value = target if call.args is None else target(*args, **kwargs)
+                value = pickle.dumps(value) if call.pickled else value
             except (MemoryError, Flood):
                 raise
             except BaseException as error:
                 if isinstance(error, KeyboardInterrupt) and not self.loader:
                     raise
-                reply["error"] = describe_error(error)
-                reply["error_class"] = _builtin_class(error)
-                if self.loader:
-                    causes = findings.why_undefined(self.loader, error)
-                    reply["frames"] = self.loader.program.own_frames(error) + causes
-                reply["wrong_parameters"] = _cannot_take(value, call)
-        reply["changed"] = [n for n, old in enumerate(before) if old != fingerprint(compared[n])]
-        observed = {"printed": output.start, "forbidden": watcher.found}
-        return reply | {key: text for key, text in observed.items() if text}
+                value, raised = None, self._raised(error, target, call)
+        if call.owner is None:  # each call of an answer is like a cell of its own
+            figures.finish_figures()
+        changed = before != [fingerprint(argument) for argument in compared]
+        return Called(value, raised, output.start, watcher.found, changed)
 
     def _look_up(self, call: Call) -> Any:
         if call.owner is None:
@@ -138,23 +165,35 @@ class Session:
         owner = self.kept[call.owner]
         return getattr(owner, call.name) if call.name else owner
 
+    def _raised(self, error: BaseException, target: Any, call: Call) -> Raised:
+        frames = []
+        if self.loader:
+            frames = self.loader.program.own_frames(error) + notes.why_undefined(self.loader, error)
+        builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        return Raised(
+            describe_error(error),
+            builtin.__name__,
+            tuple(frames),
+            _cannot_take(target, call),
+            tuple(unavailable_in(error)),
+        )
 
-_OUT_OF_MEMORY = wire.encode({"stopped": "memory"}, repr)
+
+_OUT_OF_MEMORY = wire.encode(as_plain(OverLimit("memory")), repr)
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, request: bytes, kept: list[Any]) -> None:
+    """Turns what stands for a kept object, or for a function of the judge's, into that."""
+
+    def __init__(self, request: bytes, session: Session) -> None:
         super().__init__(io.BytesIO(request))
-        self.kept = kept
+        self.session = session
 
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == (wire.__name__, wire.Handle.__name__):
-            return lambda number, _: self.kept[number]
-        return super().find_class(module, name)
-
-
-def _builtin_class(error: BaseException) -> str:
-    return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        found = super().find_class(module, name)
+        if found is wire.Handle:
+            return lambda number, _: self.session.kept[number]
+        return self.session.judge_function if found is JudgeFunction else found
 
 
 def _cannot_take(function: Any, call: Call) -> bool:

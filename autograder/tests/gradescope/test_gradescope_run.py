@@ -1,6 +1,7 @@
 """One run, in a folder laid out as /autograder is."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from borrowed_grader import borrowed_grader
@@ -68,14 +69,14 @@ def test_a_late_first_attempt_and_one_over_the_limit(tmp_path, capsys):
 
 @pytest.mark.usefixtures("borrowed")
 def test_the_deadline_keeps_the_points_so_far(tmp_path, monkeypatch, capsys):
-    grade = Grader.grade
+    run = Grader.run
 
-    def hurried(self, files, *, seconds, **options):
-        assert 400 < seconds < 480
+    def hurried(self, job):
+        assert 400 < job.seconds < 480
         assert "no fault of yours" in results(tmp_path)["output"]  # written early
-        return grade(self, files, seconds=1.5, **options)
+        return run(self, replace(job, seconds=1.5))
 
-    monkeypatch.setattr(Grader, "grade", hurried)
+    monkeypatch.setattr(Grader, "run", hurried)
     stalls = f"while x == {HIDDEN_INPUT}: pass\nreturn 2 * x"
     settings = 'hidden_tests = "visible"\n[limits]\nseconds = 500'
     report = graded(tmp_path, script(double=stalls), settings)

@@ -10,7 +10,7 @@ import pytest
 from tiny_course import HIDDEN_INPUT, script, write_course
 
 from gradeline.core.results_json import to_results_json
-from gradeline.gradescope.container import STAGES
+from gradeline.core.spec import STAGES
 
 FORGER = """
 import os, sys
@@ -36,19 +36,21 @@ def forging(reply):
 
 
 def test_a_forged_reply_arrives_and_is_judged_as_any_other(anywhere):
-    assert points(anywhere.guarded, forging("{'value': 4}"))["double"] == 1
+    assert points(anywhere.guarded, forging("['Called', [4, None, '', '', False]]"))["double"] == 1
 
 
 @pytest.mark.parametrize(
     "reply",
     [
         "{'passed': True, 'points': 3, 'score': 100, 'outcome': 'passed'}",
-        "{'error': 'skip', 'error_class': 'SystemExit', 'frames': 7, 'printed': []}",
-        "{'error': None, 'error_class': 'KeyboardInterrupt'}",
-        "{'value': wire.Handle(-5, 'int')}",
-        "{'relay': 'double', 'args': (x,), 'kwargs': {}}",
-        "{'running': ('tiny.py', 0)}",
-        "{'stopped': {}}",
+        "['Called', [4, None, [], '', False]]",
+        "['Called', [4, ['skip', 'SystemExit', (), False, ()], '', '', False]]",
+        "['Called', [None, ['', 'KeyboardInterrupt', (), False, ()], '', '', False]]",
+        "['Called', [wire.Handle(-5, 'int'), None, '', '', False]]",
+        "['Relayed', ['double', (x,), {}]]",
+        "['Starting', ['tiny.py', 0, False]]",
+        "['NoRoom', ['No space left on device']]",
+        "['OverLimit', [{}]]",
         "[4]",
         "b''",
         "bytes(range(256))",

@@ -4,11 +4,11 @@ import os
 import pickle
 from pathlib import Path
 
+from gradeline.core import rlimits
 from gradeline.judge.confined import usage
 from gradeline.protocol import wire
-from gradeline.server import confine
 
-confine._limit = lambda *_: None
+rlimits.limit = lambda *_: None
 usage.Usage.excess = lambda _: ""
 
 # As if workers were forks of a process that knows the secrets.

@@ -12,6 +12,7 @@ from gradeline.course.assignment import load_assignment
 from gradeline.judge.judging import Judge
 from gradeline.judge.key import with_key
 from gradeline.judge.suite import Suite, with_collected
+from gradeline.protocol.jobs import GradeJob
 from gradeline.verify.examples import Examples
 
 
@@ -34,7 +35,7 @@ def test_the_recording_judges_every_example_as_the_solution_does(first_assignmen
     def with_the_solution(key):
         for file in ("mistakes", "variants"):
             answers.update({e: key.answer_of(file, e) for e in key.examples(file)})
-        return judged(Judge(key.suite, key, None, None))
+        return judged(Judge(key.suite, key, None, lambda *_: None))
 
     suite = Suite(first_assignment.folder, first_assignment.spec, built_handout / "data", None)
     graded = with_key(suite, with_the_solution)
@@ -46,7 +47,7 @@ def test_the_recording_judges_every_example_as_the_solution_does(first_assignmen
 def by_exercise(examples):
     names = {}
     for example in examples:
-        names.setdefault(example["exercise"], []).append((example["exercise"], example["name"]))
+        names.setdefault(example.exercise, []).append((example.exercise, example.name))
     assert names
     return names.values()
 
@@ -69,11 +70,11 @@ def without_plots(code):
     return "\n".join(dict.fromkeys(map(ast.unparse, statements))).encode()
 
 
-def assert_agree(grader, folder, files, **options):
+def assert_agree(grader, folder, files):
     main = next(iter(files))
     files = {name: without_plots(code) for name, code in files.items()}
-    graded = grader.grade(files, stages=("public",), main=main, **options)
-    assert verdicts(Handout(folder).check(files.copy, main=main, **options)) == verdicts(graded)
+    graded = grader.run(GradeJob(files, ("public",), main))
+    assert verdicts(Handout(folder).check(files.copy, main=main)) == verdicts(graded)
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def grader(first_assignment):
 
 def test_on_every_mistake_that_is_known_by_its_error(grader, built_handout):
     """Only a worker reports the student's line, which such a mistake's pattern may quote."""
-    mistakes = [example for example in grader.examples["mistakes"] if example["error"]]
+    mistakes = [example for example in grader.examples["mistakes"] if example.error]
     for files in in_rounds(grader.assignment, "mistakes", mistakes):
         assert_agree(grader, built_handout, files)
 
@@ -93,7 +94,7 @@ def test_on_exercises_that_build_on_a_mistake(grader, built_handout):
     examples = Examples(grader.assignment, "mistakes")
     for (exercise, name), *_ in by_exercise(grader.examples["mistakes"]):
         files = examples.files(exercise, name)
-        assert_agree(grader, built_handout, files, only=exercise, with_dependants=True)
+        assert_agree(grader, built_handout, files)
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gradeline.core.scratch import MAX_FILE_BYTES, MAX_SCRATCH_BYTES, is_overfull
+from gradeline.judge.clock import process_status, read_proc
 
 MAX_THREADS = 256
 MAX_WRITTEN_BYTES = 4 * MAX_SCRATCH_BYTES  # in all, since a deleted file can be kept open
@@ -13,34 +14,19 @@ _CPU_BETWEEN_INSPECTIONS = 0.05
 _CPU_TO_FILL_THE_LIMIT = 0.2
 
 
-@dataclass(frozen=True)
-class Status:
-    state: bytes
-    cpu_seconds: float
-    threads: int
-
-
 @dataclass
 class Usage:
     process: int
     scratch: Path
     inspected_at: float = 0  # in the worker's CPU seconds
 
-    def status(self, task: str = "") -> Status | None:
-        """None where there is no /proc."""
-        fields = self._read(f"{task}/stat").rpartition(b")")[2].split()
-        if not fields:
-            return None
-        ticks = int(fields[11]) + int(fields[12])
-        return Status(fields[0], ticks / os.sysconf("SC_CLK_TCK"), int(fields[17]))
-
-    def has_running_thread(self) -> bool:
-        threads = (self.status(f"task/{n}") for n in os.listdir(f"/proc/{self.process}/task"))
-        return any(thread and thread.state == b"R" for thread in threads)
+    def has_written(self) -> bool:
+        """Whether it has tried to write to a file. True where /proc does not say."""
+        return self._io_counts().get(b"syscw:") != 0
 
     def excess(self) -> str:
         """Completes "Your code ...", or is empty."""
-        if status := self.status():
+        if status := process_status(self.process):
             if status.threads > MAX_THREADS:
                 return f"started more than {MAX_THREADS} threads"
             if status.cpu_seconds - self.inspected_at < _CPU_BETWEEN_INSPECTIONS:
@@ -58,17 +44,15 @@ class Usage:
         return ""
 
     def _bytes_written(self) -> int:
-        counts = dict(line.split() for line in self._read("io").splitlines())
-        return max(int(counts.get(key, 0)) for key in (b"wchar:", b"write_bytes:"))
+        counts = self._io_counts()
+        return max(counts.get(key, 0) for key in (b"wchar:", b"write_bytes:"))
+
+    def _io_counts(self) -> dict[bytes, int]:
+        lines = (line.split() for line in read_proc(f"{self.process}/io").splitlines())
+        return {key: int(count) for key, count in lines}
 
     def _deleted_but_mapped(self) -> int:
         """Where temporary files lie in memory, filling a mapped one counts as no write."""
         ours = os.fsencode(self.scratch)
-        maps = self._read("maps").splitlines()
+        maps = read_proc(f"{self.process}/maps").splitlines()
         return len({m.split()[4] for m in maps if m.endswith(b"(deleted)") and ours in m})
-
-    def _read(self, name: str) -> bytes:
-        try:
-            return Path(f"/proc/{self.process}/{name}").read_bytes()
-        except OSError:
-            return b""

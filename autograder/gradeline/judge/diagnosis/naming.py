@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from gradeline.core.results import Diagnosis
+from gradeline.core.spec import Example
 from gradeline.judge.compare import Failure
-from gradeline.judge.decorators import Example
 from gradeline.judge.diagnosis.common_mistakes import COMMON_ERRORS, COMMON_HINTS
 from gradeline.judge.diagnosis.signature import Output, Signature, close
 from gradeline.judge.proxy import Event
@@ -109,8 +109,8 @@ def _by_last_event(known: list[Example], events: Sequence[Event]) -> str | None:
     if not events:
         return None
     last = events[-1]
-    if not last.error:
+    if not last.raised:
         return "returns_nothing" if last.value is None and last.call.args is not None else None
-    text = "\n".join([last.error, *last.frames[-1:]])
+    text = "\n".join([last.raised.text, *last.raised.frames[-1:]])
     patterns = [(m.id, m.error) for m in known if m.error] + list(COMMON_ERRORS.items())
     return next((name for name, pattern in patterns if re.search(pattern, text, re.DOTALL)), None)

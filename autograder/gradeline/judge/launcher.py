@@ -1,0 +1,103 @@
+"""Loads a submission into fresh workers, and learns which statements to leave out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from gradeline.core.errors import MachineFault, Unreadable
+from gradeline.judge.budget import Budget, OverBudget, Stopped
+from gradeline.judge.connection import Connection
+from gradeline.judge.link import INTERFERED, Link
+from gradeline.protocol.messages import Load, Loaded, Loading, Message, NoRoom, Starting
+from gradeline.source.program import Program
+
+_PATIENCE = 6  # statements that may be stopped before the others get a shorter limit
+_SHORT = 0.1  # of the usual limit
+_MOST_STOPPED = 100
+_LEFT_OUT = "the file's top-level code took too long as a whole"
+
+
+@dataclass
+class Launcher:
+    """A statement that hangs or crashes is left out of the next worker.
+
+    If the whole load takes too long, the next keeps only the quick statements, and the last only
+    those that cannot be slow. So slow scratch work never takes a constant with it.
+    """
+
+    program: Program
+    loading: Loading
+    start: Callable[[], Link]
+    budget: Budget
+    _stopped: dict[Starting, str] = field(default_factory=dict)
+    _took: dict[Starting, float] = field(default_factory=dict)
+    _overruns: int = 0
+
+    def launch(self, link: Link | None = None) -> Connection:
+        payer = self.budget.account
+        try:
+            return self._launch(link)
+        finally:
+            self.budget.account = payer
+
+    def _launch(self, link: Link | None) -> Connection:
+        while True:
+            connection, link = Connection(link or self.start()), None
+            connection.link.budget = self.budget
+            self.budget.account = self.program.main, self.loading, self._overruns
+            started: list[Starting] = []
+            try:
+                connection.loaded = self._load(connection, started)
+            except Stopped as stopped:
+                self._learn(started[-1] if started else None, stopped)
+            else:
+                connection.link.unavailable.update(connection.loaded.unavailable)
+                return connection
+
+    def _load(self, connection: Connection, started: list[Starting]) -> Loaded:
+        link = connection.link
+
+        def on_message(message: Message) -> bytes | None:
+            if not isinstance(message, Starting):
+                return None
+            if started and started[-1] not in self._stopped:
+                self._took.setdefault(started[-1], link.spent)
+            started[:] = [message]
+            seconds = self._allowance(message)
+            link.allow(seconds or self.program.spec.limits.seconds)
+            if not seconds:
+                self._stopped.setdefault(message, _LEFT_OUT)
+            return self._stopped.get(message, "").encode()
+
+        link.allow(self.program.spec.limits.seconds)
+        request = Load(self.program, self.loading)
+        reply: Loaded | NoRoom = connection.request(request, Loaded, NoRoom, on_message=on_message)
+        if isinstance(reply, Loaded) and reply.answers.keys() == self._exercises:
+            return reply
+        connection.close()
+        if isinstance(reply, NoRoom) and not started:  # no student code has run, so it is true
+            raise MachineFault(f"The temporary folder cannot be written: {reply.cause}.")
+        raise Stopped(INTERFERED)
+
+    @property
+    def _exercises(self) -> set[str]:
+        return {exercise.id for exercise in self.program.spec.exercises}
+
+    def _allowance(self, statement: Starting) -> float:
+        """In seconds. Zero leaves the statement out."""
+        usual = self.program.spec.limits.seconds
+        if statement.is_trivial or statement.position < 0:
+            return usual
+        if statement in self._took:
+            return usual if not self._overruns or self._took[statement] <= _SHORT * usual else 0
+        if self._overruns > 1:
+            return 0
+        return _SHORT * usual if self._overruns or len(self._stopped) >= _PATIENCE else usual
+
+    def _learn(self, statement: Starting | None, stopped: Stopped) -> None:
+        is_to_blame = statement and statement.position >= 0 and statement not in self._stopped
+        if statement and is_to_blame:
+            self._stopped[statement] = f"it {stopped}"
+        if isinstance(stopped, OverBudget) or not is_to_blame or len(self._stopped) > _MOST_STOPPED:
+            self._overruns += 1
+        if self._overruns > 2 or self.budget.is_late or not statement:
+            raise Unreadable(f"{self.program.main} cannot be loaded: it {stopped}.")

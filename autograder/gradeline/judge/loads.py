@@ -1,0 +1,68 @@
+"""The workers that hold one submission. Each way of loading it waits until it is needed."""
+
+from collections.abc import Callable
+
+from gradeline.core.errors import Unreadable
+from gradeline.core.spec import Exercise
+from gradeline.judge.connection import Connection
+from gradeline.protocol.messages import Answer, Loaded, Loading
+
+
+class Loads:
+    def __init__(self, launch: Callable[[Loading], Connection], sliced: Connection) -> None:
+        self._launch = launch
+        # Variables get a worker of their own, where no call of a function can change them.
+        self._shared = {(Loading.SLICED, False): sliced}
+        self._all = [sliced]
+        self._unloadable: dict[Loading, Unreadable] = {}
+        self.first: dict[Loading, Loaded] = {Loading.SLICED: sliced.loaded}
+
+    def fresh(self, loading: Loading) -> Connection:
+        """Raises Unreadable if the file cannot be loaded in this way."""
+        if loading in self._unloadable:
+            raise self._unloadable[loading]
+        try:
+            connection = self._launch(loading)
+        except Unreadable as problem:
+            self._unloadable[loading] = problem
+            raise
+        self.first.setdefault(loading, connection.loaded)
+        self._all.append(connection)
+        return connection
+
+    def shared(self, exercise: Exercise, loading: Loading) -> Connection:
+        key = loading, exercise.kind in ("value", "written") and loading is not Loading.SLICED
+        if key not in self._shared or not self._shared[key].is_alive:
+            self._shared[key] = self.fresh(loading)
+        return self._shared[key]
+
+    def answer(self, exercise: Exercise, loading: Loading) -> Answer:
+        try:
+            if loading not in self.first:
+                self.shared(exercise, loading)
+        except Unreadable as problem:
+            return Answer("broken", str(problem))
+        return self.first[loading].answers[exercise.id]
+
+    def usual_loading(self, exercise: Exercise) -> Loading:
+        """A variable is taken as written. Only one that has no value there is repaired."""
+        if exercise.kind == "written":
+            is_computed = self.answer(exercise, Loading.SLICED).may_need_skipped
+            return Loading.AS_WRITTEN if is_computed else Loading.SLICED
+        if exercise.kind != "value":
+            return Loading.SLICED
+        can_be_repaired = self.answer(exercise, Loading.AS_WRITTEN).repairs_matter
+        return Loading.REPAIRED if can_be_repaired else Loading.AS_WRITTEN
+
+    def other_loadings(self, exercise: Exercise) -> list[Loading]:
+        """Those in which a function may do better than in its slice, the most telling last."""
+        if exercise.kind == "value":
+            return []
+        was_repaired = self.answer(exercise, Loading.SLICED).repairs_matter
+        if self.first[Loading.SLICED].is_whole:
+            return [Loading.AS_WRITTEN] * was_repaired
+        return [Loading.AS_WRITTEN, *[Loading.REPAIRED] * was_repaired]
+
+    def close(self) -> None:
+        for connection in self._all:
+            connection.close()

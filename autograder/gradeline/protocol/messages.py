@@ -1,0 +1,214 @@
+"""What the judge and a worker say to each other.
+
+Requests are trusted, and travel as pickles. What a worker sends travels on the wire, as its
+class's name and fields, and `judge.replies` checks every one of them.
+"""
+
+import enum
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from gradeline.source.program import Program
+
+MAX_PRINTED = 50_000_000  # characters, in one call or one load
+MAX_WRITTEN_ANSWER = 1_000_000
+
+# The parser cuts text at this many characters.
+Text = Annotated[str, 10_000]
+LongText = Annotated[str, MAX_WRITTEN_ANSWER]
+
+
+class Loading(enum.Enum):
+    """A way to run a file's top-level code."""
+
+    AS_WRITTEN = enum.auto()  # every statement, from the top, as Run All does
+    REPAIRED = enum.auto()  # then again what needed a later name; reused names are restored
+    SLICED = enum.auto()  # the same, but only the statements that the functions name
+
+
+# From the judge
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Asks which answers a program attempts, without running it. The reply is `Surveyed`."""
+
+    program: Program
+
+
+@dataclass(frozen=True)
+class Load:
+    """The worker says `Starting` before each statement. The reply is `Loaded` or `NoRoom`."""
+
+    program: Program
+    loading: Loading
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """Sends calls of these functions, and no others, to the judge. The reply is `Done`."""
+
+    parameter_counts: dict[str, int]
+    graded: str = ""
+
+
+@dataclass(frozen=True)
+class Call:
+    """Reads a global, or an attribute of a kept object, and calls it if there are arguments.
+
+    The worker may say `Relayed` on the way. The reply is `Called` or `Unsendable`.
+    """
+
+    owner: int | None
+    name: str | None
+    args: tuple[Any, ...] | None = None
+    kwargs: dict[str, Any] | None = None
+    seed: int = 0
+    forbid: tuple[str, ...] = ()
+    compare_arguments: bool = False
+    pickled: bool = False  # the judge passes such a result on unopened
+    starts_test: bool = False  # the objects kept for the last test can go
+
+
+@dataclass(frozen=True)
+class JudgeFunction:
+    """Among a call's arguments, a function that stays with the judge."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Tries the guards, in a worker that holds no student code. The reply is `Probed`."""
+
+    libraries: tuple[Path, ...]  # files that it must be able to read
+    secrets: tuple[Path, ...] = ()  # and those that it must not
+    outside: Path | None = None  # a folder that it must not write to; None tries files only
+    judge: int = 0
+
+
+Request = Survey | Load | StandIn | Call | Probe
+
+
+# From a worker
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    digests: dict[Text, Text]  # of each attempted answer
+
+
+@dataclass(frozen=True)
+class Starting:
+    """The judge answers with nothing, or with why this statement is to be left out."""
+
+    file: Text
+    position: int  # -1 when the last statement has ended
+    is_trivial: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What loading found out about one exercise."""
+
+    state: Literal["ready", "not started", "syntax error", "broken", "absent"] = "ready"
+    problem: Text = ""  # what is wrong, where it is started but not ready
+    digest: Text = ""  # changes when the answer, or anything that it uses, does
+    text: LongText = ""  # of a written answer
+    uses: tuple[Text, ...] = ()  # other exercises that it may call
+    redefined: Text = ""  # which of several definitions counts
+    outside_data: tuple[Text, ...] = ()  # variables that it reads from outside
+    outside_tables: tuple[Text, ...] = ()  # those of them that are arrays or tables
+    ignores_a_parameter: bool = False
+    may_need_skipped: bool = False  # a skipped statement may change what it reads
+    repairs_matter: bool = False  # it differs between a repaired load and one as written
+
+
+@dataclass(frozen=True)
+class Loaded:
+    answers: dict[Text, Answer] = field(default_factory=dict)
+    failures: tuple[Text, ...] = ()  # statements that could not be run
+    skipped: tuple[Text, ...] = ()  # places of the student's own statements that were not needed
+    is_whole: bool = True  # nothing was skipped
+    unavailable: tuple[Text, ...] = ()  # modules and files that could not be opened
+
+
+@dataclass(frozen=True)
+class NoRoom:
+    """The student's files could not be saved in the worker's folder."""
+
+    cause: Text
+
+
+@dataclass(frozen=True)
+class Done:
+    pass
+
+
+@dataclass(frozen=True)
+class Relayed:
+    """A call for the judge to make. It answers with the pickled result, or with nothing."""
+
+    name: Text
+    args: tuple[Any, ...]
+    kwargs: dict[Text, Any]
+
+
+@dataclass(frozen=True)
+class Raised:
+    text: Text
+    builtin_class: Text
+    frames: tuple[Text, ...] = ()  # the student's own lines
+    wrong_parameters: bool = False
+    unavailable: tuple[Text, ...] = ()
+
+
+@dataclass(frozen=True)
+class Called:
+    value: Any = None
+    raised: Raised | None = None
+    printed: Text = ""
+    forbidden: Text = ""  # a module that it called
+    changed_arguments: bool = False
+
+
+@dataclass(frozen=True)
+class Unsendable:
+    """The result is too large, or nested too deeply."""
+
+
+@dataclass(frozen=True)
+class OverLimit:
+    """May take the place of any reply."""
+
+    limit: Literal["memory", "printing"]
+
+
+@dataclass(frozen=True)
+class Probed:
+    possible: tuple[Text, ...]  # each completes "Student code could ..."
+    unreadable: tuple[Text, ...]
+
+
+Message = (
+    Surveyed
+    | Starting
+    | Loaded
+    | NoRoom
+    | Done
+    | Relayed
+    | Called
+    | Unsendable
+    | OverLimit
+    | Probed
+)
+
+
+def as_plain(message: Message) -> list[Any]:
+    fields = list(vars(message).values())
+    if isinstance(message, Loaded):
+        fields[0] = {name: list(vars(answer).values()) for name, answer in message.answers.items()}
+    elif isinstance(message, Called) and message.raised:
+        fields[1] = list(vars(message.raised).values())
+    return [type(message).__name__, fields]
