@@ -68,7 +68,8 @@ class Retries:
         earlier = set(self.failed)
         self.failed |= {exercise.id for exercise in cases if outcomes[exercise].errors}
         # What is called comes first. Of two that call each other, the later builds on the earlier.
-        for exercise in sorted(list(cases)[::-1], key=lambda e: len(self._relayable(e.id))):
+        backwards = reversed(cases)
+        for exercise in sorted(backwards, key=lambda e: len(self._relayable(e.id))):
             best = outcomes[exercise] = self._best(exercise, cases[exercise], outcomes[exercise])
             if not (best.errors or best.built_on or exercise.id in earlier):
                 self.failed.discard(exercise.id)
@@ -104,7 +105,7 @@ class Retries:
         answer = self.loads.answer(exercise, Loading.SLICED)
         if answer.may_need_skipped or answer.repairs_matter or exercise.id in self.needs_whole_file:
             return False
-        if outcome.stopped_by or answer.state in ("not started", "syntax error"):
+        if outcome.stopped_by or answer.state in ("not started", "syntax error", "absent"):
             return True
         return self.is_explained(exercise.id, outcome)
 

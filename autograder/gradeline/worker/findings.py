@@ -55,22 +55,6 @@ class Findings:
         self.binders = (
             self.main.binders if is_alone else Binders(self.statements, across_files=True)
         )
-        self.data: set[str] = set()  # names that are assigned or changed somewhere
-        self.skipped_uses: set[str] = set()
-        self.skipped_stores: set[str] = set()
-        self.is_whole = True
-        for file in self.files:
-            for statement in file.statements:
-                self._note_names(statement, is_skipped=statement not in file.chosen)
-
-    def _note_names(self, statement: Statement, *, is_skipped: bool) -> None:
-        names = statement.names
-        stores = names.now.stored_into | names.later.stored_into
-        self.data |= names.assigned | stores
-        if is_skipped and statement.node:
-            self.is_whole = False
-            self.skipped_uses |= names.now.all | names.later.all
-            self.skipped_stores |= stores
 
     def loaded(self) -> Loaded:
         return Loaded(
@@ -79,7 +63,7 @@ class Findings:
             },
             failures=notes.failures(self.loader),
             skipped=notes.skipped(self.main),
-            is_whole=self.is_whole,
+            is_whole=all(self._ran(s) for s in self.statements if s.node),
             unavailable=tuple(self.loader.unavailable),
         )
 
@@ -106,7 +90,7 @@ class Findings:
             "ready" if text else "not started",
             digest=_digest(mentions),
             text=text,
-            may_need_skipped=is_computed or (name in self.skipped_stores),
+            may_need_skipped=is_computed,
         )
 
     def _variable(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
@@ -154,12 +138,17 @@ class Findings:
         )
 
     def _may_need_skipped(self, found: Slice) -> bool:
-        modules = {name for statement in found.statements for name in statement.names.imported}
-        has_failed = any(found.statements & file.errors.keys() for file in self.files)
-        return bool(
-            has_failed
-            or found.names & self.skipped_stores
-            or (found.names & self.data and (found.names - modules) & self.skipped_uses)
+        """Whether the slice failed, or the rest of the file touches a variable that it reads."""
+        if any(found.statements & file.errors.keys() for file in self.files):
+            return True
+        variables = {name for statement in found.statements for name in statement.names.assigned}
+        rest = (
+            statement.names for statement in self.statements if statement not in found.statements
+        )
+        return any(
+            not (found.names.isdisjoint(uses.stored_into) and variables.isdisjoint(uses.read))
+            for names in rest
+            for uses in (names.now, names.later)
         )
 
     def _repairs_matter(self, found: Slice) -> bool:
