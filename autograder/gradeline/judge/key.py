@@ -124,5 +124,5 @@ class LiveKey:
         run = ExerciseRun(
             self.exercises[case.exercise], connection, Relay(private=self.suite.folder)
         )
-        error = self.suite.run(case, run.begin(case.id))
-        return run, run.our_fault or run.fatal or error
+        error = run.attempt(case.id, partial(self.suite.run, case))
+        return run, run.our_fault or error

@@ -1,7 +1,9 @@
 """The `student` fixture: calls go to a worker, and plain values come back."""
 
 import builtins
+import contextlib
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +12,7 @@ from gradeline.core.spec import Exercise
 from gradeline.judge.budget import Stopped, TimedOut
 from gradeline.judge.compare import Failure
 from gradeline.judge.connection import Connection
+from gradeline.judge.containers import in_plain_containers
 from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.protocol import wire
 from gradeline.protocol.messages import Call, Called, Raised, Unsendable
@@ -17,6 +20,8 @@ from gradeline.protocol.messages import Call, Called, Raised, Unsendable
 _WATCHED_CALLS = 3  # watching is slow, and a library that is used at all is used early
 _KEPT_BYTES = 2**17  # of a reply, for feedback: a student must not fill the judge's memory
 _SHOWN_FRAMES = 6
+
+Verdict = BaseException | None  # what a test raised
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,26 @@ class ExerciseRun:
     timed_out: bool = False
     events: list[Event] = field(default_factory=list)  # of the current test
     test: str = ""
+    _is_plain: bool = False
+    _was_unusual: bool = False
 
-    def begin(self, test: str) -> "StudentFixture":
-        self.test = test
-        self.events = []
-        return StudentFixture(self)
+    def attempt(self, test: str, body: Callable[["StudentFixture"], Verdict]) -> Verdict:
+        """Runs one test. If it fails on unusual containers, it gets plain ones next."""
+        error = self._attempt(test, body, is_plain=False)
+        if error and self._was_unusual and not (self.fatal or self.our_fault):
+            events, again = self.events, self._attempt(test, body, is_plain=True)
+            if not again or self.fatal or (isinstance(again, Failure) and again.mistake):
+                error = again
+            else:
+                self.events = events
+        return self.fatal or error
+
+    def _attempt(
+        self, test: str, body: Callable[["StudentFixture"], Verdict], *, is_plain: bool
+    ) -> Verdict:
+        self.test, self.events = test, []
+        self._is_plain, self._was_unusual = is_plain, False
+        return body(StudentFixture(self))
 
     def perform(self, label: str, call: Call) -> Any:
         if self.fatal:
@@ -82,6 +102,10 @@ class ExerciseRun:
             raise _as_failure(raised)
         if call.compare_arguments and reply.changed_arguments:
             raise Failure("Your code changed one of its arguments.", mistake="changes_arguments")
+        with contextlib.suppress(ArithmeticError, TypeError, ValueError):
+            plain = in_plain_containers(reply.value)
+            self._was_unusual |= plain is not reply.value
+            return plain if self._is_plain else reply.value
         return reply.value
 
     def _request(self, label: str, call: Call) -> Called | Unsendable:

@@ -7,6 +7,7 @@ or is called and wrong; and in the file as written, unless the loss is plainly i
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import LeaderboardEntry, add_points
@@ -224,12 +225,11 @@ class Retries:
             if run.fatal or self._is_late():
                 outcome.errors[case] = run.fatal or Failure(OUT_OF_TIME)
                 continue
-            self.suite.entries = []
-            error = self.suite.run(case, run.begin(case.id))
+            error = run.attempt(case.id, partial(self.suite.run, case))
             if run.our_fault:
                 raise run.our_fault
             outcome.events[case] = run.events
-            if error := run.fatal or error:
+            if error:
                 error.__context__ = None  # frames would keep every value that the test saw
                 outcome.errors[case] = error.with_traceback(None)
             else:

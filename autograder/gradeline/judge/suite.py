@@ -67,6 +67,7 @@ class Suite:
     def run(self, case: Case, student: StudentFixture) -> BaseException | None:
         """None only if the test's body ran to its end."""
         self._student, self._stage, self._error = student, case.stage, _NOT_RUN
+        self.entries = []
         finish_figures()
         if case.item in self._replays:
             try:

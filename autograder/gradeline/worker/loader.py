@@ -17,6 +17,7 @@ from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error
 from gradeline.source.slicing import ANY_NAME, Binders, bound_by, names_taken_by
 from gradeline.worker import seeding
+from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
 from gradeline.worker.figures import finish_figures
 from gradeline.worker.repairs import History
@@ -146,7 +147,7 @@ class LoadedFile:
             tree = ast.Module([statement.node], [])
             # Annotations may name libraries that are missing here.
             flags = __future__.annotations.compiler_flag
-            exec(compile(tree, statement.cell.label, "exec", flags), self.namespace)
+            execute(tree, statement.cell.label, flags, self.namespace)
         except (MemoryError, Flood):
             raise
         except BaseException as error:

@@ -96,6 +96,7 @@ def test_loosely_spelt_markers_still_hide_the_answer(starter):
 def test_bad_suites(starter, file, old, new, blamed, fix):
     """Loads the suites as a judge does, without the cost of starting one."""
     edit(starter / file, old, new)
+    (starter / "data").mkdir()
     suite = Suite(starter, load_assignment(starter).spec, starter / "data", "seed")
     with pytest.raises(UserError) as raised:
         with_key(suite, lambda key: key.mistakes)

@@ -63,7 +63,8 @@ def test_forged_replies_earn_nothing_and_cost_one_exercise(anywhere, reply):
 def test_a_forged_pickle_runs_nothing_in_the_judge(anywhere):
     for bench, runs in ((anywhere.guarded, False), (anywhere.unguarded, True)):
         proof = bench.home / "out/unpickled"
-        assert points(bench, forging(f"cos\nmkdir\n(V{proof}\ntR.".encode()))["double"] == 0
+        makes_it = f"cos\nmakedirs\n(V{proof}\nI511\nI01\ntR.".encode()
+        assert points(bench, forging(makes_it))["double"] == 0
         assert proof.exists() == runs
 
 
