@@ -111,7 +111,6 @@ def test_unchanged_files_keep_their_marks_however_the_answers_are_read(desk, gra
     assert totals(desk, "s001", "s003") == ["14", "7"]
 
 
-@pytest.mark.xfail(strict=True, reason="An answer's digest leaves out helpers and indentation.")
 @pytest.mark.parametrize(
     "template",
     [
