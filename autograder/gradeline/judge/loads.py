@@ -54,13 +54,16 @@ class Loads:
         can_be_repaired = self.answer(exercise, Loading.AS_WRITTEN).repairs_matter
         return Loading.REPAIRED if can_be_repaired else Loading.AS_WRITTEN
 
-    def other_loadings(self, exercise: Exercise) -> list[Loading]:
-        """Those in which a function may do better than in its slice, the most telling last."""
+    def other_loadings(self, exercise: Exercise, *, relays: bool) -> list[Loading]:
+        """Those in which a function may do better than in its slice, the most telling last.
+
+        If it `relays` calls to the reference, that too was only a slice.
+        """
         if exercise.kind == "value":
             return []
         was_repaired = self.answer(exercise, Loading.SLICED).repairs_matter
         if self.first[Loading.SLICED].is_whole:
-            return [Loading.AS_WRITTEN] * was_repaired
+            return [Loading.AS_WRITTEN] * (was_repaired or relays)
         return [Loading.AS_WRITTEN, *[Loading.REPAIRED] * was_repaired]
 
     def close(self) -> None:

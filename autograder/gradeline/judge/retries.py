@@ -87,7 +87,9 @@ class Retries:
     def _best(self, exercise: Exercise, cases: list[Case], best: StageOutcome) -> StageOutcome:
         if best.errors and best.answer.state == "ready":
             best = self._in_fresh(exercise, cases, best)
-        loadings = self.loads.other_loadings(exercise) if best.errors else []
+        if not best.errors:
+            return best
+        loadings = self.loads.other_loadings(exercise, relays=bool(self._offered(exercise.id)))
         if not loadings or self._is_own_loss(exercise, best):
             return best
         for loading in loadings:
@@ -203,7 +205,7 @@ class Retries:
 
     def _stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
         parameters = parameter_names(self.suite.spec.template)
-        counts = {other: len(parameters.get(other, ())) for other in offered}
+        counts = {name: len(parameters[name]) if name in parameters else None for name in offered}
         self.budget.account = graded
         connection.link.allow(self.suite.spec.limits.seconds)
         connection.request(StandIn(counts, graded), Done)

@@ -49,7 +49,7 @@ class Load:
 class StandIn:
     """Sends calls of these functions, and no others, to the judge. The reply is `Done`."""
 
-    parameter_counts: dict[str, int]
+    parameter_counts: dict[str, int | None]  # as in the template, if it shows them
     graded: str = ""
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 @contextlib.contextmanager
 def standing_in(
-    ours: Callable[..., Any], name: str, namespaces: list[dict[str, Any]], count: int
+    ours: Callable[..., Any], name: str, namespaces: list[dict[str, Any]], count: int | None
 ) -> Iterator[None]:
     """Every call of the student's `name` goes to `ours`, with `count` arguments at most."""
     own = namespaces[0].get(name)

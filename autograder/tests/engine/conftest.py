@@ -1,15 +1,17 @@
-from dataclasses import replace
-
 import pytest
+from handing_in import FROZEN
 
-from gradeline.core.spec import Limits
+from gradeline.course.assignment import load_assignment
 from gradeline.pool.grader import Grader
 from gradeline.protocol.jobs import GradeJob
 
 
 @pytest.fixture(scope="session")
-def grade(first_assignment):
-    """With a short time limit, since many of these submissions never end."""
-    spec = replace(first_assignment.spec, limits=Limits(seconds=1))
-    with Grader(replace(first_assignment, spec=spec), jobs=1) as grader:
+def frozen():
+    return load_assignment(FROZEN)
+
+
+@pytest.fixture(scope="session")
+def grade(frozen):
+    with Grader(frozen, jobs=1) as grader:
         yield lambda files, **options: grader.run(GradeJob(files, **options))

@@ -1,11 +1,13 @@
-"""Builds submissions for the first assignment, and reads their results."""
+"""Builds submissions for the frozen assignment, and reads their results."""
 
 import io
 import json
 import zipfile
+from pathlib import Path
 
 from gradeline.core.wording import exercise_text
 
+FROZEN = Path(__file__).parents[1] / "frozen" / "solutions" / "line"
 FULL = 95  # the written answer waits for staff
 
 IMPORTS = """\
@@ -51,7 +53,7 @@ def cells(**replaced):
 
 
 def script(parts):
-    return {"linear_regression.py": "\n".join(parts).encode()}
+    return {"line.py": "\n".join(parts).encode()}
 
 
 def notebook_bytes(parts, **fields):
@@ -63,7 +65,7 @@ def notebook_bytes(parts, **fields):
 
 
 def notebook(parts):
-    return {"linear_regression.ipynb": notebook_bytes(parts)}
+    return {"line.ipynb": notebook_bytes(parts)}
 
 
 def zipped(files):

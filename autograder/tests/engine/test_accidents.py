@@ -96,8 +96,8 @@ DEPENDENCIES = {
         MSE.format("P"),
     ],
     "from data on another machine": [
-        'import pandas as pd\nrows = len(pd.read_csv("C:/Users/s001/ames.csv"))',
-        MSE.format("(rows // 1465)"),
+        'import pandas as pd\nrows = len(pd.read_csv("C:/Users/s001/houses.csv"))',
+        MSE.format("rows"),
     ],
     "after an endless loop on it": ["P = [2]", "while True:\n    P.sort()", MSE.format("P[0]")],
     "after a crash on it": ["import os\nP = [2]", "os._exit(P[0])", MSE.format("P[0]")],

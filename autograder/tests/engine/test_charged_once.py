@@ -135,7 +135,7 @@ def test_an_unknown_mistake_is_not_named(grade, body):
 def test_public_feedback_shows_the_call_and_only_the_students_traceback(grade):
     result = grade(script(cells(mae="def mae(a, b):\n    return np.reshape(a, (99, 99))")))
     text = feedback(result, "mae")
-    assert "mae(y_true=[10.0, 20.0, 30.0, 40.0, 50.0], y_pred=[11.0," in text
+    assert "mae(y_true=[1.0, 2.0, 4.0], y_pred=[2.0," in text
     assert ": return np.reshape(a, (99, 99))" in text
     assert ".py" not in text
 
@@ -172,8 +172,8 @@ def test_failing_hidden_tests_keeps_the_public_points(grade):
     assert 3 <= mae.points < 7
 
 
-def test_the_template_reads_not_started(grade, first_assignment):
-    result = grade(script([first_assignment.spec.template]))
+def test_the_template_reads_not_started(grade, frozen):
+    result = grade(script([frozen.spec.template]))
     assert (result.total, result.notes) == (0, ())
     assert {feedback(result, exercise.id) for exercise in result.exercises} == {"not started"}
     assert sum(exercise.max_points for exercise in result.exercises) == 100

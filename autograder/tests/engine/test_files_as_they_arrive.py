@@ -63,10 +63,8 @@ def test_the_answer_is_found(grade, name):
     assert (losses(result), result.total, result.status) == ([], FULL, "pending")
 
 
-def test_an_untouched_template_beside_the_answer_is_passed_over(grade, first_assignment):
-    result = grade(
-        {"linear_regression.py": first_assignment.spec.template.encode(), "z.ipynb": NOTEBOOK}
-    )
+def test_an_untouched_template_beside_the_answer_is_passed_over(grade, frozen):
+    result = grade({"line.py": frozen.spec.template.encode(), "z.ipynb": NOTEBOOK})
     assert (result.file, result.total, result.staff_notes) == ("z.ipynb", FULL, ())
 
 
@@ -104,9 +102,9 @@ def test_an_unreadable_submission_names_its_cause(grade, files, cause):
     assert cause in result.reason
 
 
-def test_a_truncated_notebook_beside_the_template_is_not_a_zero(grade, first_assignment):
-    template = first_assignment.spec.template.encode()
-    result = grade({"linear_regression.py": template, "linear_regression.ipynb": NOTEBOOK[:700]})
+def test_a_truncated_notebook_beside_the_template_is_not_a_zero(grade, frozen):
+    template = frozen.spec.template.encode()
+    result = grade({"line.py": template, "line.ipynb": NOTEBOOK[:700]})
     assert (result.status, "truncated" in result.reason) == ("unreadable", True)
 
 

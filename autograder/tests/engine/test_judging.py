@@ -1,11 +1,11 @@
 """How tests become points, on a small assignment with a class and a plain value."""
 
 import pytest
+from borrowed_grader import borrowed_grader
 from handing_in import feedback, losses, part
 
 from gradeline.core.results_json import to_results_json
 from gradeline.course.assignment import load_assignment
-from gradeline.pool.grader import Grader
 
 SETTINGS = """
 title = "Small"
@@ -98,7 +98,7 @@ def grade(tmp_path_factory):
     }
     for name, text in files.items():
         (folder / name).write_text(text)
-    with Grader(load_assignment(folder), jobs=1) as grader:
+    with borrowed_grader(load_assignment(folder)) as grader:
         yield lambda text, stages=("public",): grader.grade({"a.py": text.encode()}, stages=stages)
 
 

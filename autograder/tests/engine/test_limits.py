@@ -4,12 +4,12 @@ import pytest
 from handing_in import FULL, cells, feedback, losses, script
 
 INSIDE = {
-    "loop": ("while True: pass", "ran for more than 1 seconds"),
+    "loop": ("while True: pass", "ran for more than 0.5 seconds"),
     "loop that catches everything": (
         "while True:\n        try: sum(iter(int, 1))\n        except BaseException: pass",
-        "ran for more than 1 seconds",
+        "ran for more than 0.5 seconds",
     ),
-    "deadlock": ("import threading; threading.Event().wait()", "ran for more than 1 seconds"),
+    "deadlock": ("import threading; threading.Event().wait()", "ran for more than 0.5 seconds"),
     "crash": ("import ctypes; ctypes.string_at(0)", "crashed Python"),
     "hard exit": ("import os; os._exit(0)", "ended the Python process"),
     "exit": ("exit()", "SystemExit"),
@@ -42,7 +42,7 @@ def test_state_left_by_one_exercise_does_not_cost_another(grade):
 
 def test_points_earned_before_the_deadline_are_kept(grade):
     endless = {name: f"def {name}(a, b):\n    while True: pass" for name in ("mae", "mse", "rmse")}
-    result = grade(script(cells(**endless)), seconds=2.9)
+    result = grade(script(cells(**endless)), seconds=1.4)
     assert result.exercises[0].cases[0].passed
     assert "time for grading" in feedback(result, "split_and_fit")
     assert result.staff_notes
