@@ -28,8 +28,9 @@ from gradeline.pool.grader import Grader
 
 subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300k", "none", sys.argv[2]], check=True)
 with Grader(load_assignment(Path(sys.argv[1])), jobs=1) as grader:
-    for body in ["len(open('big').read()) // 10**5", "open('x', 'w').write('x' * 10**6) and 4", "0"]:
-        result = grader.grade({"a.py": f"def double(x): return {body}".encode(), "big": b" " * 400_000})
+    big = {"big": b" " * 400_000}
+    for body in ["len(open('big').read())", "open('x', 'w').write('x' * 10**6) and 4", "0"]:
+        result = grader.grade({"a.py": f"def double(x): return {body}".encode(), **big})
         print(result.status, *result.staff_notes)
 """
 
