@@ -5,6 +5,7 @@ as an `Index` in place of an array, or as a `np.int64` in place of an `int`.
 """
 
 import collections
+import contextlib
 import math
 import sys
 from collections.abc import KeysView, ValuesView
@@ -23,7 +24,8 @@ def in_plain_containers(value: Any) -> Any:
     if isinstance(value, np.bool_ | np.integer | np.float32 | np.float16):
         return value if isinstance(value, np.timedelta64) else value.item()
     if isinstance(value, Decimal | Fraction):
-        return float(value)
+        with contextlib.suppress(ArithmeticError, ValueError):
+            return float(value)
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return value.to_numpy()
     if isinstance(value, range | collections.deque | KeysView | ValuesView):

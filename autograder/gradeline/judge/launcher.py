@@ -10,7 +10,7 @@ from gradeline.judge.link import INTERFERED, Link
 from gradeline.protocol.messages import Load, Loaded, Loading, Message, NoRoom, Starting
 from gradeline.source.program import Program
 
-_PATIENCE = 6  # statements that may be stopped before the others get a shorter limit
+_PATIENCE = 6  # statements that may be stopped before scratch work gets a shorter limit
 _SHORT = 0.1  # of the usual limit
 _MOST_STOPPED = 100
 _LEFT_OUT = "the file's top-level code took too long as a whole"
@@ -91,7 +91,8 @@ class Launcher:
             return usual if not self._overruns or self._took[statement] <= _SHORT * usual else 0
         if self._overruns > 1:
             return 0
-        return _SHORT * usual if self._overruns or len(self._stopped) >= _PATIENCE else usual
+        is_hurried = self._overruns or (len(self._stopped) >= _PATIENCE and not statement.is_named)
+        return _SHORT * usual if is_hurried else usual
 
     def _learn(self, statement: Starting | None, stopped: Stopped) -> None:
         is_to_blame = statement and statement.position >= 0 and statement not in self._stopped

@@ -11,7 +11,6 @@ from gradeline.protocol.messages import Answer, Loaded, Loading
 class Loads:
     def __init__(self, launch: Callable[[Loading], Connection], sliced: Connection) -> None:
         self._launch = launch
-        # Variables get a worker of their own, where no call of a function can change them.
         self._shared = {(Loading.SLICED, False): sliced}
         self._all = [sliced]
         self._unloadable: dict[Loading, Unreadable] = {}
@@ -31,10 +30,15 @@ class Loads:
         return connection
 
     def shared(self, exercise: Exercise, loading: Loading) -> Connection:
-        key = loading, exercise.kind in ("value", "written") and loading is not Loading.SLICED
+        key = _key(exercise, loading)
         if key not in self._shared or not self._shared[key].is_alive:
             self._shared[key] = self.fresh(loading)
         return self._shared[key]
+
+    def discard(self, exercise: Exercise, loading: Loading) -> None:
+        """The next use of that shared worker gets a new one."""
+        if connection := self._shared.get(_key(exercise, loading)):
+            connection.close()
 
     def answer(self, exercise: Exercise, loading: Loading) -> Answer:
         try:
@@ -45,11 +49,9 @@ class Loads:
         return self.first[loading].answers[exercise.id]
 
     def usual_loading(self, exercise: Exercise) -> Loading:
-        """A variable is taken as written. Only one that has no value there is repaired."""
-        if exercise.kind == "written":
-            is_computed = self.answer(exercise, Loading.SLICED).may_need_skipped
-            return Loading.AS_WRITTEN if is_computed else Loading.SLICED
-        if exercise.kind != "value":
+        """A computed variable is taken as written, and repaired only if it has no value there."""
+        is_variable = exercise.kind in ("value", "written")
+        if not (is_variable and self.answer(exercise, Loading.SLICED).may_need_skipped):
             return Loading.SLICED
         can_be_repaired = self.answer(exercise, Loading.AS_WRITTEN).repairs_matter
         return Loading.REPAIRED if can_be_repaired else Loading.AS_WRITTEN
@@ -69,3 +71,8 @@ class Loads:
     def close(self) -> None:
         for connection in self._all:
             connection.close()
+
+
+def _key(exercise: Exercise, loading: Loading) -> tuple[Loading, bool]:
+    """Computed variables get a worker of their own, where no call of a function changes them."""
+    return loading, exercise.kind in ("value", "written") and loading is not Loading.SLICED

@@ -1,7 +1,6 @@
 """The `student` fixture: calls go to a worker, and plain values come back."""
 
 import builtins
-import contextlib
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -55,12 +54,13 @@ class ExerciseRun:
     events: list[Event] = field(default_factory=list)  # of the current test
     test: str = ""
     _is_plain: bool = False
-    _was_unusual: bool = False
+    _results: list[Any] = field(default_factory=list)  # the latest of the current test
 
     def attempt(self, test: str, body: Callable[["StudentFixture"], Verdict]) -> Verdict:
         """Runs one test. If it fails on unusual containers, it gets plain ones next."""
         error = self._attempt(test, body, is_plain=False)
-        if error and self._was_unusual and not (self.fatal or self.our_fault):
+        is_open = error and not (self.fatal or self.our_fault)
+        if is_open and in_plain_containers(self._results) is not self._results:
             events, again = self.events, self._attempt(test, body, is_plain=True)
             if not again or self.fatal or (isinstance(again, Failure) and again.mistake):
                 error = again
@@ -72,7 +72,7 @@ class ExerciseRun:
         self, test: str, body: Callable[["StudentFixture"], Verdict], *, is_plain: bool
     ) -> Verdict:
         self.test, self.events = test, []
-        self._is_plain, self._was_unusual = is_plain, False
+        self._is_plain, self._results = is_plain, []
         return body(StudentFixture(self))
 
     def perform(self, label: str, call: Call) -> Any:
@@ -102,10 +102,9 @@ class ExerciseRun:
             raise _as_failure(raised)
         if call.compare_arguments and reply.changed_arguments:
             raise Failure("Your code changed one of its arguments.", mistake="changes_arguments")
-        with contextlib.suppress(ArithmeticError, TypeError, ValueError):
-            plain = in_plain_containers(reply.value)
-            self._was_unusual |= plain is not reply.value
-            return plain if self._is_plain else reply.value
+        if self._is_plain:
+            return in_plain_containers(reply.value)
+        self._results = [*self._results[-3:], reply.value]
         return reply.value
 
     def _request(self, label: str, call: Call) -> Called | Unsendable:

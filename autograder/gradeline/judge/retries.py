@@ -5,6 +5,7 @@ is tried again wherever it may do better: in a fresh worker, if another exercise
 or is called and wrong; and in the file as written, unless the loss is plainly its own.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -47,6 +48,17 @@ class StageOutcome:
 
 
 @dataclass
+class Track:
+    """What the tries so far have shown about one exercise."""
+
+    fails_alone: bool = False  # also in a worker of its own
+    needs_whole_file: bool = False
+    stopped: dict[Loading, Failure] = field(default_factory=dict)  # where it hung or crashed
+    rests_on: set[str] = field(default_factory=set)  # exercises for which the reference stood in
+    relaying: tuple[frozenset[str], Connection] | None = None  # its own worker, with those
+
+
+@dataclass
 class Retries:
     suite: Suite
     loads: Loads
@@ -56,11 +68,7 @@ class Retries:
     ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
-    fails_alone: set[str] = field(default_factory=set)
-    needs_whole_file: set[str] = field(default_factory=set)
-    stopped: dict[tuple[str, Loading], Failure] = field(default_factory=dict)
-    rests_on: dict[str, set[str]] = field(default_factory=dict)
-    relaying: dict[str, tuple[frozenset[str], Connection]] = field(default_factory=dict)
+    tracks: defaultdict[str, Track] = field(default_factory=lambda: defaultdict(Track))
 
     def run_stage(
         self, cases: dict[Exercise, list[Case]]
@@ -97,7 +105,7 @@ class Retries:
                 break
             other = self._in_whole_file(exercise, cases, loading)
             if other.loss < best.loss:
-                self.needs_whole_file.add(exercise.id)
+                self.tracks[exercise.id].needs_whole_file = True
                 best = other
             elif other.loss == best.loss and self._tells_more(exercise, other, best, loading):
                 best = other
@@ -106,7 +114,11 @@ class Retries:
     def _is_own_loss(self, exercise: Exercise, outcome: StageOutcome) -> bool:
         """Whether the cause is known, and nothing that was skipped or repaired bears on it."""
         answer = self.loads.answer(exercise, Loading.SLICED)
-        if answer.may_need_skipped or answer.repairs_matter or exercise.id in self.needs_whole_file:
+        if (
+            answer.may_need_skipped
+            or answer.repairs_matter
+            or self.tracks[exercise.id].needs_whole_file
+        ):
             return False
         if outcome.stopped_by or answer.state in ("not started", "syntax error", "absent"):
             return True
@@ -132,7 +144,7 @@ class Retries:
             return not_run(Failure(answer.problem or NOT_STARTED))
         # What hung or crashed once is not run again, also not from inside another exercise.
         for culprit in (name, *sorted(self._relayable(name))):
-            if failure := self.stopped.get((culprit, loading)):
+            if failure := self.tracks[culprit].stopped.get(loading):
                 return not_run(failure, is_stopped=True)
         if self._is_late():
             return not_run(Failure(OUT_OF_TIME))
@@ -144,13 +156,13 @@ class Retries:
         run = self._prepare(exercise, connection, loading)
         outcome = self._run(run, answer, cases)
         if outcome.stopped_by:
-            self.stopped[name, loading] = outcome.stopped_by
+            self.tracks[name].stopped[loading] = outcome.stopped_by
         return replace(outcome, may_be_spoiled=has_served_others and not run.timed_out)
 
     def _in_fresh(self, exercise: Exercise, cases: list[Case], own: StageOutcome) -> StageOutcome:
         name, offered = exercise.id, self._offered(exercise.id)
         loading = self.loads.usual_loading(exercise)
-        is_settled = not own.may_be_spoiled or name in self.fails_alone
+        is_settled = not own.may_be_spoiled or self.tracks[name].fails_alone
         is_named = not own.stopped_by and not is_settled and self.is_explained(name, own)
         if (not offered and (is_settled or is_named)) or self._is_late():
             return own
@@ -162,22 +174,29 @@ class Retries:
         if not retry.built_on:
             connection.close()
         if retry.loss >= own.loss:
-            self.fails_alone.add(name)
+            self.tracks[name].fails_alone = True
         if retry.loss > own.loss:
             return own
         if not retry.built_on and not retry.stopped_by:
-            self.stopped.pop((name, loading), None)
-        self.rests_on.setdefault(name, set()).update(retry.built_on)
+            self.tracks[name].stopped.pop(loading, None)
+        self.tracks[name].rests_on.update(retry.built_on)
         return retry
 
     def _in_whole_file(
         self, exercise: Exercise, cases: list[Case], loading: Loading
     ) -> StageOutcome:
-        """Such a load is slow, so the reference stands in there only for the while."""
+        """Such a load is slow, so it is shared, and the reference stands in only for the while."""
         own, offered = self._in_shared(exercise, cases, loading), self._offered(exercise.id)
+        shares_state = self.loads.answer(exercise, Loading.SLICED).may_need_skipped
+        if own.errors and own.may_be_spoiled and shares_state:
+            self.loads.discard(exercise, loading)
+            self.tracks[exercise.id].stopped.pop(loading, None)
+            own = self._in_shared(exercise, cases, loading)
         if not (own.errors and offered and own.answer.state == "ready"):
             return own
         try:
+            if shares_state:
+                self.loads.discard(exercise, loading)
             connection = self.loads.shared(exercise, loading)
             self._stand_in(connection, exercise.id, offered)
             run = self._prepare(exercise, connection, loading, offered)
@@ -188,18 +207,18 @@ class Retries:
             return own
         if retry.loss > own.loss:
             return own
-        self.rests_on.setdefault(exercise.id, set()).update(retry.built_on)
+        self.tracks[exercise.id].rests_on.update(retry.built_on)
         return retry
 
     def _worker_relaying(self, name: str, offered: frozenset[str], loading: Loading) -> Connection:
         """A worker in which only `name` is ever graded. It can serve the next stage too."""
-        if name in self.relaying:
-            relayed, connection = self.relaying[name]
+        if relaying := self.tracks[name].relaying:
+            relayed, connection = relaying
             if relayed == offered and connection.is_alive:
                 return connection
             connection.close()
         connection = self.loads.fresh(loading)
-        self.relaying[name] = offered, connection
+        self.tracks[name].relaying = offered, connection
         self._stand_in(connection, name, offered)
         return connection
 
@@ -251,7 +270,7 @@ class Retries:
         return functions.intersection(self.loads.first[Loading.SLICED].answers[name].uses) - {name}
 
     def _rests_on(self, name: str, target: str) -> bool:
-        return any(n == target or self._rests_on(n, target) for n in self.rests_on.get(name, ()))
+        return any(n == target or self._rests_on(n, target) for n in self.tracks[name].rests_on)
 
     def _is_late(self) -> bool:
         self.ran_out_of_time |= self.budget.is_late

@@ -100,8 +100,8 @@ def _furnish(site: Site, data: Mapping[str, Path]) -> None:
 
 
 def _import_path() -> list[str]:
-    """Without the current folder, where a student's numpy.py may lie."""
+    """Without the current folder, where a student's numpy.py may lie, or the command's own."""
     package_parent = str(Path(__file__).resolve().parents[2])
-    here = os.getcwd()
-    entries = [entry for entry in sys.path if os.path.abspath(entry) != here]
+    others = (os.getcwd(), os.path.dirname(os.path.realpath(sys.argv[0])))
+    entries = [e for e in sys.path if e.endswith("-packages") or os.path.abspath(e) not in others]
     return list(dict.fromkeys([*entries, package_parent]))

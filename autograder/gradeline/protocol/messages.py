@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from gradeline.source.program import Program
 
-MAX_PRINTED = 50_000_000  # characters, in one call or one load
+MAX_PRINTED = 50_000_000  # characters, in one call or one statement
 MAX_WRITTEN_ANSWER = 1_000_000
 
 # The parser cuts text at this many characters.
@@ -105,7 +105,8 @@ class Starting:
 
     file: Text
     position: int  # -1 when the last statement has ended
-    is_trivial: bool = False
+    is_trivial: bool = False  # it has no call or loop
+    is_named: bool = False  # an answer names what it binds, directly or not
 
 
 @dataclass(frozen=True)
@@ -206,9 +207,17 @@ Message = (
 
 
 def as_plain(message: Message) -> list[Any]:
-    fields = list(vars(message).values())
-    if isinstance(message, Loaded):
-        fields[0] = {name: list(vars(answer).values()) for name, answer in message.answers.items()}
-    elif isinstance(message, Called) and message.raised:
-        fields[1] = list(vars(message.raised).values())
-    return [type(message).__name__, fields]
+    return [type(message).__name__, _fields(message)]
+
+
+def _fields(record: Any) -> Any:
+    return [_part(field) if name not in _VALUES else field for name, field in vars(record).items()]
+
+
+def _part(field: Any) -> Any:
+    if isinstance(field, dict):
+        return {key: _part(item) for key, item in field.items()}
+    return _fields(field) if isinstance(field, Answer | Raised) else field
+
+
+_VALUES = ("value", "args", "kwargs")  # the student's own, which go as they are

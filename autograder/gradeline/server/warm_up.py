@@ -56,7 +56,7 @@ def rehearse() -> None:
         Call(None, "spread", (numbers,), compare_arguments=True, starts_test=True),
         Call(None, "fit", (table,), compare_arguments=True, starts_test=True),
     ]
-    session = Session()
+    session, our_main = Session(), sys.modules[SUBMISSION_MODULE]
     for request in requests * 8:
         wire.decode(session.answer(pickle.dumps(request), lambda _: b""))
-    del sys.modules[SUBMISSION_MODULE]
+    sys.modules[SUBMISSION_MODULE] = our_main

@@ -1,13 +1,8 @@
 """Which global names a statement binds, reads and may change."""
 
 import ast
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-# Two statements can also be linked by a file or by the random state. These count as names.
-RANDOM_STATE = "<random>"
-_FILE_NAME = re.compile(r"(?<![^\s/\\])[^\s/\\]+\.[A-Za-z]\w{1,6}$")
 
 
 @dataclass
@@ -37,7 +32,6 @@ class Names:
     now: Uses = field(default_factory=Uses)  # while the statement runs
     later: Uses = field(default_factory=Uses)  # when its functions are called
     declared_global: set[str] = field(default_factory=set)
-    has_lambda: bool = False
 
     @property
     def assigned(self) -> set[str]:
@@ -69,9 +63,6 @@ def _scan_scope(pending: list[ast.AST], names: Names) -> list[_Scope]:
         node = pending.pop()
         if isinstance(node, ast.Name):
             (now.read if isinstance(node.ctx, ast.Load) else names.bound).add(node.id)
-        elif isinstance(node, ast.Constant):
-            if isinstance(node.value, str) and (file := _FILE_NAME.search(node.value[-100:])):
-                now.read.add(f"<{file[0]}>")
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             now.called.add(node.func.id)
             pending += [*node.args, *node.keywords]
@@ -97,12 +88,8 @@ def root_name(node: ast.AST) -> str | None:
 def _note_access(node: ast.Attribute | ast.Subscript, uses: Uses) -> None:
     if not isinstance(node.ctx, ast.Load):
         uses.stored_into.update(filter(None, [root_name(node)]))
-    elif isinstance(node, ast.Attribute):
-        owner = node.value.id if isinstance(node.value, ast.Name) else None
-        if owner:
-            uses.attributes.add((owner, node.attr))
-        if "random" in (owner, node.attr):
-            uses.read.add(RANDOM_STATE)
+    elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+        uses.attributes.add((node.value.id, node.attr))
 
 
 def _note_binding(node: ast.AST, names: Names) -> None:
@@ -152,11 +139,9 @@ def _leave_scope(scope: _Scope) -> None:
         names.bound.add(node.name)
         names.defined.add(node.name)
     if isinstance(node, _FUNCTIONS):
-        names.has_lambda |= isinstance(node, ast.Lambda)
         given = node.args
         parameters = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
         local = inner.bound - inner.declared_global | {p.arg for p in parameters if p}
-        local.add(RANDOM_STATE)  # every call is seeded afresh
         names.later.absorb(inner.now, local)
         names.later.absorb(inner.later, local)
         names.later.stored_into |= inner.bound & inner.declared_global
@@ -164,6 +149,5 @@ def _leave_scope(scope: _Scope) -> None:
         names.now.absorb(inner.now)
         names.later.absorb(inner.later)
     else:
-        names.has_lambda |= inner.has_lambda
         names.now.absorb(inner.now, inner.bound)
         names.later.absorb(inner.later, inner.bound)

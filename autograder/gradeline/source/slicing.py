@@ -14,7 +14,7 @@ from gradeline.source.names import root_name
 from gradeline.source.parsing import Statement
 
 ANY_NAME = "*"  # what `import *` binds, as may these:
-_REFLECTION = {"exec", "globals", "locals", "vars"}
+_REFLECTION = {"eval", "exec", "globals", "locals", "vars"}
 
 
 @dataclass
@@ -71,6 +71,13 @@ class Binders:
             case ast.Assign(value=ast.Name() | ast.Attribute() as alias):
                 return root_name(alias) in self._code
         return name not in statement.names.assigned
+
+
+def is_literal(statement: Statement) -> bool:
+    """As in `line = (0.5, 2)`: it gives one name the same value, whatever has run before."""
+    names = statement.names
+    is_assignment = isinstance(statement.node, ast.Assign | ast.AnnAssign)
+    return is_assignment and len(names.bound) == 1 and not (names.now.all or names.later.all)
 
 
 def bound_by(statement: Statement) -> set[str]:

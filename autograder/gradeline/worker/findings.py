@@ -1,6 +1,7 @@
 """What loading found out about each answer."""
 
 import ast
+import contextlib
 import difflib
 import hashlib
 import re
@@ -13,9 +14,10 @@ import pandas as pd
 
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import MAX_WRITTEN_ANSWER, Answer, Loaded
+from gradeline.source.names import root_name
 from gradeline.source.parsing import Statement
 from gradeline.source.program import Program, names_meant
-from gradeline.source.slicing import Binders, Slice
+from gradeline.source.slicing import ANY_NAME, Binders, Slice, is_literal
 from gradeline.source.written import prose_near
 from gradeline.worker import notes
 from gradeline.worker.loader import Loader
@@ -55,6 +57,11 @@ class Findings:
         self.binders = (
             self.main.binders if is_alone else Binders(self.statements, across_files=True)
         )
+        self.libraries = {
+            name: module.partition(".")[0]
+            for statement in self.statements
+            for name, module in statement.names.imported.items()
+        }
 
     def loaded(self) -> Loaded:
         return Loaded(
@@ -79,31 +86,45 @@ class Findings:
         value = self.main.namespace.get(name)
         if is_blank(value) and (earlier := self.main.history.last_filled(name)):
             value = earlier.value
-        text = "" if is_blank(value) else str(value).strip()
+        text = ""
+        with contextlib.suppress(Exception):  # the student's own __str__ may fail
+            text = "" if is_blank(value) else str(value).strip()
         if mentions and not text:
             cells = self.program.sources[mentions[-1].cell.file]
             text = prose_near(mentions[-1], cells, self.program.supplied_lines)
         if len(text) > MAX_WRITTEN_ANSWER:
             text = text[: MAX_WRITTEN_ANSWER - len(_CUT)] + _CUT
-        is_computed = any(s.node and not self._ran(s) for s in mentions)
         return Answer(
             "ready" if text else "not started",
             digest=_digest(mentions),
             text=text,
-            may_need_skipped=is_computed,
+            may_need_skipped=self._is_computed(name, mentions),
         )
 
     def _variable(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
         name = exercise.id
         # Any statement of the student's may have shaped it.
         digest = _digest(s for s in self.statements if not self.program.is_supplied(s))
-        if not is_blank(self.main.namespace.get(name)):
-            return Answer(digest=digest)
-        can_be_repaired = self.main.history.last_filled(name) is not None or any(
-            map(self.main.lacks_a_name, mentions)
-        )
+        answer, can_be_repaired = Answer(), False
+        if is_blank(self.main.namespace.get(name)):
+            answer = self._absent(exercise, mentions)
+            can_be_repaired = bool(self.main.history.last_filled(name)) or any(
+                map(self.main.lacks_a_name, mentions)
+            )
         return replace(
-            self._absent(exercise, mentions), digest=digest, repairs_matter=can_be_repaired
+            answer,
+            digest=digest,
+            may_need_skipped=self._is_computed(name, mentions),
+            repairs_matter=can_be_repaired,
+        )
+
+    def _is_computed(self, name: str, mentions: list[Statement]) -> bool:
+        """False only for a literal that nothing else touches, which is the same in any run."""
+        uses = (uses for s in self.statements for uses in (s.names.now, s.names.later))
+        return bool(
+            self.binders.of(ANY_NAME)
+            or not all(is_literal(statement) for statement in mentions if statement.node)
+            or any(name in use.read or name in use.stored_into for use in uses)
         )
 
     def _function(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
@@ -138,18 +159,27 @@ class Findings:
         )
 
     def _may_need_skipped(self, found: Slice) -> bool:
-        """Whether the slice failed, or the rest of the file touches a variable that it reads."""
+        """Whether the slice failed, or the rest of the file may change anything that it uses."""
         if any(found.statements & file.errors.keys() for file in self.files):
             return True
-        variables = {name for statement in found.statements for name in statement.names.assigned}
-        rest = (
-            statement.names for statement in self.statements if statement not in found.statements
-        )
-        return any(
-            not (found.names.isdisjoint(uses.stored_into) and variables.isdisjoint(uses.read))
-            for names in rest
-            for uses in (names.now, names.later)
-        )
+        own = {name for s in found.statements for name in s.names.bound - s.names.imported.keys()}
+        made = {name for s in found.statements if _may_hold_state(s) for name in s.names.assigned}
+        libraries = {self.libraries[name] for name in found.names & self.libraries.keys()}
+
+        def may_change_it(statement: Statement) -> bool:
+            now, later = statement.names.now, statement.names.later
+            if any(
+                found.names & uses.stored_into or own & uses.read or made & uses.called
+                for uses in (now, later)
+            ):
+                return True
+            # As in `set_config(...)` or `getcontext().prec = 3`.
+            targets = {root_name(getattr(statement.node, "value", None) or ast.Pass())}
+            roots = now.stored_into if statement.names.bound else now.stored_into | targets
+            is_setting = any(self.libraries.get(root or "") in libraries for root in roots)
+            return is_setting and not self.program.is_supplied(statement)
+
+        return any(may_change_it(s) for s in self.statements if s not in found.statements)
 
     def _repairs_matter(self, found: Slice) -> bool:
         last_binders = (binders[-1] for name in found.names if (binders := self.binders.of(name)))
@@ -211,6 +241,10 @@ class Findings:
         return f"{name} is not defined." + (
             f" Is {spellings[close[0]]} meant to be it?" if close else ""
         )
+
+
+def _may_hold_state(statement: Statement) -> bool:
+    return not isinstance(getattr(statement.node, "value", None), ast.Name | ast.Lambda)
 
 
 def _is_table(value: object) -> bool:

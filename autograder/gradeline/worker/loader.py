@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import contextlib
 import importlib.machinery
 import itertools
 import sys
@@ -15,7 +16,7 @@ from typing import Any
 from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error
-from gradeline.source.slicing import ANY_NAME, Binders, bound_by, names_taken_by
+from gradeline.source.slicing import ANY_NAME, Binders, bound_by, is_literal, names_taken_by
 from gradeline.worker import seeding
 from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
@@ -47,7 +48,7 @@ class Loader:
         self.unavailable: list[str] = []
         exercises = program.spec.exercises
         self.callables = {e.id for e in exercises if e.kind in ("function", "class")}
-        self.written = {e.id for e in exercises if e.kind == "written"}
+        self.variables = {e.id for e in exercises} - self.callables
 
     def load_main(self, module: ModuleType) -> "LoadedFile":
         sys.modules[module.__name__] = module
@@ -62,11 +63,15 @@ class Loader:
     def _load(self, file: str, module: ModuleType, taken: Iterable[str] = ()) -> "LoadedFile":
         loaded = LoadedFile(self, file, vars(module))
         self.files.append(loaded)
-        chosen = set(loaded.statements)
+        chosen, binders = set(loaded.statements), loaded.binders
         if self.loading is Loading.SLICED:
-            binders = loaded.binders
             chosen = binders.slice(self.callables, set(taken) - self.callables).statements
-            chosen |= {s for name in self.written for s in binders.of(name) if not s.names.now.all}
+            chosen |= {s for name in self.variables for s in binders.of(name) if is_literal(s)}
+        loaded.named = (
+            chosen
+            if self.loading is Loading.SLICED
+            else binders.slice(self.callables, self.variables).statements
+        )
         loaded.run(chosen)
         return loaded
 
@@ -101,6 +106,7 @@ class LoadedFile:
         self.binders = Binders(self.statements)
         self.history = History(loader.program, namespace)
         self.chosen: set[Statement] = set()
+        self.named: set[Statement] = set()
         self.errors: dict[Statement, StatementError] = {}
         self.repaired: set[Statement] = set()  # run again, or in part
         namespace["__file__"] = PurePosixPath(file).name
@@ -122,14 +128,16 @@ class LoadedFile:
             for step in waiting:
                 self.repaired.add(step[1])
                 self._execute(*step)
-        self.history.restore_names(steps)
+        with contextlib.suppress(Exception):  # it looks at the student's objects, which may object
+            self.history.restore_names(steps)
 
     def lacks_a_name(self, statement: Statement) -> bool:
         return statement in self.errors and self.errors[statement].lacks_a_name
 
     def _execute(self, position: int, statement: Statement) -> None:
         self.errors.pop(statement, None)
-        if reason := self.loader.announce(Starting(self.file, position, _is_trivial(statement))):
+        step = Starting(self.file, position, _is_trivial(statement), statement in self.named)
+        if reason := self.loader.announce(step):
             self.errors[statement] = StatementError(reason)
         elif error := self._run_node(position, statement):
             self.errors[statement] = error

@@ -2,10 +2,10 @@
 
 import builtins
 import functools
-import inspect
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from inspect import getattr_static
 from types import ModuleType
 from typing import Any
 
@@ -30,6 +30,7 @@ class History:
     def __init__(self, program: Program, namespace: dict[str, Any]) -> None:
         self._program = program
         self._namespace = namespace
+        self._module_name = namespace["__name__"]
         self._kinds = {exercise.id: exercise.kind for exercise in program.spec.exercises}
         self.bindings: defaultdict[str, list[Binding]] = defaultdict(list)
         self.restored: set[str] = set()
@@ -100,7 +101,7 @@ class History:
     def _module(self, name: str, attributes: set[str]) -> Binding | None:
         for binding in reversed(self.bindings.get(name, ())):
             if isinstance(binding.value, ModuleType) and all(
-                inspect.getattr_static(binding.value, attribute, _MISSING) is not _MISSING
+                getattr_static(binding.value, attribute, _MISSING) is not _MISSING
                 for attribute in attributes
             ):
                 return binding
@@ -112,11 +113,15 @@ class History:
     def _is_own(self, value: Any) -> bool:
         """Whether the student wrote this function, class or callable object."""
         for _ in range(10):
-            if not isinstance(value, functools.partial) and not hasattr(value, "__wrapped__"):
+            inner = getattr_static(value, "__wrapped__", None) or getattr_static(
+                value, "pyfunc", None
+            )
+            inner = value.func if isinstance(value, functools.partial) else inner
+            if not callable(inner):
                 break
-            value = getattr(value, "__wrapped__", None) or value.func
-        module = getattr(getattr(value, "pyfunc", value), "__module__", None)  # np.vectorize
-        return module == self._namespace["__name__"] or (
+            value = inner
+        module = getattr(value, "__module__", None)
+        return module == self._module_name or (
             isinstance(module, str) and self._program.module_file(module) is not None
         )
 

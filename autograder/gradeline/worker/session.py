@@ -27,6 +27,7 @@ from gradeline.protocol.messages import (
     Relayed,
     Request,
     StandIn,
+    Starting,
     Survey,
     Surveyed,
     Unsendable,
@@ -42,7 +43,7 @@ from gradeline.worker.stand_ins import standing_in
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
 
-SUBMISSION_MODULE = "submission"
+SUBMISSION_MODULE = "__main__"  # as in a notebook or a script
 
 
 def serve(channel: Channel) -> None:
@@ -108,10 +109,13 @@ class Session:
                 surroundings.save_file(Path(name), content)
         except OSError as error:
             return NoRoom(error.strerror or str(error))
-        loader = self.loader = Loader(
-            request.program, request.loading, lambda step: self._tell(self._encode(step)).decode()
-        )
-        with captured_output():
+        with captured_output() as output:
+
+            def announce(step: Starting) -> str:
+                output.size = 0
+                return self._tell(self._encode(step)).decode()
+
+            loader = self.loader = Loader(request.program, request.loading, announce)
             loader.load_main(ModuleType(SUBMISSION_MODULE))
             self.namespaces = [file.namespace for file in loader.files]
             return Findings(loader).loaded()

@@ -89,6 +89,16 @@ DEPENDENCIES = {
     "set by a function": ["def init():\n    global P\n    P = 2", "print(init())", MSE.format("P")],
     "class patched": ["class C:\n    p = 1", "C.p = 2", MSE.format("C.p")],
     "under a main guard": ['if __name__ == "__main__":\n    P = 2', MSE.format("P")],
+    "under a main guard in a block": [
+        'try:\n    if __name__ == "__main__" and True:\n        P = 2\nfinally:\n    pass',
+        MSE.format("P"),
+    ],
+    "object that refuses to be looked at": [
+        "class Square(dict):\n    __getattr__ = dict.__getitem__\n"
+        "    __call__ = lambda _, x: x * x",
+        "square = Square()\ndef mse(a, b):\n    return np.mean(square(a - b))",
+    ],
+    "after its globals were cleared": ["globals().clear()", IMPORTS, MSE.format(2)],
     "by exec": ['exec("P = 2")', MSE.format("P")],
     "from a written file": [
         'open("p.txt", "w").write("2")',
@@ -138,6 +148,42 @@ DEPENDENCIES = {
 def test_what_an_answer_depends_on_is_run(grade, name):
     result = grade(notebook([IMPORTS, *DEPENDENCIES[name]]), only="mse")
     assert result.total == 7, (feedback(result, "mse"), result.notes)
+
+
+HALVED = "def cost(x, y, m, b):\n    return np.mean((m * x + b - y) ** 2) / {}"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["class C:\n    half = 2", "setattr(C, 'half', 1)", HALVED.format("C.half")],
+        [
+            "import itertools\ncount = itertools.count(2, -1).__next__",
+            "count()",
+            "N = count()",
+            HALVED.format("N"),
+        ],
+        [
+            "from decimal import getcontext, setcontext, Context",
+            "setcontext(Context(1))",
+            HALVED.format("min(2, getcontext().prec)"),
+        ],
+        [
+            "class S:\n    go = []",
+            "S.go.append(1)",
+            HALVED.format("1").replace("return", "while not S.go: pass\n    return"),
+        ],
+    ],
+)
+def test_a_skipped_statement_never_passes_for_a_known_mistake_or_a_hang(grade, parts):
+    assert grade(notebook([IMPORTS, *parts]), only="cost").total == 12
+
+
+def test_state_left_by_one_exercise_costs_no_other_in_the_whole_file(grade):
+    mae = "def mae(a, b):\n    return np.mean(abs(a - b) ** settings['p'])"
+    rmse = "def rmse(a, b):\n    settings['p'] = 2\n    return 0"
+    parts = ["settings = {}", "settings.update(p=1)", *cells(mae=mae, rmse=rmse)]
+    assert losses(grade(script(parts))) == ["rmse"]
 
 
 def test_a_later_class_of_the_same_name_does_not_replace_the_librarys(grade):

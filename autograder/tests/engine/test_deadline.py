@@ -47,6 +47,12 @@ def test_slow_scratch_work_takes_no_constant_or_quick_statement_with_it(tmp_path
         assert points(grade(code)) == dict.fromkeys(KINDS, 1)
 
 
+def test_a_variable_keeps_its_time_after_other_statements_have_hung(tmp_path):
+    code = SPIN + "while True: pass\n" * 6 + SOLUTION.replace("6", "spin(0.2) or 6")
+    with limited(tmp_path, 0.3, 100) as grade:
+        assert points(grade(code))["added"] == 1
+
+
 def test_a_test_that_stalls_is_our_fault_and_the_next_student_is_graded(tmp_path):
     with limited(tmp_path, 5, 0.5) as grade:
         stalled = grade(SOLUTION.replace("return x", "return 'stall'", 1))

@@ -72,7 +72,8 @@ def test_workers_read_libraries_and_nothing_of_a_course_among_them(tmp_path, mon
             "from no_such_library import TWO",
             "from solution import TWO",
             "from gradeline.pool.grader import TWO",
-            "raise PermissionError(13, 'denied', '/etc/passwd')\nTWO = 3",
+            "import tests.conftest as TWO",
+            "def deny(): raise PermissionError(13, '', __import__('sys').executable)\nTWO = deny()",
         ):
             assert grade(line).total == 0, line
 

@@ -48,7 +48,7 @@ def test_a_forged_reply_arrives_and_is_judged_as_any_other(anywhere):
         "['Called', [None, ['', 'KeyboardInterrupt', (), False, ()], '', '', False]]",
         "['Called', [wire.Handle(-5, 'int'), None, '', '', False]]",
         "['Relayed', ['double', (x,), {}]]",
-        "['Starting', ['tiny.py', 0, False]]",
+        "['Starting', ['tiny.py', 0, False, False]]",
         "['NoRoom', ['No space left on device']]",
         "['OverLimit', [{}]]",
         "[4]",

@@ -28,9 +28,9 @@ def load(code, loading, announce=lambda _: ""):
 
 
 def test_a_slice_holds_only_what_its_functions_name():
-    names, found = load(f"A = 1\nB = A + 1\nC = 3\nv = 4\n{F.format('B')}", Loading.SLICED)
+    names, found = load(f"A = 1\nB = A + 1\nC = 3\nv = C\n{F.format('B')}", Loading.SLICED)
     assert (names["f"](), "C" in names, "v" in names) == (2, False, False)
-    assert found.skipped == ("line 3: C = 3", "line 4: v = 4")
+    assert found.skipped == ("line 3: C = 3", "line 4: v = C")
     assert not found.answers["f"].may_need_skipped
 
 
@@ -49,6 +49,22 @@ def test_a_reused_name_is_restored_and_that_is_reported(accident, loading):
     names, found = load(f"import math\n{F.format('math.isqrt(len([1]))')}{accident}", loading)
     assert names["f"]() == 1
     assert found.answers["f"].repairs_matter
+
+
+@pytest.mark.parametrize(
+    ("code", "is_computed"),
+    [
+        ("v = [1]\nw = 2", False),
+        ("v = [1]\nv.append(2)", True),
+        ("v = w = []\nw.append(2)", True),
+        ("v = 1\nv += 1", True),
+        ("v = 1\nexec('v = 2')", True),
+        ("v = 1\ndef g():\n    global v\n    v = 2", True),
+        ("v = max(1, 2)", True),
+    ],
+)
+def test_only_an_untouched_literal_is_read_without_running_the_file(code, is_computed):
+    assert load(code, Loading.SLICED)[1].answers["v"].may_need_skipped == is_computed
 
 
 def test_as_written_repairs_nothing_and_goes_on_after_an_error():

@@ -18,6 +18,8 @@ from gradeline.protocol.messages import Probe, Probed
 
 _LIBRARIES = ("json", "matplotlib", "numpy", "pandas", "scipy", "sklearn")
 _PACKAGE = Path(__file__).resolve().parents[2]
+# In a checkout, the package's neighbours can be imported too, and are no libraries.
+_OUR_CODE = _PACKAGE if _PACKAGE.parent.name.endswith("-packages") else _PACKAGE.parent
 
 
 def require_guards(workers: Workers, secrets: Iterable[Path]) -> None:
@@ -41,11 +43,9 @@ def require_fair_run(workers: Workers, assignment: Path) -> None:
             f"{MAX_SCRATCH_BYTES >> 20} MB free that student code may use. "
             "Make room, or set TMPDIR to another folder, and grade again."
         )
-    private = (assignment, _PACKAGE, *workers.site.protected)
-    paths = (
-        Path(name) if os.path.isabs(name) else _module_file(name) for name in workers.unavailable
-    )
-    libraries = tuple(path for path in paths if path and _is_library_file(path, private))
+    private = (assignment, _OUR_CODE, *workers.site.protected)
+    found = filter(None, map(_library_file, workers.unavailable))
+    libraries = tuple(path for path in found if not _is_private(path, private))
     if libraries and (unreadable := _probe(workers, Probe(libraries)).unreadable):
         raise MachineFault(
             f"Student code cannot read the library file {unreadable[0]}. Install that library "
@@ -70,16 +70,21 @@ def _module_file(name: str) -> Path | None:
     return Path(spec.origin) if spec and spec.has_location and spec.origin else None
 
 
-def _is_library_file(path: Path, private: Iterable[Path]) -> bool:
-    """A library may lie inside a private folder, as a course's own environment does."""
-    if ".." in path.parts or not os.path.isfile(path):
-        return False
-    homes = [Path(entry) for entry in sys.path if entry and path.is_relative_to(entry)]
-    is_module = path.suffix == ".py" and _module_file(path.parent.name) == path
-    if not (homes or is_module):
-        return False
-    home = max(homes, default=path.parent)
-    return not any(path.is_relative_to(p) and p.is_relative_to(home) for p in private)
+def _library_file(name: str) -> Path | None:
+    """For a module's name, its file, or any file among the installed packages."""
+    if not os.path.isabs(name):
+        return _module_file(name)
+    path = Path(os.path.normpath(name))
+    is_installed = any(path.is_relative_to(f) for f in sys.path if f.endswith("-packages"))
+    is_module = path == _module_file(path.parent.name if path.stem == "__init__" else path.stem)
+    return path if is_module or (is_installed and os.path.isfile(path)) else None
+
+
+def _is_private(path: Path, private: Iterable[Path]) -> bool:
+    """A private folder may hold Python itself, as a course holds its own environment."""
+    path, python = path.resolve(), Path(sys.prefix).resolve()
+    holders = [folder for folder in private if path.is_relative_to(folder)]
+    return any(not (path.is_relative_to(python) and python.is_relative_to(f)) for f in holders)
 
 
 def _sample(secret: Path, ours: Path) -> list[Path]:

@@ -5,6 +5,7 @@ import gc
 import pickle
 import signal
 import socket
+import time
 import traceback
 from collections.abc import Iterator
 from functools import partial
@@ -93,10 +94,13 @@ class _Reference:
     def __call__(self, relayed: Relayed) -> bytes:
         connection = self._connection
         if not (connection and connection.is_alive):
+            started, has_crashed = time.monotonic(), connection is not None
             try:
                 connection = self._connection = self._launcher.launch()
             except Unreadable as problem:
                 raise SuiteFault(str(problem)) from None
+            if has_crashed:  # on the student's arguments
+                self._budget.charge(time.monotonic() - started)
         connection.link.budget = self._budget
         connection.link.allow(self._workers.limits.seconds)
         call = Call(

@@ -48,7 +48,7 @@ def _range_cost(*bounds: int) -> float:
     """A range costs nothing to send, but whoever reads it may walk through it."""
     require(all(bound.bit_length() < 1000 for bound in bounds))
     start, stop, step = bounds
-    return max(0, (stop - start) // step)
+    return 20 * max(0, (stop - start) // step)
 
 
 def _path(flavour: type, text: str) -> Any:
