@@ -9,7 +9,7 @@ from gradeline.core.errors import UserError
 from gradeline.gradebook.ledger.decisions import choose_attempt, dismiss
 from gradeline.gradebook.ledger.deliveries import standing_notices
 from gradeline.gradebook.ledger.grades import derive_grades
-from gradeline.gradebook.ledger.marks_file import MarksFile
+from gradeline.gradebook.ledger.marks_merge import MarksFile
 from gradeline.gradebook.ledger.opening import open_graded
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output import terminal

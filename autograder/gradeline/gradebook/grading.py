@@ -20,7 +20,7 @@ from gradeline.gradebook.ledger.database import STORE_NAME
 from gradeline.gradebook.ledger.decisions import declare_on_time
 from gradeline.gradebook.ledger.facts import Delivery, RosterFile, UnusedEntries, Upload
 from gradeline.gradebook.ledger.grades import TO_MARK, marked_result
-from gradeline.gradebook.ledger.marks_file import MarksFile
+from gradeline.gradebook.ledger.marks_merge import MarksFile
 from gradeline.gradebook.ledger.opening import open_to_grade
 from gradeline.gradebook.ledger.placing import add_roster_entries, place
 from gradeline.gradebook.ledger.receiving import add_uploads, store_files

@@ -10,7 +10,7 @@ import pytest
 from gradebook_desk import RIGHT, SQUARED, WRITTEN, answer
 
 from gradeline.core.errors import UserError
-from gradeline.gradebook.ledger.marks_file import MarksFile
+from gradeline.gradebook.ledger.marks_merge import MarksFile
 from gradeline.gradebook.ledger.opening import open_store
 
 PENDING = ("pending", "10")

@@ -8,7 +8,7 @@ from gradebook_desk import SQUARED, WRITTEN, answer, read_rows
 
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.grades import derive_grade
-from gradeline.gradebook.ledger.marking import MarkEdit, set_mark
+from gradeline.gradebook.ledger.mark_rules import MarkEdit, set_mark
 from gradeline.gradebook.ledger.opening import open_store
 from gradeline.gradebook.ledger.stored_form import now
 

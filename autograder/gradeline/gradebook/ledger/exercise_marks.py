@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, StoredMark
-from gradeline.gradebook.ledger.marking import MarkTarget, describe_mark, group_marks, marks_for
+from gradeline.gradebook.ledger.mark_rules import MarkTarget, describe_mark, group_marks, marks_for
 
 CLEAR = "clear"  # in place of points: takes a mark back
 

@@ -10,7 +10,7 @@ from gradeline.gradebook.intake.students import Student, Submission
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.counting import student_details
 from gradeline.gradebook.ledger.facts import Placement, Rename, RosterEntry
-from gradeline.gradebook.ledger.marking import carry_marks
+from gradeline.gradebook.ledger.mark_rules import carry_marks
 from gradeline.gradebook.ledger.receiving import origin
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import read_time, time_text

@@ -7,9 +7,9 @@ from gradeline.core.wording import printable
 from gradeline.gradebook.intake.table import fold, parse_number
 from gradeline.gradebook.ledger.exercise_marks import CLEAR
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, FORMAT_1_MARKER, StoredMark
-from gradeline.gradebook.ledger.marking import MarkEdit, MarkTarget, check_mark, marks_for
-from gradeline.gradebook.ledger.marks import ANY_KEY, RowKey, answer_cell, note_digest
-from gradeline.gradebook.ledger.marks_table import Sheet
+from gradeline.gradebook.ledger.mark_rules import MarkEdit, MarkTarget, check_mark, marks_for
+from gradeline.gradebook.ledger.marks_reader import Sheet
+from gradeline.gradebook.ledger.marks_writer import ANY_KEY, RowKey, answer_cell, note_digest
 from gradeline.gradebook.ledger.row_owners import OwnedRow
 from gradeline.gradebook.ledger.store import Store
 

@@ -9,8 +9,8 @@ from gradeline.gradebook.intake.matching import IdIndex, loosely
 from gradeline.gradebook.intake.table import fold
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, short_digest
-from gradeline.gradebook.ledger.marks import RowKey, read_key
-from gradeline.gradebook.ledger.marks_table import SheetRow
+from gradeline.gradebook.ledger.marks_reader import SheetRow
+from gradeline.gradebook.ledger.marks_writer import RowKey, read_key
 
 
 @dataclass(frozen=True)

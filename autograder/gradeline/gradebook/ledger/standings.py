@@ -11,7 +11,7 @@ from gradeline.course.assignment import load_assignment
 from gradeline.gradebook.intake.students import Student
 from gradeline.gradebook.ledger.changes import change_text, unlisted_changes
 from gradeline.gradebook.ledger.grades import Grade
-from gradeline.gradebook.ledger.marks_file import MarksFile, merged_grades
+from gradeline.gradebook.ledger.marks_merge import MarksFile, merged_grades
 from gradeline.gradebook.ledger.opening import open_graded
 from gradeline.gradebook.ledger.run import assignment_version
 from gradeline.gradebook.ledger.store import Store

@@ -9,7 +9,7 @@ from gradeline.gradebook.ledger.counting import attempt_time, counting_attempt, 
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.facts import StoredMark
 from gradeline.gradebook.ledger.grades import derive_grade
-from gradeline.gradebook.ledger.marking import describe_mark
+from gradeline.gradebook.ledger.mark_rules import describe_mark
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import local_time
 

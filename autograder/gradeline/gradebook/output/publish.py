@@ -8,7 +8,7 @@ from gradeline.core.atomic import write_atomically
 from gradeline.gradebook.intake.table import format_number, to_csv
 from gradeline.gradebook.ledger.changes import last_listed_changes, note_as_listed, unlisted_changes
 from gradeline.gradebook.ledger.deliveries import standing_notices
-from gradeline.gradebook.ledger.marks_file import MarksFile, merged_grades
+from gradeline.gradebook.ledger.marks_merge import MarksFile, merged_grades
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output.pages import report_page
 from gradeline.gradebook.output.student_files import StudentFiles

@@ -12,9 +12,9 @@ from gradeline.gradebook.ledger.changes import record_changes
 from gradeline.gradebook.ledger.exercise_marks import CLEAR
 from gradeline.gradebook.ledger.facts import FORMAT_1_MARKER
 from gradeline.gradebook.ledger.grades import Grade, derive_grades
-from gradeline.gradebook.ledger.marking import MarkEdit, describe_mark, set_mark
-from gradeline.gradebook.ledger.marks import MARKS_NAME, marks_csv
-from gradeline.gradebook.ledger.marks_table import Sheet, SheetRow, read_sheet, spilled_rows
+from gradeline.gradebook.ledger.mark_rules import MarkEdit, describe_mark, set_mark
+from gradeline.gradebook.ledger.marks_reader import Sheet, SheetRow, read_sheet, spilled_rows
+from gradeline.gradebook.ledger.marks_writer import MARKS_NAME, marks_csv
 from gradeline.gradebook.ledger.row_edits import RowEdits, given_points
 from gradeline.gradebook.ledger.row_owners import (
     OwnedRow,

@@ -9,7 +9,7 @@ from gradeline.core.wording import printable
 from gradeline.gradebook.intake.matching import loosely
 from gradeline.gradebook.intake.table import Row, Table, fold, read_table, unescape
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.marks import ANY_KEY, COLUMNS, answer_cell
+from gradeline.gradebook.ledger.marks_writer import ANY_KEY, COLUMNS, answer_cell
 
 _REQUIRED = {"student", "exercise", "points"}
 _SEPARATORS = re.compile(r'[,;\t|"]')
