@@ -5,6 +5,7 @@ import io
 import pickle
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -56,12 +57,7 @@ class Relay:
 
     def keep_back(self, thing: FunctionType | type) -> JudgeFunction | None:
         """A worker can import a library's function or class, but nothing of the course's."""
-        module = sys.modules.get(thing.__module__)
-        file = getattr(module, "__file__", None)
-        is_private = thing.__module__ == "solution" or (
-            self._private and file and Path(file).parent == self._private
-        )
-        if not is_private and "<" not in thing.__qualname__:
+        if not _is_private(thing.__module__, self._private) and "<" not in thing.__qualname__:
             return None
         if isinstance(thing, type):
             raise pickle.PicklingError(f"the class {thing.__name__} is not a library's")
@@ -102,6 +98,12 @@ class _Pickler(pickle.Pickler):
         if isinstance(thing, FunctionType | type) and (kept := self.relay.keep_back(thing)):
             return JudgeFunction, (kept.name,)
         return NotImplemented
+
+
+@cache
+def _is_private(module: str, assignment: Path | None) -> bool:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return module == "solution" or bool(file and Path(file).parent == assignment)
 
 
 def _refuse(value: Any) -> Any:

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable
 
 _LENGTH = struct.Struct("<Q")
+_READ_AHEAD = 2**14
 
 
 class Channel:
@@ -14,6 +15,7 @@ class Channel:
     def __init__(self, stream: socket.socket, tick: Callable[[], None] = lambda: None) -> None:
         self.stream = stream
         self.tick = tick
+        self._unread = b""
 
     def send(self, message: bytes) -> None:
         rest = memoryview(_LENGTH.pack(len(message)) + message)
@@ -30,16 +32,19 @@ class Channel:
         return self._read(length)
 
     def _read(self, size: int) -> bytes:
-        parts = []
-        while size:
+        """Reads ahead, so that a short message takes one system call."""
+        parts, missing = [self._unread], size - len(self._unread)
+        while missing > 0:
             try:
-                part = self.stream.recv(min(size, 2**20))
+                part = self.stream.recv(min(missing + _READ_AHEAD, 2**20))
             except TimeoutError:
                 pass
             else:
                 if not part:
                     raise EOFError
                 parts.append(part)
-                size -= len(part)
+                missing -= len(part)
             self.tick()
-        return b"".join(parts)
+        data = b"".join(parts)
+        self._unread = data[size:]
+        return data[:size]

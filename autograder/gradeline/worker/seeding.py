@@ -13,6 +13,7 @@ import numpy.random.bit_generator
 from gradeline.worker.callers import is_students
 
 _SEEDERS = (random.seed, np.random.seed)  # beginners write `np.random.seed = 42`
+_REAL_SEED = random.Random.seed
 _GO_BETWEENS = {"random", "secrets", "uuid", __name__}
 
 # Takes the place of the system's randomness. No seed that a student sets reaches it, so an
@@ -24,7 +25,7 @@ def reseed(seed: int) -> None:
     """Unseeded code gets other numbers in each call, but the same ones in each grading."""
     for seeder in _SEEDERS:
         seeder(seed)
-    _entropy.seed(f"entropy {seed}")
+    _REAL_SEED(_entropy, seed + 2**64)
 
 
 @functools.cache
@@ -33,11 +34,11 @@ def install() -> None:
 
     A library's own use of `random` or `os.urandom`, as for a temporary name, stays unpredictable.
     """
-    real_seed, real_urandom = random.Random.seed, os.urandom
+    real_urandom = os.urandom
 
     def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
         is_ours = a is None and _student_asks()
-        real_seed(self, _entropy.getrandbits(128) if is_ours else a, version)
+        _REAL_SEED(self, _entropy.getrandbits(128) if is_ours else a, version)
 
     def urandom(size: int, /) -> bytes:
         return _entropy.randbytes(size) if _student_asks() else real_urandom(size)

@@ -19,6 +19,8 @@ from gradeline.gradebook.ledger.stored_form import KIND_NAMES, load_change, load
 
 __all__ = ["STORE_NAME", "Store"]
 
+_LARGE_FILE = 2**17
+
 
 class Store:
     """Facts stay in memory, in `book`. Files and whole results are read one at a time."""
@@ -94,7 +96,9 @@ class Store:
             run = self.database.execute
             for name, digest in digests.items():
                 if not run("SELECT 1 FROM blobs WHERE digest = ?", [digest]).fetchone():
-                    run("INSERT INTO blobs VALUES (?, ?)", [digest, zlib.compress(files[name], 1)])
+                    # A large file is mostly pictures, which take long to shrink by very little.
+                    packed = zlib.compress(files[name], int(len(files[name]) < _LARGE_FILE))
+                    run("INSERT INTO blobs VALUES (?, ?)", [digest, packed])
             run("INSERT OR IGNORE INTO contents VALUES (?, ?)", [content, to_json(digests)])
 
     def files(self, upload: Upload) -> Files:
