@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo test lint pytest verify handouts container-test mutation bench constraints
+.PHONY: demo test quick lint pytest verify handouts container-test mutation bench constraints
 
 demo: $(VENV)/.run
 	rm -rf build/demo
@@ -13,6 +13,10 @@ demo: $(VENV)/.run
 	$(BIN)/gradeline grade linear-regression build/demo/submissions --out build/demo/grades --trust
 
 test: lint pytest verify
+
+quick: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/pytest -q -n auto --dist loadfile -m quick
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

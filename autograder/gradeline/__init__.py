@@ -3,7 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gradeline.judge.compare import as_array, as_number, assert_close, fail, is_close, unpack
+    from gradeline.judge.comparing.compare import (
+        as_array,
+        as_number,
+        assert_close,
+        fail,
+        is_close,
+        unpack,
+    )
     from gradeline.judge.decorators import exercise, mistake, variant
     from gradeline.judge.proxy import assert_unchanged
 
@@ -25,7 +32,8 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command starts without numpy and pytest."""
     if name not in __all__:
         raise AttributeError(name)
-    from gradeline.judge import compare, decorators, proxy
+    from gradeline.judge import decorators, proxy
+    from gradeline.judge.comparing import compare
 
     homes = (compare, decorators, proxy)
     return next(getattr(module, name) for module in homes if hasattr(module, name))

@@ -10,7 +10,7 @@ import numpy as np
 from gradeline.checks.plain import from_json, rounded, to_json
 from gradeline.core.spec import Example
 from gradeline.judge.budget import Stopped
-from gradeline.judge.compare import Floats, fail
+from gradeline.judge.comparing.compare import Floats, fail
 from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.diagnosis.signature import Output, Signature, output
 from gradeline.judge.suite import Case

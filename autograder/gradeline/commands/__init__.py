@@ -1,1 +1,1 @@
-"""One module for each command. Each imports what it needs only when it runs."""
+"""The command's process. Each command imports what it needs only when it runs."""

@@ -1,1 +1,1 @@
-"""Assignments on disk, and what is generated from them."""
+"""The command's process. Assignments on disk, and what is generated from them."""

@@ -1,1 +1,1 @@
-"""From a download of submissions to grades, feedback pages and a filled gradebook."""
+"""The command's process. From a download to grades, feedback pages and a filled gradebook."""

@@ -1,1 +1,1 @@
-"""Builds what students get from an assignment's private source."""
+"""The command's process. Builds what students get from an assignment's private source."""

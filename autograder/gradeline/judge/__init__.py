@@ -1,1 +1,1 @@
-"""The trusted side: runs the suites, awards points and names mistakes."""
+"""The judge, which is trusted. Runs the suites, awards points and names mistakes."""

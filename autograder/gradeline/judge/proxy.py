@@ -9,9 +9,9 @@ from typing import Any
 from gradeline.core.errors import MachineFault
 from gradeline.core.spec import Exercise
 from gradeline.judge.budget import Stopped, TimedOut
-from gradeline.judge.compare import Failure
+from gradeline.judge.comparing.compare import Failure
+from gradeline.judge.comparing.containers import in_plain_containers
 from gradeline.judge.connection import Connection
-from gradeline.judge.containers import in_plain_containers
 from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.protocol import wire
 from gradeline.protocol.messages import Call, Called, Raised, Unsendable

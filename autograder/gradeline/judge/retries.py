@@ -15,7 +15,7 @@ from gradeline.core.results import LeaderboardEntry, add_points
 from gradeline.core.spec import Exercise
 from gradeline.core.wording import NOT_STARTED
 from gradeline.judge.budget import Budget, Stopped
-from gradeline.judge.compare import Failure
+from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
 from gradeline.judge.diagnosis.feedback import parameter_names
 from gradeline.judge.loads import Loads

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from gradeline.core.results import CaseResult, Diagnosis, add_points
 from gradeline.core.spec import Spec
-from gradeline.judge.compare import Failure
+from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.diagnosis.common_mistakes import COMMON_HINTS
 from gradeline.judge.diagnosis.feedback import hidden_feedback, public_feedback
 from gradeline.judge.diagnosis.naming import AnswerKey, match_outputs, name_failure

@@ -1,1 +1,1 @@
-"""Runs inside the process that holds a submission. It knows nothing of tests or points."""
+"""A worker. Runs student code. It knows nothing of tests or points."""

@@ -15,6 +15,18 @@ from gradeline.pool.grader import Grader
 pytestmark = pytest.mark.usefixtures("commands_borrow_a_grader")
 
 MANUAL = (kit() / "docs" / "authoring.md").read_text(encoding="utf-8")
+REFERENCE = (kit() / "docs" / "assignment-reference.md").read_text(encoding="utf-8")
+
+
+def test_the_tutorials_new_exercise_verifies(starter):
+    tutorial = MANUAL.partition("## A worked class exercise")[0]
+    files = ("solution.py", "assignment.toml", "test_public.py", "test_hidden.py", "mistakes.py")
+    additions = re.findall(r"```(?:python|toml)\n(.*?)```", tutorial, re.DOTALL)
+    for name, text in zip(files, additions, strict=True):
+        (starter / name).write_text(f"{(starter / name).read_text()}\n\n{text}")
+    edit(starter / "assignment.toml", "points = 10\n", "points = 14\n")
+    result = run("verify", starter.name, "--seeds", "1", "--jobs", "1")
+    assert result.exit_code == 0, result.output
 
 
 def test_the_manuals_class_exercise_goes_from_new_to_gradescope(course):
@@ -50,7 +62,7 @@ def test_the_manual_lists_every_setting():
             else:
                 yield prefix + key.rstrip("!")
 
-    assert [name for name in keys(_SCHEMA) if f"`{name}`" not in MANUAL] == []
+    assert [name for name in keys(_SCHEMA) if f"`{name}`" not in REFERENCE] == []
 
 
 OWN_SETTINGS = """points = 10

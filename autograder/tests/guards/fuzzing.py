@@ -21,9 +21,9 @@ import numpy as np
 
 from gradeline.core import archive
 from gradeline.core.errors import Unreadable
-from gradeline.judge.compare import is_close
+from gradeline.judge.comparing.compare import is_close
+from gradeline.judge.comparing.display import show
 from gradeline.judge.diagnosis.signature import output
-from gradeline.judge.display import show
 from gradeline.protocol import wire
 from gradeline.protocol.wire.catalogue import BY_TAG
 

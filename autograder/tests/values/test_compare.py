@@ -14,8 +14,8 @@ import scipy.sparse
 from ordinary_values import SALES, VALUES, as_received
 
 from gradeline import as_array, as_number, assert_close, is_close, unpack
-from gradeline.judge.compare import Failure
-from gradeline.judge.display import kind_of, show
+from gradeline.judge.comparing.compare import Failure
+from gradeline.judge.comparing.display import kind_of, show
 
 pytestmark = pytest.mark.quick
 

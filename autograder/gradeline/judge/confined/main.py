@@ -43,7 +43,7 @@ def run_judge(channel: Channel, spawner: socket.socket, site: Site) -> None:
 
 
 def _serve(channel: Channel, key: LiveKey, workers: Workers) -> None:
-    judge = Judge(key.suite, key, workers.start, partial(_Reference, key, workers))
+    judge = Judge(key.suite, key, workers.start, partial(_ConfinedReference, key, workers))
     ready = JudgeReady({"mistakes": key.mistakes, "variants": key.examples("variants")})
     gc.freeze()
     channel.send(pickle.dumps(ready))
@@ -81,7 +81,7 @@ def _deadline(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-class _Reference:
+class _ConfinedReference:
     """The student chose the arguments, so the reference takes them in a worker of its own."""
 
     def __init__(self, key: LiveKey, workers: Workers, budget: Budget, students: Loading) -> None:

@@ -9,8 +9,8 @@ import pytest
 
 from gradeline.core.spec import Spec
 from gradeline.core.wording import printable
-from gradeline.judge.compare import Failure
-from gradeline.judge.display import show
+from gradeline.judge.comparing.compare import Failure
+from gradeline.judge.comparing.display import show
 from gradeline.judge.proxy import Event, Remote
 
 _UNEXPECTED = "The result does not have the form that the statement describes."

@@ -8,7 +8,7 @@ import numpy as np
 
 from gradeline.core.results import Diagnosis
 from gradeline.core.spec import Example
-from gradeline.judge.compare import Failure
+from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.diagnosis.common_mistakes import COMMON_ERRORS, COMMON_HINTS
 from gradeline.judge.diagnosis.signature import Output, Signature, close
 from gradeline.judge.proxy import Event

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Polynomial
 
-from gradeline.judge import values
-from gradeline.judge.compare import Floats
-from gradeline.judge.display import show
+from gradeline.judge.comparing import values
+from gradeline.judge.comparing.compare import Floats
+from gradeline.judge.comparing.display import show
 from gradeline.judge.proxy import Event
 from gradeline.protocol.wire.scipy_kinds import entries_of, is_sparse
 

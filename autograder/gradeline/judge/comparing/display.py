@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from gradeline.judge import values
+from gradeline.judge.comparing import values
 from gradeline.protocol.wire.scipy_kinds import is_sparse
 
 _ITEMS = 8

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from gradeline.judge.values import canonical, is_real, to_float
+from gradeline.judge.comparing.values import canonical, is_real, to_float
 
 
 def pair_up(

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gradeline.judge import values
-from gradeline.judge.display import digits_apart, kind_of, show
-from gradeline.judge.failure import fail, wrong_kind
-from gradeline.judge.values import Numbers
+from gradeline.judge.comparing import values
+from gradeline.judge.comparing.display import digits_apart, kind_of, show
+from gradeline.judge.comparing.failure import fail, wrong_kind
+from gradeline.judge.comparing.values import Numbers
 from gradeline.protocol.wire.scipy_kinds import is_sparse
 
 RTOL = 1e-5  # lets float32 through

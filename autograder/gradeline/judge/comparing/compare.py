@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Polynomial
 
-from gradeline.judge import numeric, values
-from gradeline.judge.display import show
-from gradeline.judge.failure import Failure, fail, wrong_kind
-from gradeline.judge.numeric import RTOL, Floats, Tolerance, as_array, as_number
-from gradeline.judge.pairing import pair_up
+from gradeline.judge.comparing import numeric, values
+from gradeline.judge.comparing.display import show
+from gradeline.judge.comparing.failure import Failure, fail, wrong_kind
+from gradeline.judge.comparing.numeric import RTOL, Floats, Tolerance, as_array, as_number
+from gradeline.judge.comparing.pairing import pair_up
 from gradeline.protocol.wire.scipy_kinds import is_sparse
 
 __all__ = [

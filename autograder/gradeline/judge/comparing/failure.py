@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from gradeline.judge.display import kind_of
+from gradeline.judge.comparing.display import kind_of
 
 
 class Failure(AssertionError):
