@@ -48,9 +48,9 @@ def export(
     from gradeline.gradebook.intake.matching import read_students
     from gradeline.gradebook.intake.proposal import propose_roster
     from gradeline.gradebook.intake.roster import Roster
+    from gradeline.gradebook.ledger.database import STORE_NAME
     from gradeline.gradebook.ledger.marks_writer import MARKS_NAME
     from gradeline.gradebook.ledger.standings import read_standings
-    from gradeline.gradebook.ledger.store import STORE_NAME
     from gradeline.gradebook.output.grade_column import find_column
     from gradeline.gradebook.output.lms_column import Replacing, fill_gradebook
 

@@ -22,8 +22,9 @@ from gradeline.gradebook.ledger.facts import Delivery, RosterFile, UnusedEntries
 from gradeline.gradebook.ledger.grades import TO_MARK, marked_result
 from gradeline.gradebook.ledger.marks_merge import MarksFile
 from gradeline.gradebook.ledger.opening import open_to_grade
-from gradeline.gradebook.ledger.placing import add_roster_entries, place
+from gradeline.gradebook.ledger.placing import place
 from gradeline.gradebook.ledger.receiving import add_uploads, store_files
+from gradeline.gradebook.ledger.roster_entries import add_roster_entries
 from gradeline.gradebook.ledger.run import Run, assignment_version, claim
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output import terminal

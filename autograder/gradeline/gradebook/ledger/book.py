@@ -18,6 +18,7 @@ from gradeline.gradebook.ledger.facts import (
     StoredMark,
     UnusedEntries,
     Upload,
+    Withdrawal,
 )
 
 _NOT_GRADED = Outline()
@@ -30,6 +31,8 @@ class Book:
         self.placements: dict[int, Placement] = {}
         self.outlines: dict[int, Outline] = {}
         self.deliveries: list[Delivery] = []
+        self.withdrawn_deliveries: set[int] = set()  # positions in `deliveries`
+        self.withdrawn: dict[int, Withdrawal] = {}  # by upload, until it is delivered again
         self.roster: RosterFile | None = None
         self.unused_entries: tuple[Notice, ...] = ()
         self.last_delivered: dict[int, int] = {}  # by upload, a position in `deliveries`
@@ -58,8 +61,9 @@ class Book:
             case AssignmentVersion():
                 self.versions.append(fact)
             case Delivery():
-                self.last_delivered |= dict.fromkeys(fact.uploads, len(self.deliveries))
-                self.deliveries.append(fact)
+                self._deliver(fact)
+            case Withdrawal():
+                self._withdraw(fact)
             case RosterFile():
                 self.roster = fact
             case UnusedEntries():
@@ -74,6 +78,24 @@ class Book:
                     self.renames.pop(student, None)
             case Dismissal():
                 self.dismissed.add((fact.topic, fact.subject, fact.detail))
+
+    def _deliver(self, delivery: Delivery) -> None:
+        self.last_delivered |= dict.fromkeys(delivery.uploads, len(self.deliveries))
+        self.deliveries.append(delivery)
+        for upload in self.withdrawn.keys() & delivery.uploads:
+            del self.withdrawn[upload]
+
+    def _withdraw(self, withdrawal: Withdrawal) -> None:
+        self.withdrawn_deliveries.update(withdrawal.deliveries)
+        self.withdrawn |= dict.fromkeys(withdrawal.uploads, withdrawal)
+        standing = self.standing_deliveries().items()
+        self.last_delivered = {u: position for position, d in standing for u in d.uploads}
+        for upload in withdrawal.uploads:
+            self._place(self.placements[upload].given_to(()))
+
+    def standing_deliveries(self) -> dict[int, Delivery]:
+        """By position, those that were not withdrawn."""
+        return {n: d for n, d in enumerate(self.deliveries) if n not in self.withdrawn_deliveries}
 
     def _place(self, placement: Placement) -> None:
         number = placement.upload

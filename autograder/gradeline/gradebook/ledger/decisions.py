@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from gradeline.core.errors import UserError
 from gradeline.gradebook.intake.matching import IdIndex
 from gradeline.gradebook.intake.students import Notice
+from gradeline.gradebook.ledger.attempt_times import attempt_time
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.counting import attempt_time
 from gradeline.gradebook.ledger.facts import Choice, Dismissal, OnTime
 from gradeline.gradebook.ledger.row_owners import known_students
 from gradeline.gradebook.ledger.store import Store

@@ -90,7 +90,7 @@ def exercise_row(
         if earlier and earlier.points is not None:
             question = _outdated(book, earlier, target)
         elif former and not earlier:
-            question = _renamed(book, student, upload, former, answer)
+            question = _renamed(book, student, upload, exercise.id, former, answer)
             old_answers = (outline.answers.get(name) for name in former if is_written)
             answer = answer or next(filter(None, old_answers), answer)
 
@@ -143,7 +143,7 @@ def _outdated(book: Book, mark: StoredMark, target: MarkTarget) -> Question:
 
 
 def _renamed(
-    book: Book, student: str, upload: int, former: Sequence[str], answer: str | None
+    book: Book, student: str, upload: int, new: str, former: Sequence[str], answer: str | None
 ) -> Question | None:
     """Students answered under the old name, so a blank under the new one proves nothing."""
     advice = f"Give points, or write {CLEAR}."
@@ -152,8 +152,9 @@ def _renamed(
         if mark and mark.points is not None:
             given = f"{name}, which was given {mark.points:g} out of {mark.out_of:g}"
             return Question(RENAMED, f"The assignment no longer has {given}. {advice}")
-    unread = [name for name in former if book.outline(upload).answers.get(name) != ""]
-    if answer == "" and unread:
+    outline = book.outline(upload)
+    unread = [n for n in former if outline.answers.get(n) != "" and n not in outline.absent]
+    if unread and (answer == "" or new in outline.absent):
         return Question(RENAMED, f"The answer may stand under the old name {unread[0]}. {advice}")
     return None
 

@@ -1,7 +1,7 @@
 """What the ledger holds. A fact is only ever added: a later one may supersede it."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gradeline.core.policy import LatePolicy
@@ -69,6 +69,12 @@ class Placement:
     download_names: tuple[str, ...] = ()
     flagged_late: bool | None = None
     notes: tuple[str, ...] = ()
+    sharing: tuple[str, ...] = ()  # the students who have it only through a member of their group
+
+    def given_to(self, students: tuple[Student, ...], sharing: tuple[str, ...] = ()) -> "Placement":
+        named = self.named or self.students
+        other = None if named == students else named
+        return replace(self, students=students, named=other, sharing=sharing)
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,17 @@ class Delivery:
     path: str
     uploads: tuple[int, ...]
     notices: tuple[Notice, ...]
+    is_single: bool = False  # one student's work, graded alone
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """Staff took back what they had given to `grade` by mistake."""
+
+    deliveries: tuple[int, ...]  # positions among all deliveries
+    uploads: tuple[int, ...]  # those that came in no other
+    by: str
+    at: str
 
 
 @dataclass(frozen=True)
@@ -91,9 +108,10 @@ class Outline:
     tested: dict[str, float] = field(default_factory=dict)
     mistakes: list[list[str]] = field(default_factory=list)  # exercise, id and hint
     staff_notes: list[str] = field(default_factory=list)
-    # These two take in the upload's earlier results, since exercises and digests change.
+    # These three take in the upload's earlier results, since exercises and digests change.
     answers: dict[str, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)  # each answer's, joined by spaces
+    absent: list[str] = field(default_factory=list)  # the exercises that it never defines
     serial: int = 0  # how many results the upload has had
 
     def followed_by(self, result: Result, assignment: str, engine: str) -> "Outline":
@@ -103,6 +121,7 @@ class Outline:
             known = versions.get(e.id, "").split()
             if version not in known and (e.digest or e.answer is not None):
                 versions[e.id] = " ".join([*known, version])
+        absent = dict.fromkeys(self.absent, True) | {e.id: e.is_absent for e in result.exercises}
         return Outline(
             assignment,
             "" if result.failure == "grader-error" else engine,
@@ -113,6 +132,7 @@ class Outline:
             list(result.staff_notes),
             self.answers | {e.id: e.answer for e in result.exercises if e.answer is not None},
             versions,
+            [name for name in absent if absent[name]],
             self.serial + 1,
         )
 
@@ -224,6 +244,7 @@ Fact = (
     | Upload
     | Placement
     | Delivery
+    | Withdrawal
     | StoredMark
     | RosterEntry
     | RosterFile

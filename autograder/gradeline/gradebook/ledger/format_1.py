@@ -26,7 +26,7 @@ from gradeline.gradebook.ledger.facts import (
     short_digest,
 )
 from gradeline.gradebook.ledger.grades import derive_grade
-from gradeline.gradebook.ledger.placing import add_roster_entries
+from gradeline.gradebook.ledger.roster_entries import add_roster_entries
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
 

@@ -15,8 +15,9 @@ from gradeline.core.results import (
     late_penalty,
 )
 from gradeline.gradebook.intake.students import Notice, Student
+from gradeline.gradebook.ledger.attempt_times import attempt_lateness
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.counting import attempt_lateness, counting_attempt, student_details
+from gradeline.gradebook.ledger.counting import counting_attempt, student_details
 from gradeline.gradebook.ledger.exercise_marks import (
     MarkRow,
     Question,

@@ -1,6 +1,6 @@
 """What `export` needs to know of an output folder."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,10 +68,7 @@ def _refuse_if_edited(store: Store) -> None:
 
 
 def _waiting(grades: Iterable[Grade]) -> Iterator[str]:
-    counts: dict[str, int] = defaultdict(int)
-    for grade in grades:
-        for topic in {question.topic for question in grade.questions}:
-            counts[topic] += 1
+    counts = Counter(topic for grade in grades for topic in {q.topic for q in grade.questions})
     if counts:
         yield "\nWhy some grades are not final (report.html has the students):"
         yield from (f"  {topic}: {count:,}" for topic, count in sorted(counts.items()))

@@ -13,11 +13,10 @@ from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import Result, result_from_dict
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.database import STORE_NAME, connect
+from gradeline.gradebook.ledger.database import connect
 from gradeline.gradebook.ledger.facts import Fact, GradeChange, Outline, Upload
 from gradeline.gradebook.ledger.stored_form import KIND_NAMES, load_change, load_fact, to_json
 
-__all__ = ["STORE_NAME", "Store"]
 
 _LARGE_FILE = 2**17
 

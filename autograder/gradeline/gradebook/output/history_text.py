@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from gradeline.core.results import add_points
+from gradeline.gradebook.ledger.attempt_times import attempt_time
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.changes import change_text, grade_text
-from gradeline.gradebook.ledger.counting import attempt_time, counting_attempt, student_details
+from gradeline.gradebook.ledger.counting import counting_attempt, student_details
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.facts import StoredMark
 from gradeline.gradebook.ledger.grades import derive_grade
