@@ -34,7 +34,7 @@ def test_emailed_work_outlasts_the_download_until_staff_choose(desk):
     desk.command("choose", "4101", "latest")
     assert desk.totals["4101"] == FULL
     assert "no attempt 4. Give 1 to 3" in desk.command("choose", "4101", "4", code=1)
-    assert "no student 4199" in desk.command("history", "4199", code=1)
+    assert "no student '4199'" in desk.command("history", "4199", code=1)
 
 
 def test_the_same_files_under_a_new_upload_number_are_a_new_attempt(desk):

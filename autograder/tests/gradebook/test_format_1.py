@@ -1,13 +1,14 @@
 """A folder that Gradeline 0.1.0 wrote opens whole."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from format_1_class import DOWNLOAD, EMAILED
-from gradebook_desk import LATE, RIGHT, read_rows, run
+from format_1_class import DOWNLOAD, EMAILED, ROSTER
+from gradebook_desk import LATE, RIGHT, answer, read_rows, run
 
 from gradeline.gradebook.ledger import format_1
 
@@ -36,6 +37,14 @@ def desk(desk):
     return desk
 
 
+def change_setting(desk, name, change):
+    with closing(sqlite3.connect(desk.out / "gradeline.db")) as database, database:
+        (text,) = database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+        database.execute(
+            "REPLACE INTO settings VALUES (?, ?)", [name, json.dumps(change(json.loads(text)))]
+        )
+
+
 def exported(desk):
     output = desk.export(GRADEBOOK, "HW")
     return output, {row["student"]: row["HW"] for row in read_rows(desk.root / "upload.csv")}
@@ -48,6 +57,50 @@ def test_export_alone_applies_the_edits_that_waited(desk):
     }
     assert "s007: 4 to 9" in output
     assert "on its download once" in desk.command("apply", code=1)
+
+
+def test_export_refuses_totals_from_before_an_edit_to_the_assignment(desk):
+    change_setting(desk, "owner", lambda owner: owner | {"course": str(desk.root / "course")})
+    assert exported(desk)[1]["s003"] == "7"
+    desk.settings(LATE + "# changed")
+    assert "has changed since it was graded" in desk.export(GRADEBOOK, "HW", code=1)
+
+
+def test_a_student_who_left_a_group_is_not_taken_for_its_members(desk):
+    change_setting(desk, "renamed", lambda renamed: renamed | {"s010": ["s001", "s002"]})
+    desk.hand_in(DOWNLOAD | EMAILED)
+    desk.grade()
+    desk.email("s010.py", answer(why="My own."), "--on-time")
+    desk.mark("s010", "deduction", points="3", comment="Left the group.")
+    desk.command("apply")
+    assert desk.totals == TOTALS | {"s010": ("pending", "7")}
+
+
+def test_an_override_below_the_tests_score_brings_no_warning(desk):
+    def lower(marks):
+        marks["s003"]["double"]["points"] = 1
+        return marks
+
+    change_setting(desk, "marks", lower)
+    (desk.out / "marks.csv").unlink()
+    desk.hand_in(DOWNLOAD | EMAILED)
+    assert "the tests now give" not in desk.grade()
+    assert desk.totals["s003"] == ("graded", "1")
+
+
+def test_a_waiting_mark_for_a_second_member_is_theirs_alone(desk):
+    change_setting(desk, "marks", lambda marks: marks | {"s002": {}})
+    rows = desk.marks
+    key = rows[1]["key"].removesuffix("mc") + "bb"
+    desk.mark("s002", points="1", comment="Took no part.", key=key)
+    desk.hand_in(DOWNLOAD | EMAILED)
+    desk.grade(roster=ROSTER + "s010,,red,,\n")
+    assert [desk.totals[student] for student in ("s001", "s002", "s010")] == [
+        ("graded", "13"),
+        ("graded", "11"),
+        ("graded", "13"),
+    ]
+    assert "Très bien" in desk.feedback("s010")
 
 
 def test_marks_comments_columns_and_the_roster_survive(desk):

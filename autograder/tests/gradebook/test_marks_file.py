@@ -7,7 +7,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from gradebook_desk import RIGHT, SQUARED, WRITTEN, answer
+from gradebook_desk import RIGHT, SQUARED, WRITTEN, Desk, answer
 
 from gradeline.core.errors import UserError
 from gradeline.gradebook.ledger.marks_merge import MarksFile
@@ -89,6 +89,63 @@ def test_a_spreadsheets_changes_to_ids_and_answers_lose_nothing(desk):
     assert {student: desk.totals[student][1] for student in changes} == {
         student: f"1{mark}" for student, mark in points.items()
     }
+
+
+@pytest.mark.parametrize(
+    ("student", "typed"),
+    [
+        ("s004", "s077"),
+        ("4101", "4177"),
+        ("1-2", "1-3"),
+        ("2027-0042", "2027-043"),
+        ("zoë", "zoey"),
+    ],
+)
+def test_a_mistyped_id_does_not_give_the_mark_to_the_rows_student(desk, student, typed):
+    desk.email(f"{student}.py", WRITTEN)
+    rows = [row for row in desk.marks if row["student"] == student]
+    desk.save_marks([rows[0] | {"student": typed, "points": "1"}])
+    assert f"there is no student '{typed}'" in desk.command("apply", code=1)
+
+
+def test_an_ambiguous_id_is_called_so_by_every_command(desk):
+    desk.hand_in({"017.py": WRITTEN, "0017.py": WRITTEN})
+    desk.grade()
+    assert "could be 0017 or 017" in desk.command("history", "17", code=1)
+    assert "could be 0017 or 017" in desk.command("choose", "17", "1", code=1)
+    desk.mark("17", points="1")
+    assert "could be 0017 or 017" in desk.command("apply", code=1)
+
+
+def test_another_assignments_file_is_refused(desk, tmp_path):
+    other = Desk(tmp_path / "other")
+    other.hand_in({"s001.py": RIGHT, "s002.py": answer(why="Other."), "s003.py": SQUARED})
+    other.grade()
+    desk.mark("s003", "deduction", copy=other.marks, points="3", comment="Copied.")
+    assert "seems to be another assignment's" in desk.command("apply", code=1)
+    (desk.out / "marks.csv").unlink()
+    assert "No grade changed" in desk.command("apply")
+
+
+def test_marks_can_be_taken_to_a_fresh_folder_for_the_same_work(desk):
+    desk.mark("s001", points="4", comment="Good.")
+    desk.command("apply")
+    rows, desk.out = desk.marks, desk.root / "fresh"
+    desk.grade()
+    desk.save_marks(rows)
+    desk.command("apply")
+    assert (desk.totals["s001"], desk.marks[0]["comment"]) == (("graded", "14"), "Good.")
+
+
+@pytest.mark.parametrize("columns", [8, 5])
+@pytest.mark.parametrize(("first", "then"), [(",", ""), ("x\ns003,,,\ns003, double, 10", "Mine.")])
+def test_an_answer_that_was_replaced_blocks_no_row(desk, first, then, columns):
+    for text in (first, then):
+        desk.email("s001.py", answer(why=text))
+    desk.mark("s003", "double", points="10")
+    desk.save_marks([dict(list(row.items())[:columns]) for row in desk.marks])
+    desk.command("apply")
+    assert desk.totals["s003"] == ("graded", "10")
 
 
 def test_a_copied_row_goes_to_the_student_that_was_typed(desk):
@@ -189,6 +246,9 @@ def test_marks_as_spreadsheets_save_them(desk, content):
         ('s002,why,"1,000",', "row 3: '1,000' is not a plain number"),
         ("s002,why,5.5,", "row 3: 5.5 is out of range"),
         ("s002,why,-1,", "row 3: -1 is out of range"),
+        ("s002,double,+2,", "row 3: +2 would not add to the points"),
+        ("s002,bonus,1,Typo\ns002,bonus,2,Help", "row 4: a student has one bonus, and row 3"),
+        ("s002,bonus,1,Typo\ns002,bonus,1,Help", "row 4: a student has one bonus, and row 3"),
         ("s009,why,1,", "row 3: there is no student 's009'"),
         ("s002,how,1,", "row 3: there is no exercise 'how'"),
         ("s001,why,1,", "row 3: row 2 gives this answer other points"),

@@ -1,6 +1,7 @@
 """Several markers, groups, and marks whose grounds change."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,12 +9,11 @@ from gradebook_desk import SQUARED, WRITTEN, answer, read_rows
 
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.grades import derive_grade
-from gradeline.gradebook.ledger.mark_rules import MarkEdit, set_mark
+from gradeline.gradebook.ledger.mark_edits import MarkEdit, Marker, set_mark
 from gradeline.gradebook.ledger.opening import open_store
 from gradeline.gradebook.ledger.stored_form import now
 
 PENDING = ("pending", "10")
-GROUP = "student,group\ns001,red\ns004,red\ns005,{}\n"
 
 
 @pytest.fixture
@@ -38,7 +38,9 @@ def test_cells_that_a_marker_left_alone_undo_nothing(desk):
     desk.mark("s003", "double", points="clear")
     desk.command("apply")
     desk.mark("s002", copy=second, points="4")
-    assert 's001: why: 5 with "Appeal upheld."' in desk.command("apply")
+    output = desk.command("apply")
+    assert 's001: why: 5 with "Appeal upheld."' in output
+    assert "s003: double: taken back." in output
     assert totals(desk, "s001", "s002", "s003") == ["15", "14", "4"]
 
 
@@ -81,7 +83,59 @@ def test_staff_are_told_that_a_mark_emptied_in_an_open_sheet_stands(desk):
     desk.mark("s001", copy=sheet, points="4")
     assert "older copy" not in desk.command("apply")
     desk.mark("s001", copy=sheet, points="")
-    assert "these later marks stand:\n  s001: why: 4." in desk.command("apply")
+    desk.export("student,HW\ns001,\n", "mistyped", code=1)
+    for _ in range(2):
+        assert "these later marks stand:\n  s001: why: 4." in desk.command("apply")
+    desk.mark("s001", points="3")
+    assert "older copy" not in desk.command("apply")
+
+
+def test_warnings_about_marks_csv_stay_until_they_are_dismissed(desk):
+    for _ in range(2):
+        desk.save_marks([*desk.marks, {"student": "Sum", "points": "4"}])
+        desk.command("apply")
+        assert "taken for a sum" in desk.command("apply")
+        assert "taken for a sum" not in desk.command("apply", "--dismiss", "marks.csv")
+
+
+def test_a_hand_over_between_named_markers_warns_of_nothing(desk):
+    second = desk.marks
+    desk.mark("s001", points="4")
+    desk.command("apply", "--marker", "AB")
+    desk.mark("s002", copy=second, points="3")
+    assert "older copy" not in desk.command("apply", "--marker", "CD")
+
+
+@pytest.mark.parametrize(("options", "total"), [(["--marker", "KK"], "12"), ([], "pending")])
+def test_a_named_marker_can_correct_their_own_copy(desk, options, total):
+    copy = desk.marks
+    for points in "12":
+        desk.mark("s001", copy=copy, points=points, comment=f"Given {points}.")
+        assert "older copy" not in desk.command("apply", *options)
+    assert totals(desk, "s001") == [total]
+
+
+@pytest.mark.parametrize(("points", "comment"), [("4", "From AB."), ("2", "From CD."), ("3", "")])
+def test_the_points_that_settle_a_conflict_keep_their_own_comment(desk, points, comment):
+    for copy, marker, given in [(desk.marks, "AB", "4"), (desk.marks, "CD", "2")]:
+        desk.mark("s001", copy=copy, points=given, comment=f"From {marker}.")
+        desk.command("apply", "--marker", marker)
+    assert desk.marks[0]["comment"] == ""
+    desk.mark("s001", comment="Words alone.")
+    assert "Give the points that stand" in desk.command("apply", code=1)
+    desk.mark("s001", points=points, comment="")
+    desk.command("apply")
+    assert re.findall(r"From [A-D]+\.", desk.feedback("s001")) == [comment] * bool(comment)
+
+
+def test_a_comment_does_not_pass_to_a_new_answer(desk):
+    desk.mark("s001", points="1", comment="Too short.")
+    desk.email("s001.py", answer(why="Something much longer."))
+    assert 'other answer was "Too short."' in desk.marks[0]["note"]
+    desk.mark("s001", points="5")
+    desk.command("apply")
+    assert (totals(desk, "s001"), desk.marks[0]["comment"]) == (["15"], "")
+    assert "Too short." not in desk.feedback("s001")
 
 
 def test_a_mark_is_out_of_one_maximum(desk):
@@ -137,16 +191,20 @@ def test_each_attempt_keeps_its_own_mark(desk):
 
 
 def test_a_renamed_written_exercise_is_a_question(desk, own_grader):
-    desk.mark("s001", points="4")
+    desk.mark("s001", points="4", comment="Nearly.")
     for path in (desk.assignment / "assignment.toml", desk.assignment / "solution.py"):
         path.write_text(path.read_text().replace("why", "reason"))
     assert "no longer has why, which was given 4 out of 5" in desk.grade()
     assert totals(desk, "s001", "s002", "s003") == ["pending", "pending", "4"]
-    assert desk.marks[1]["answer"] == "It is twice as much."
+    assert (desk.marks[0]["comment"], desk.marks[1]["answer"]) == (
+        "Nearly.",
+        "It is twice as much.",
+    )
     desk.mark("s001", "reason", points="4")
     desk.mark("s002", "reason", points="3")
     assert "been renamed" not in desk.command("apply")
     assert totals(desk, "s001", "s002") == ["14", "13"]
+    assert "Nearly." in desk.feedback("s001")
 
 
 def test_a_bonus_and_a_deduction_need_a_reason_and_reach_every_output(desk):
@@ -165,50 +223,12 @@ def test_a_bonus_and_a_deduction_need_a_reason_and_reach_every_output(desk):
     assert results["score"] == sum(test.get("score", 0) for test in results["tests"]) == 12
 
 
-def test_a_row_says_whom_it_reaches(desk):
-    desk.grade(roster=GROUP.format("red"))
-    assert "also reach s004, s005" in desk.marks[0]["note"]
-    desk.mark("s001", points="5", comment="Well argued.")
-    desk.command("apply")
-    assert "reaches s005 only" in desk.marks[4]["note"]
-    desk.mark("s005", points="1", comment="You wrote none of it.")
-    desk.command("apply")
-    assert totals(desk, "s001", "s004", "s005") == ["15", "15", "11"]
-    assert "Well argued." in desk.feedback("s004")
-    assert "none of it" not in desk.feedback("s004")
-
-
-def test_leaving_a_group_leaves_its_mark_and_takes_an_override_along(desk):
-    desk.grade(roster=GROUP.format("red"))
-    desk.mark("s005", points="5")
-    desk.mark("s005", "double", points="0", comment="Took no part.")
-    desk.command("apply")
-    assert "s005: 5 to no grade" in desk.grade(roster=GROUP.format("") + "s006,red\n")
-    assert totals(desk, "s001", "s004", "s006") == ["15"] * 3
-    assert "Took no part" not in desk.feedback("s001") + desk.feedback("s006")
-    desk.grade(roster=GROUP.format("red"))
-    assert totals(desk, "s005") == ["5"]
-
-
-def test_two_markers_of_one_groups_answer_are_in_conflict(desk):
-    desk.grade(roster=GROUP.format("red"))
-    second = desk.marks
-    desk.mark("s001", points="5")
-    desk.command("apply")
-    desk.mark("s004", copy=second, points="2")
-    assert "for the group, in s001's row), and then 2" in desk.command("apply")
-    assert totals(desk, "s004", "s005") == ["pending"] * 2
-    desk.mark("s004", points="clear")
-    desk.command("apply")
-    assert totals(desk, "s001", "s004", "s005") == ["15"] * 3
-
-
 def test_another_editor_can_set_a_mark_while_grade_runs(desk, grader, monkeypatch):
     def mark_elsewhere():
         with open_store(desk.out) as store:
             row = derive_grade(store.book, "s001", former_names(store.book)).rows["why"]
             edit = MarkEdit("s001", row.target, sets_points=True, points=3)
-            set_mark(store, edit, by="AB", at=now())
+            set_mark(store, edit, by=Marker("AB"), at=now())
 
     grade = grader.grade
     monkeypatch.setattr(grader, "grade", lambda files: mark_elsewhere() or grade(files))

@@ -9,6 +9,7 @@ from gradeline.gradebook.ledger.facts import (
     Delivery,
     Dismissal,
     Fact,
+    MergeWarning,
     OnTime,
     Outline,
     Placement,
@@ -39,6 +40,7 @@ class Book:
         self.ever_owners: dict[int, list[str]] = {}  # by upload
         self.on_time: dict[int, OnTime] = {}  # by upload
         self.dismissed: set[tuple[str, str, str]] = set()  # topic, subject and detail
+        self.merge_warnings: list[MergeWarning] = []
         # By student:
         self.work: dict[str, list[int]] = {}  # their uploads, in the order first seen
         self.marks: dict[str, dict[str, list[StoredMark]]] = {}  # then by exercise
@@ -56,6 +58,9 @@ class Book:
                 self._place(fact)
             case StoredMark():
                 self.marks.setdefault(fact.student, {}).setdefault(fact.exercise, []).append(fact)
+            case MergeWarning():
+                self.merge_warnings.append(fact)
+                self.dismissed.discard((fact.topic, fact.subject, fact.detail))
             case RosterEntry():
                 self.entries.setdefault(fact.student, []).append(fact)
             case AssignmentVersion():

@@ -8,7 +8,9 @@ from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.ledger.attempt_times import attempt_time
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import Choice, Dismissal, OnTime
-from gradeline.gradebook.ledger.row_owners import known_students
+from gradeline.gradebook.ledger.marks_writer import MARKS_NAME
+from gradeline.gradebook.ledger.merge_warnings import standing_merge_warnings
+from gradeline.gradebook.ledger.row_owners import known_students, only_student
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
 
@@ -17,9 +19,10 @@ LATEST = "latest"
 
 def find_student(book: Book, typed: str) -> str:
     found = IdIndex((student, student) for student in sorted(known_students(book))).find(typed)
-    if len(found) != 1:
-        raise UserError(f"There is no student {typed}. Write an id as grades.csv has it.")
-    return found[0]
+    try:
+        return only_student(typed, found)
+    except ValueError as problem:
+        raise UserError(str(problem)[0].upper() + str(problem)[1:]) from problem
 
 
 def choose_attempt(store: Store, typed: str, attempt: str, *, alone: bool, by: str) -> list[str]:
@@ -56,11 +59,13 @@ def declare_on_time(store: Store, uploads: Iterable[int], *, by: str) -> None:
 
 
 def dismiss(store: Store, warnings: Iterable[Notice], subjects: Iterable[str], *, by: str) -> None:
-    warnings = list(warnings)
+    about_marks = standing_merge_warnings(store.book)
+    warnings = [*warnings, *about_marks]
     with store.transaction():
         for subject in subjects:
             # A student's label is their id, and then their name in brackets.
             found = [w for w in warnings if subject in (w.subject, w.subject.partition(" (")[0])]
+            found += about_marks if subject == MARKS_NAME else []
             if not found:
                 raise UserError(
                     f"No warning about {subject} can be dismissed. Give a student's id or a file's "

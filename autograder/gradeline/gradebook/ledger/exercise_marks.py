@@ -1,12 +1,20 @@
 """One student's mark for one exercise: the points, or the question that staff must settle."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, StoredMark
-from gradeline.gradebook.ledger.mark_rules import MarkTarget, describe_mark, group_marks, marks_for
+from gradeline.gradebook.ledger.mark_rules import (
+    MarkTarget,
+    Reach,
+    describe_mark,
+    group_marks,
+    is_on_answer,
+    marks_for,
+    reach_of,
+)
 
 CLEAR = "clear"  # in place of points: takes a mark back
 
@@ -34,7 +42,8 @@ class MarkRow:
     base: StoredMark | None  # the student's own mark, from which an edit starts
     counts: StoredMark | None  # the mark that gives the points: that one, or the group's
     question: Question | None
-    shared: bool  # whether points given here reach the group
+    reach: Reach  # of points given here
+    shows_comment: bool  # whether the comment of `base` is offered for this answer
     comment: str  # for the student
     note: str  # for the marker
 
@@ -67,7 +76,8 @@ def whole_grade_row(book: Book, student: str, kind: str) -> MarkRow | None:
     counts = mark if mark.points is not None and not question else None
     effect = {BONUS: "Added to", DEDUCTION: "Taken from"}[kind]
     note = question.text if question else f"{effect} the total of {student} alone."
-    return MarkRow(student, MarkTarget(kind), None, mark, counts, question, False, "", note)
+    target = MarkTarget(kind)
+    return MarkRow(student, target, None, mark, counts, question, "student", not question, "", note)
 
 
 def exercise_row(
@@ -91,33 +101,46 @@ def exercise_row(
             question = _outdated(book, earlier, target)
         elif former and not earlier:
             question = _renamed(book, student, upload, exercise.id, former, answer)
+            base = base or next((h[-1] for n in former if (h := book.marks_of(student, n))), None)
             old_answers = (outline.answers.get(name) for name in former if is_written)
             answer = answer or next(filter(None, old_answers), answer)
 
-    # Words that went with points were meant for the answer that got them.
-    comment = base.comment if base and not question and (own or base.points is None) else ""
-    of_group = group_marks(book, student, upload, target) if answer else []
+    shows_comment = bool(base and not base.conflict and is_on_answer(book, base, target))
+    is_read = shows_comment and not question and base and (own or base.points is None)
+    comment = base.comment if base and is_read else ""
+    of_group = group_marks(book, student, target) if answer else []
     if not counts and of_group and not (base and base.conflict):
         counts, question = _from_group(of_group)
-        comments = {mark.comment for mark in of_group if mark.comment}
+        comments = {mark.group_comment for mark in of_group if mark.group_comment}
         comment = comment or (comments.pop() if counts and len(comments) == 1 else "")
-    members = book.owners(upload)
-    if counts and counts is base:
-        shared = counts.shared
-    else:
-        shared = bool(answer) and not any(mark.student in members for mark in of_group)
-    notes = [question.text] if question else []
-    if counts and counts is not base:
-        notes.append(f"Has the group's mark, {counts.points:g}, from the row of {counts.student}.")
-    elif answer == "" and not (counts or question or outline.failure):
-        notes.append("Left blank: 0 points.")
-    if len(members) > 1:
-        notes.append(_reach(student, members, shared))
     # A mark that was taken back keeps its row, so that giving it again is seen as a new edit.
     if not (base or counts or question or (is_written and not outline.failure)):
         return None
-    note = " ".join(notes)
-    return MarkRow(student, target, answer, base, counts, question, shared, comment, note)
+    reach = reach_of(book, student, upload, target) if is_written else "student"
+    row = MarkRow(
+        student, target, answer, base, counts, question, reach, shows_comment, comment, ""
+    )
+    return replace(row, note=" ".join(_notes(book, row, upload)))
+
+
+def _notes(book: Book, row: MarkRow, upload: int) -> Iterator[str]:
+    base, counts = row.base, row.counts
+    if row.question:
+        yield row.question.text
+    if base and base.comment and not (row.shows_comment or base.conflict):
+        yield f'The comment on the other answer was "{base.comment}".'
+    if counts and counts is not base:
+        yield f"Has the group's mark, {counts.points:g}, from the row of {counts.student}."
+    elif row.answer == "" and not (counts or row.question or book.outline(upload).failure):
+        yield "Left blank: 0 points."
+    others = ", ".join(member for member in book.owners(upload) if member != row.student)
+    if row.reach == "group":
+        yield f"Points here, with their comment, also reach {others}, unless they have their own."
+        if base and row.shows_comment and base.comment not in ("", base.group_comment):
+            yield f"The comment that is here now stays with {row.student}, unless you change it."
+        yield "A row that you add reaches one student only."
+    elif others:
+        yield f"This row reaches {row.student} only, not {others}."
 
 
 def _last_points(book: Book, student: str, exercise: str) -> StoredMark | None:
@@ -128,12 +151,15 @@ def _last_points(book: Book, student: str, exercise: str) -> StoredMark | None:
 
 def _conflict(mark: StoredMark) -> Question | None:
     values = f"{mark.conflict}, and then {describe_mark(mark)} ({mark.by})"
-    advice = f"Open marks.csv afresh, and give the points that stand, or write {CLEAR}."
+    advice = (
+        f"Open marks.csv afresh, and give the points that stand, or write {CLEAR}. "
+        "They keep the comment that was given with them, unless you write one."
+    )
     return Question(CONFLICT, f"It was given {values}. {advice}") if mark.conflict else None
 
 
 def _outdated(book: Book, mark: StoredMark, target: MarkTarget) -> Question:
-    if not book.same_answer(target.exercise, mark.answer_id, target.answer_id):
+    if not is_on_answer(book, mark, target):
         return Question(
             CHANGED, f"The answer has changed since it was given {mark.points:g}. {_AGAIN}"
         )
@@ -165,13 +191,3 @@ def _from_group(marks: list[StoredMark]) -> tuple[StoredMark | None, Question | 
     given = " and ".join(f"{mark.points:g} in the row of {mark.student}" for mark in marks)
     text = f"The group's mark is in doubt: it was given {given}. Give this student's points."
     return None, Question(CONFLICT, text)
-
-
-def _reach(student: str, members: list[str], shared: bool) -> str:
-    others = ", ".join(member for member in members if member != student)
-    if shared:
-        return (
-            f"Points here, with their comment, also reach {others}, unless they have their own. "
-            "A row that you add reaches one student only."
-        )
-    return f"This row reaches {student} only, not {others}."

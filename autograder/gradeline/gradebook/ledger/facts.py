@@ -154,9 +154,22 @@ class StoredMark:
     sets_points: bool = True  # whether the edit gave points or took them back
     sets_comment: bool = True
     extra: dict[str, str] = field(default_factory=dict)  # columns that staff added
-    shared: bool = False  # also counts for members of the group who have no mark
+    upload: int | None = None  # the work that the marker saw
+    shared: bool = False  # also counts for that upload's other owners, if they have no mark
+    group_comment: str = ""  # what they read with it
     tested: float | None = None  # what the tests gave at the time
     conflict: str = ""  # in words, the edits with which this one disagrees
+
+
+@dataclass(frozen=True)
+class MergeWarning:
+    """About a copy of marks.csv that was merged."""
+
+    topic: str
+    subject: str
+    detail: str
+    exercise: str = ""  # with `token`, the mark that it is about, of the student `subject`
+    token: str = ""
 
 
 @dataclass(frozen=True)
@@ -246,6 +259,7 @@ Fact = (
     | Delivery
     | Withdrawal
     | StoredMark
+    | MergeWarning
     | RosterEntry
     | RosterFile
     | UnusedEntries

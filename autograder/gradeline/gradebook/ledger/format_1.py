@@ -2,16 +2,18 @@
 
 import base64
 import json
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from gradeline.core.errors import UserError
 from gradeline.core.results import result_from_dict
 from gradeline.core.spec import Exercise
+from gradeline.course.assignment import kit
 from gradeline.gradebook.intake.roster import Roster
 from gradeline.gradebook.intake.students import Student
+from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.facts import (
     FORMAT_1_MARKER,
@@ -26,6 +28,7 @@ from gradeline.gradebook.ledger.facts import (
     short_digest,
 )
 from gradeline.gradebook.ledger.grades import derive_grade
+from gradeline.gradebook.ledger.mark_rules import MarkTarget, reach_of
 from gradeline.gradebook.ledger.roster_entries import add_roster_entries
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
@@ -40,6 +43,7 @@ def migrate(store: Store) -> None:
     if records:
         _add_version(store, records)
         _add_uploads(store, records, at)
+        _add_renames(store, records)
         _add_marks(store, records, at)
         _add_published_grades(store, records, at)
     if roster := store.setting("roster"):
@@ -56,12 +60,14 @@ def _add_version(store: Store, records: dict[str, Record]) -> None:
     # The result that was stored last is one of the latest version.
     query = "SELECT student FROM results ORDER BY rowid DESC"
     last = records[store.database.execute(query).fetchall()[0][0]]
-    name = store.setting("owner")["name"]
+    owner = store.setting("owner")
+    name, course = owner["name"], Path(owner["course"])
+    folder = (course if course.is_absolute() else kit()) / "solutions" / name
     exercises = tuple(
         Exercise(e["id"], e["title"], e["points"], e["kind"]) for e in store.setting("exercises")
     )
     lateness = {student: record["late_percent"] for student, record in records.items()}
-    version = AssignmentVersion(last["assignment"], name, name, exercises)
+    version = AssignmentVersion(last["assignment"], name, name, exercises, folder=str(folder))
     store.add(replace(version, format_1_lateness=lateness))
 
 
@@ -89,32 +95,38 @@ def _add_uploads(store: Store, records: dict[str, Record], at: str) -> None:
             on_time.append(number)
     if on_time:
         store.add(OnTime(tuple(on_time), FORMAT_1_MARKER, at))
-    for old, successors in store.setting("renamed", {}).items():
-        if old not in records:
-            store.add(Rename(old, tuple(successors)))
     rows = [(student, record["folder"]) for student, record in records.items()]
     store.database.executemany("INSERT INTO pages VALUES (?, ?, '')", rows)
+
+
+def _add_renames(store: Store, records: dict[str, Record]) -> None:
+    """Format 1 also called it a new id when a student left a group. Those are left out."""
+    renamed = store.setting("renamed", {})
+    for old in renamed:
+        reached = [old]
+        for student in reached:  # grows, for an id that was replaced in turn
+            reached += [new for new in renamed.get(student, ()) if new not in reached]
+        heirs = [records[student] for student in reached if student in records]
+        successors = tuple(
+            heir["student"]["id"]
+            for heir in heirs
+            if old in (heir["source"], *heir["student"]["ids"].values())
+        )
+        if successors and old not in records:
+            store.add(Rename(old, successors))
 
 
 def _add_marks(store: Store, records: dict[str, Record], at: str) -> None:
     book, marks = store.book, store.setting("marks", {})
     exercises = {exercise.id: exercise for exercise in book.version.exercises}
-    group_marks: Counter[tuple[int, str]] = Counter()
     # Members without a mark took that of the first member who had one.
     order = [s for record in records.values() for s in record["group"]]
     for student in dict.fromkeys([*order, *marks]):
         upload = book.work[student][0] if student in book.work else None
         for name, fields in marks.get(student, {}).items():
-            answer_id, points, shared = fields["answer"], fields["points"], False
+            answer_id, points = fields["answer"], fields["points"]
             exercise = exercises.get(name)
             out_of = exercise.points if exercise and (points or 0) <= exercise.points else 0
-            if upload:
-                own = book.uploads[upload].answer_id
-                if not answer_id or book.same_answer(name, answer_id, own):
-                    answer_id = own
-                    if out_of and points is not None and book.outline(upload).answers.get(name):
-                        group_marks[upload, name] += 1
-                        shared = group_marks[upload, name] == 1
             mark = StoredMark(
                 short_digest(student, name, at),
                 student,
@@ -127,9 +139,24 @@ def _add_marks(store: Store, records: dict[str, Record], at: str) -> None:
                 at,
                 sets_points=points is not None,
                 extra=fields["extra"],
-                shared=shared,
             )
-            store.add(mark)
+            store.add(_on_present_work(book, mark, upload) if upload else mark)
+
+
+def _on_present_work(book: Book, mark: StoredMark, upload: int) -> StoredMark:
+    own = book.uploads[upload].answer_id
+    if mark.answer_id and not book.same_answer(mark.exercise, mark.answer_id, own):
+        return mark
+    reach = reach_of(book, mark.student, upload, MarkTarget(mark.exercise, own, mark.out_of))
+    shared = reach != "student" and mark.points is not None
+    return replace(
+        mark,
+        answer_id=own,
+        upload=upload,
+        shared=shared,
+        group_comment=mark.comment if shared and reach == "group" else "",
+        tested=book.outline(upload).tested.get(mark.exercise),
+    )
 
 
 def _add_published_grades(store: Store, records: dict[str, Record], at: str) -> None:

@@ -8,13 +8,19 @@ from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import UserError
 from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.intake.table import fold
+from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.changes import record_changes
-from gradeline.gradebook.ledger.exercise_marks import CLEAR
-from gradeline.gradebook.ledger.facts import FORMAT_1_MARKER
+from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, written_version
 from gradeline.gradebook.ledger.grades import Grade, derive_grades
-from gradeline.gradebook.ledger.mark_rules import MarkEdit, describe_mark, set_mark
+from gradeline.gradebook.ledger.mark_edits import MarkEdit, Marker, set_mark
 from gradeline.gradebook.ledger.marks_reader import Sheet, SheetRow, read_sheet, spilled_rows
-from gradeline.gradebook.ledger.marks_writer import MARKS_NAME, marks_csv
+from gradeline.gradebook.ledger.marks_writer import MARKS_NAME, marks_csv, read_key
+from gradeline.gradebook.ledger.merge_warnings import (
+    overtaken,
+    standing_merge_warnings,
+    taken_for_a_sum,
+    without_work,
+)
 from gradeline.gradebook.ledger.row_edits import RowEdits, given_points
 from gradeline.gradebook.ledger.row_owners import (
     OwnedRow,
@@ -24,9 +30,6 @@ from gradeline.gradebook.ledger.row_owners import (
 )
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
-
-OLDER_COPY = "marks.csv was an older copy, and these later marks stand"
-LEFT_OUT = "Rows of marks.csv that count for nobody"
 
 _MOST_PROBLEMS = 10
 _SUMS = {"", "sum", "total", "mean", "average", "median", "count"}
@@ -46,7 +49,12 @@ class MarksFile:
         self._store = store
         self._path = store.folder / MARKS_NAME
         self.marker = marker or login_name()
-        self.notices: list[Notice] = []  # about the copies that were merged
+        self._by = Marker(self.marker, is_named=bool(marker))
+
+    @property
+    def notices(self) -> list[Notice]:
+        """About the copies that were merged, in this run or an earlier one."""
+        return standing_merge_warnings(self._store.book)
 
     def _unmerged(self) -> bytes:
         data = self._path.read_bytes() if self._path.exists() else b""
@@ -62,22 +70,25 @@ class MarksFile:
         for spilled in spilled_rows(sheet, store.book):
             advice = "Save the file as CSV again, with quotes around its cells."
             _note(problems, sheet, spilled, f"it is a piece of a student's answer. {advice}")
+        _refuse_if_foreign(store.book, sheet)
+        sums = [row for row in sheet.rows if _is_a_sum(row)]
         rows = self._owned(sheet, problems)
         edits = self._edits(sheet, rows, problems)
+        warnings = [taken_for_a_sum(row.source.number) for row in sums]
         with store.transaction():
             at = now()
             for row, edit in edits:
                 try:
-                    set_mark(store, edit, by=self.marker, at=at)
+                    added = set_mark(store, edit, by=self._by, at=at)
                 except ValueError as problem:
                     _note(problems, sheet, row.cells, problem)
-                if row.student not in store.book.work:
-                    detail = "They now have no submission. The mark is kept in their history."
-                    self.notices.append(Notice(LEFT_OUT, row.student, detail))
+                    continue
+                if added and row.student not in store.book.work:
+                    warnings.append(without_work(row.student))
             if problems:
                 raise _refusal(problems)
+            store.add(*warnings, *overtaken(store.book, rows, self._by, at))
             store.set("merged", _digest(data))
-        self.notices += filter(None, (self._overtaken(row, at) for row in rows))
 
     def rewrite(self, grades: Iterable[Grade]) -> bool:
         """False if staff have saved the file since it was merged. It is then left alone."""
@@ -92,9 +103,7 @@ class MarksFile:
     def _owned(self, sheet: Sheet, problems: Problems) -> list[OwnedRow]:
         owners, rows = RowOwners(self._store.book, sheet.rows), []
         for row in sheet.rows:
-            if not (row.exercise or row.key or row.comment) and fold(row.student) in _SUMS:
-                detail = "It names no student and no exercise, so it was taken for a sum."
-                self.notices.append(Notice(LEFT_OUT, f"Row {row.source.number}", detail))
+            if _is_a_sum(row):
                 continue
             try:
                 rows += owners.find(row)
@@ -111,12 +120,7 @@ class MarksFile:
         for row in rows:
             try:
                 if row.cells.points:
-                    first = filled.setdefault((row.student, row.exercise), row)
-                    if first is not row and given_points(first) != given_points(row):
-                        number = first.cells.source.number
-                        raise ValueError(
-                            f"row {number} gives this answer other points. Keep one row."
-                        )
+                    _check_twin(filled.setdefault((row.student, row.exercise), row), row)
                 if edit := reader.edit(row):
                     edits.append((row, edit))
             except ValueError as problem:
@@ -128,22 +132,6 @@ class MarksFile:
             if row.cells.points or not edit.sets_points or (row.student, row.exercise) not in filled
         ]
 
-    def _overtaken(self, row: OwnedRow, at: str) -> Notice | None:
-        """An empty or old cell may have been meant to take a later mark back. It does not."""
-        history = self._store.book.marks_of(row.student, row.exercise)
-        if not history or (row.key and row.key.base == history[-1].token):
-            return None
-        mark, comment = history[-1], row.cells.comment
-        same_comment = comment is None or fold(comment) == fold(mark.comment)
-        if mark.conflict or (given_points(row) == mark.points and same_comment):
-            return None
-        if mark.at == at and (len(history) == 1 or not row.key or row.key.base == mark.replaces):
-            return None
-        if row.key and row.key.base is None and FORMAT_1_MARKER in (m.by for m in history[-2:]):
-            return None
-        advice = f"To take it back, open the file afresh and write {CLEAR}."
-        return Notice(OLDER_COPY, row.student, f"{row.exercise}: {describe_mark(mark)}. {advice}")
-
 
 def merged_grades(store: Store, marks: MarksFile) -> list[Grade]:
     """Every grade, with marks.csv merged and rewritten, and each change on record."""
@@ -154,6 +142,44 @@ def merged_grades(store: Store, marks: MarksFile) -> list[Grade]:
             record_changes(store, grades)
         if marks.rewrite(grades):
             return grades
+
+
+def _refuse_if_foreign(book: Book, sheet: Sheet) -> None:
+    """Every assignment's file has the same name, and may have the same students and exercises."""
+    keys = filter(None, (read_key(row.key) for row in sheet.rows))
+    # Format 1's keys name an answer, which is not known until its upload is graded.
+    named = [key.answer_id for key in keys if key.answer_id and (key.told or book.outlines)]
+    known = {upload.answer_id for upload in book.uploads.values()}
+    if not known.issuperset(named):
+        known |= {
+            v for o in book.outlines.values() for vs in o.versions.values() for v in vs.split()
+        }
+        known |= {m.answer_id for marks in book.marks.values() for h in marks.values() for m in h}
+        named = [answer_id for answer_id in named if answer_id != written_version("")]
+    if 2 * sum(answer_id in known for answer_id in named) < len(named):
+        raise UserError(
+            f"{sheet.table.label} seems to be another assignment's: most of its rows are for work "
+            "that this folder has never held. Put the right copy there, or move this one away."
+        )
+
+
+def _is_a_sum(row: SheetRow) -> bool:
+    return not (row.exercise or row.key or row.comment) and fold(row.student) in _SUMS
+
+
+def _check_twin(first: OwnedRow, row: OwnedRow) -> None:
+    """Two rows with points for one student and exercise must agree."""
+    if first is row:
+        return
+    number, same_points = first.cells.source.number, given_points(first) == given_points(row)
+    if row.exercise in (BONUS, DEDUCTION):
+        if not same_points or first.cells.comment != row.cells.comment:
+            raise ValueError(
+                f"a student has one {row.exercise.strip('()')}, and row {number} gives "
+                f"{row.student} theirs. Add them up in that row, with both reasons."
+            )
+    elif not same_points:
+        raise ValueError(f"row {number} gives this answer other points. Keep one row.")
 
 
 def _digest(data: bytes) -> str:

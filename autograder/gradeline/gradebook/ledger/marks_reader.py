@@ -81,24 +81,31 @@ def spilled_rows(sheet: Sheet, book: Book) -> Iterator[SheetRow]:
     if not sheet.has("answer"):
         return
     separator, whole = sheet.table.delimiter, {row.answer for row in sheet.rows}
-    starts: dict[str, list[str]] = {}  # of the answer's own row, by student
+    rows_of: dict[str, list[SheetRow]] = {}
+    for row in sheet.rows:
+        rows_of.setdefault(row.student if row.student in book.work else "", []).append(row)
     pieces = set()
     for upload, outline in book.outlines.items():
         for exercise, answer in outline.answers.items():
-            if (
-                separator in answer
-                and (cell := printable(answer_cell(answer)).strip()) not in whole
-            ):
-                first, *rest = cell.splitlines()
-                pieces |= {fold(line) for line in rest if separator in line}
-                for student in book.owners(upload) if separator in first else ():
-                    starts.setdefault(student, []).append(
-                        separator.join([student, exercise, first])
-                    )
-    for row in sheet.rows if pieces or starts else ():
-        text = row.source.text
-        if text.startswith(tuple(starts.get(row.student, ()))) or fold(text) in pieces:
-            yield row
+            if separator not in answer or (cell := printable(answer_cell(answer)).strip()) in whole:
+                continue
+            first, *rest = cell.splitlines()
+            for row in (row for s in (*book.owners(upload), "") for row in rows_of.get(s, ())):
+                if row.exercise == exercise and _is_cut_short(sheet, row, cell):
+                    pieces |= {fold(line) for line in rest if separator in line}
+                    start = separator.join([row.student, exercise, first])
+                    if separator in first and row.source.text.startswith(start):
+                        yield row
+    yield from (row for row in sheet.rows if pieces and fold(row.source.text) in pieces)
+
+
+def _is_cut_short(sheet: Sheet, row: SheetRow, answer: str) -> bool:
+    """Whether this may be the answer's own row, with only its beginning under answer."""
+    if ANY_KEY.fullmatch(row.key) and row.key not in answer:
+        return False
+    if not fold(answer):  # mere separators look like empty cells, but make the row too long
+        return len(row.source.cells) > len(sheet.table.header.cells)
+    return fold(answer).startswith(fold(row.answer))
 
 
 def _is_a_marks_row(line: str, students: Collection[str], exercises: Collection[str]) -> bool:

@@ -12,14 +12,16 @@ from dataclasses import dataclass
 from gradeline.gradebook.intake.table import format_number, to_csv
 from gradeline.gradebook.ledger.exercise_marks import MarkRow
 from gradeline.gradebook.ledger.facts import short_digest
+from gradeline.gradebook.ledger.mark_rules import Reach
 
 MARKS_NAME = "marks.csv"
 COLUMNS = ("student", "exercise", "answer", "points", "comment", "out_of", "note", "key")
 
 _HEX = "[0-9a-f]"
 _V1 = rf"v1-({_HEX}{{10}})-({_HEX}{{10}})-([mb])([cb])"
-_V2 = rf"v2-({_HEX}{{10}})-({_HEX}*)-(\d+)-({_HEX}*)-([mb])([gs])-({_HEX}{{4}})"
+_V2 = rf"v2-({_HEX}{{10}})-({_HEX}*)-(\d+)-({_HEX}*)-([mb])([cb])([gws])-({_HEX}{{4}})"
 ANY_KEY = re.compile(f"{_V1}|{_V2}", re.IGNORECASE)
+_REACHES: dict[str, Reach] = {"g": "group", "w": "work", "s": "student"}
 
 _LONGEST_CELL = 30_000  # spreadsheets cut or split a longer one
 _NOT_PLAIN = re.compile(r"[^a-zA-Z0-9]+")
@@ -30,11 +32,11 @@ class RowKey:
     row: str  # a digest of the student and the exercise
     answer_id: str
     shows_points: bool
-    shows_comment: bool = True
+    shows_comment: bool
     # Format 1 has none of these:
     out_of: float | None = None
     base: str | None = None
-    shared: bool = True
+    told: Reach | None = None
     note: str | None = None  # a digest
 
 
@@ -43,9 +45,10 @@ def read_key(cell: str) -> RowKey | None:
         return None
     if match[1]:
         return RowKey(match[1], match[2], match[3] == "m", match[4] == "c")
-    row, answer_id, hundredths, base, points, reach, note = match.groups()[4:]
+    row, answer_id, hundredths, base, points, comment, reach, note = match.groups()[4:]
+    out_of = int(hundredths) / 100
     return RowKey(
-        row, answer_id, points == "m", True, int(hundredths) / 100, base, reach == "g", note
+        row, answer_id, points == "m", comment == "c", out_of, base, _REACHES[reach], note
     )
 
 
@@ -69,7 +72,8 @@ def marks_csv(rows: Iterable[MarkRow]) -> str:
         mark, target = row.base, row.target
         cells = [row.student, target.exercise, _quoted(answer_cell(row.answer or ""))]
         cells.append(format_number(mark.points) if mark and row.shows_points else "")
-        cells += [mark.comment if mark else "", format_number(target.out_of or None), row.note]
+        cells.append(mark.comment if mark and row.shows_comment else "")
+        cells += [format_number(target.out_of or None), row.note]
         lines.append([*cells, _key(row), *(mark.extra.get(n, "") if mark else "" for n in extra)])
     text = to_csv(lines)
     # Excel reads other characters rightly only after a byte-order mark.
@@ -87,7 +91,7 @@ def _quoted(answer: str) -> str:
 
 def _key(row: MarkRow) -> str:
     target = row.target
-    state = ("m" if row.shows_points else "b") + ("g" if row.shared else "s")
+    state = ("m" if row.shows_points else "b") + ("c" if row.shows_comment else "b") + row.reach[0]
     return (
         f"v2-{short_digest(row.student, target.exercise)}-{target.answer_id}-"
         f"{round(target.out_of * 100)}-{row.base.token if row.base else ''}-{state}-"

@@ -7,7 +7,8 @@ from gradeline.core.wording import printable
 from gradeline.gradebook.intake.table import fold, parse_number
 from gradeline.gradebook.ledger.exercise_marks import CLEAR
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, FORMAT_1_MARKER, StoredMark
-from gradeline.gradebook.ledger.mark_rules import MarkEdit, MarkTarget, check_mark, marks_for
+from gradeline.gradebook.ledger.mark_edits import MarkEdit
+from gradeline.gradebook.ledger.mark_rules import MarkTarget, find_mark, is_on_answer, marks_for
 from gradeline.gradebook.ledger.marks_reader import Sheet
 from gradeline.gradebook.ledger.marks_writer import ANY_KEY, RowKey, answer_cell, note_digest
 from gradeline.gradebook.ledger.row_owners import OwnedRow
@@ -24,6 +25,8 @@ def given_points(row: OwnedRow) -> float | None:
         return None
     if (points := parse_number(cell)) is None:
         raise ValueError(f"{cell[:40]!r} is not a plain number. {_ORDER}")
+    if "+" in cell.lstrip("'")[:1] and row.exercise != BONUS:
+        raise ValueError(f"{cell} would not add to the points. Write them all, or add a bonus row.")
     return round(abs(points) if row.exercise == DEDUCTION else points, 2) + 0
 
 
@@ -35,6 +38,8 @@ class RowEdits:
         self._sheet = sheet
         self._has_key_column = sheet.has("key")
         self._keys = {(row.student, row.exercise): row.key for row in rows if row.key}
+        # Our notes say that an added row reaches one student only.
+        self._has_notes = any(key.told for key in self._keys.values())
         self._answer_ids = {
             r.student: r.key.answer_id for r in rows if _names_an_upload(r.key) if r.key
         }
@@ -49,8 +54,6 @@ class RowEdits:
         under_answer = fold(cells.answer) in answers or not _is_like_points(cells.answer)
         if under_points and not under_answer:
             raise ValueError("the student's answer stands under points. Put the headings back.")
-        if edit.sets_points and edit.target.exercise not in (BONUS, DEDUCTION):
-            check_mark(edit.target, edit.points, "", 0)
         return edit
 
     def _keyed(self, row: OwnedRow, key: RowKey) -> MarkEdit:
@@ -67,21 +70,28 @@ class RowEdits:
         shown = base.points if base and key.shows_points else None
         shown_comment = base.comment if base and key.shows_comment else ""
         comment = None if _is_unchanged(cells.comment, shown_comment) else cells.comment
-        if cleared and comment is None and shown_comment:
+        if cleared and comment is None and base and (base.comment or base.conflict):
             comment = ""
+        elif (
+            points != shown
+            and shown_comment
+            and base
+            and not is_on_answer(self._book, base, target)
+        ):
+            comment = cells.comment  # format 1 offered an earlier answer's comment
         old_extra = base.extra if base else {}
         extra = {n: v for n, v in cells.extra.items() if not _is_unchanged(v, old_extra.get(n, ""))}
         # A format 1 key does not name its mark. Cells that it calls blank were older than any.
         is_older = key.base is None and not key.shows_points and base and base.points is not None
         token = base.token if base and not (is_older and points is not None) else ""
         sets_points = cleared or points != shown
-        return MarkEdit(row.student, target, token, sets_points, points, comment, extra, key.shared)
+        return MarkEdit(row.student, target, token, sets_points, points, comment, extra, key.told)
 
     def _base(self, row: OwnedRow, key: RowKey) -> StoredMark | None:
+        if key.base is not None:
+            return find_mark(self._book, row.student, key.base)
         history = self._book.marks_of(row.student, row.exercise)
-        if key.base is None:
-            return next((mark for mark in history if mark.by == FORMAT_1_MARKER), None)
-        return next((mark for mark in history if mark.token == key.base), None)
+        return next((mark for mark in history if mark.by == FORMAT_1_MARKER), None)
 
     def _target(self, row: OwnedRow, key: RowKey) -> MarkTarget:
         out_of = key.out_of if key.out_of is not None else parse_number(row.cells.out_of)
@@ -100,12 +110,12 @@ class RowEdits:
             points=points,
             comment=cells.comment or ("" if cleared else None),
             extra={name: value for name, value in cells.extra.items() if value},
-            shared=any(self._answers(row)),
+            told="student" if self._has_notes else None,
         )
         if twin := self._keys.get((row.student, row.exercise)):
             base = self._base(row, twin)
             target = self._target(row, twin)
-            return replace(edit, target=target, base=base.token if base else "", shared=twin.shared)
+            return replace(edit, target=target, base=base.token if base else "")
         history = self._book.marks_of(row.student, row.exercise)
         if self._keys or not history:
             return edit  # we write a row for each mark, so this copy is older than any

@@ -1,5 +1,7 @@
 """Whose row of marks.csv it is, and for which exercise, after a spreadsheet has had its way."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +13,12 @@ from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, short_digest
 from gradeline.gradebook.ledger.marks_reader import SheetRow
 from gradeline.gradebook.ledger.marks_writer import RowKey, read_key
+
+_MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
+_PART = rf"(?:\d\d?|(?:19|20)\d\d|{_MONTH})"
+_DATE = re.compile(rf"{_PART}(?:(?:[-/.: ]+|(?<=[a-z])|(?=[a-z])){_PART}){{1,2}}\.?", re.IGNORECASE)
+_NOT_PLAIN = re.compile(r"[^ -~]|\?")
+_EXACT_DIGITS = 15  # of a spreadsheet's numbers
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,15 @@ def known_students(book: Book) -> set[str]:
 def known_exercises(book: Book) -> set[str]:
     marked = {name for marks in book.marks.values() for name in marks}
     return marked | {e.id for version in book.versions for e in version.exercises}
+
+
+def only_student(typed: str, found: list[str]) -> str:
+    """Raises ValueError unless what was typed found exactly one."""
+    if not found:
+        raise ValueError(f"there is no student {typed!r}. Use an id from grades.csv.")
+    if len(found) > 1:
+        raise ValueError(f"{typed!r} could be {' or '.join(found)}. Write the id exactly.")
+    return found[0]
 
 
 class RowOwners:
@@ -73,15 +90,26 @@ class RowOwners:
             self._keyed[exercise] = {short_digest(s, exercise): s for s in self._students}
         if key and (keyed := self._keyed[exercise].get(key.row)):
             is_copy = self._key_uses[row.key] > 1
-            rewritten = not found and not is_copy  # as a date, or 1.2E+11
+            rewritten = not found and not is_copy and _is_rewritten(keyed, typed)
             if rewritten or loosely(keyed) == loosely(typed):
                 return keyed, key
-            if not is_copy and keyed not in self._book.present_ids(found[0]):
+            if found and not is_copy and keyed not in self._book.present_ids(found[0]):
                 raise ValueError(
                     f"it names {typed}, but it is the row of {keyed}. Was one column sorted alone?"
                 )
-        if not found:
-            raise ValueError(f"there is no student {typed!r}. Use an id from grades.csv.")
-        if len(found) > 1:
-            raise ValueError(f"{typed!r} could be {' or '.join(found)}. Write the id exactly.")
-        return found[0], None
+        return only_student(typed, found), None
+
+
+def _is_rewritten(written: str, cell: str) -> bool:
+    """Whether a spreadsheet makes that of the id: as a date, as 1.2E+11, or without its accents."""
+    if not written.isascii():
+        return _NOT_PLAIN.sub("", written) == _NOT_PLAIN.sub("", cell)
+    if _DATE.fullmatch(written):
+        return bool(_DATE.match(cell)) and re.sub(r"\d", "0", cell) != re.sub(r"\d", "0", written)
+    try:
+        before, after = float(written), float(cell.replace(",", "."))
+    except ValueError:
+        return False
+    if "e" in cell.lower():
+        return math.isclose(before, after, rel_tol=0.05)
+    return math.isclose(before, after, rel_tol=1e-14 if len(written) > _EXACT_DIGITS else 0)

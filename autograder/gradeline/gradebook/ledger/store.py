@@ -17,7 +17,6 @@ from gradeline.gradebook.ledger.database import connect
 from gradeline.gradebook.ledger.facts import Fact, GradeChange, Outline, Upload
 from gradeline.gradebook.ledger.stored_form import KIND_NAMES, load_change, load_fact, to_json
 
-
 _LARGE_FILE = 2**17
 
 

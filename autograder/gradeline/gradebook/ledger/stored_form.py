@@ -19,6 +19,7 @@ _KINDS: dict[str, type[facts.Fact]] = {
     "delivery": facts.Delivery,
     "withdrawal": facts.Withdrawal,
     "mark": facts.StoredMark,
+    "merge warning": facts.MergeWarning,
     "roster entry": facts.RosterEntry,
     "roster file": facts.RosterFile,
     "unused entries": facts.UnusedEntries,
