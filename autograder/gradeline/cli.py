@@ -17,6 +17,7 @@ COMMANDS = (
     "apply",
     "history",
     "choose",
+    "withdraw",
     "export",
     "handout",
     "gradescope",

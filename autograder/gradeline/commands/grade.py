@@ -25,6 +25,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--roster", type=_PATH, metavar="CSV", help="Ids, groups, times and extensions.")
 @click.option("--on-time", is_flag=True, help="Count work with no known time as on time.")
+@click.option("--move-times", is_flag=True, help="The roster's times are those of this run's work.")
 @click.option("--marker", metavar="NAME", help="Who filled in marks.csv. Default: your login.")
 @click.option("--regrade", is_flag=True, help="Grade unchanged submissions again.")
 @click.option("--trust", is_flag=True, help="Run student code even where it cannot be confined.")
@@ -36,6 +37,7 @@ def grade(
     jobs: int | None,
     roster: Path | None,
     on_time: bool,
+    move_times: bool,
     marker: str | None,
     regrade: bool,
     trust: bool,
@@ -90,6 +92,7 @@ def grade(
             regrade=regrade,
             trust=trust,
             on_time=on_time,
+            move_times=move_times,
             marker=marker,
         )
         grade_download(request, engine)

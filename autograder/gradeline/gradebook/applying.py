@@ -1,4 +1,4 @@
-"""The steps of `gradeline apply` and `gradeline choose`, which run no student's code."""
+"""The steps of `gradeline apply`, `choose` and `withdraw`, which run no student's code."""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -10,11 +10,13 @@ from gradeline.gradebook.ledger.decisions import choose_attempt, dismiss
 from gradeline.gradebook.ledger.deliveries import standing_notices
 from gradeline.gradebook.ledger.grades import derive_grades
 from gradeline.gradebook.ledger.marks_merge import MarksFile
-from gradeline.gradebook.ledger.opening import open_graded
+from gradeline.gradebook.ledger.opening import open_graded, open_store
 from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.ledger.stored_form import local_time
+from gradeline.gradebook.ledger.withdrawing import distinct_deliveries, withdraw
 from gradeline.gradebook.output import terminal
 from gradeline.gradebook.output.publish import published
-from gradeline.gradebook.output.terminal import say
+from gradeline.gradebook.output.terminal import counted, say
 
 
 def apply_marks(folder: Path, marker: str | None, dismissed: Sequence[str]) -> None:
@@ -30,6 +32,23 @@ def apply_choice(
     with _editing(folder, marker) as (store, marks):
         members = choose_attempt(store, student, attempt, alone=alone, by=marks.marker)
         say(f"Chose the attempt for {', '.join(members)}.")
+
+
+def apply_withdrawal(folder: Path, download: str, marker: str | None) -> None:
+    with _editing(folder, marker) as (store, marks):
+        withdrawal = withdraw(store, download, by=marks.marker)
+        delivery = store.book.deliveries[withdrawal.deliveries[0]]
+        say(f"Withdrew {counted(len(withdrawal.uploads), 'submission')} of {delivery.path}.")
+        if kept := len(delivery.uploads) - len(withdrawal.uploads):
+            say(f"Kept {kept:,} that also came in another download.")
+
+
+def list_deliveries(folder: Path) -> None:
+    with open_store(folder) as store:
+        for number, delivery in distinct_deliveries(store.book).items():
+            times = [store.book.uploads[upload].seen for upload in delivery.uploads]
+            when = f", first graded {local_time(max(times))}" if times else ""
+            say(f"{number}. {delivery.path}: {counted(len(times), 'submission')}{when}")
 
 
 @contextmanager

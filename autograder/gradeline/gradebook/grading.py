@@ -46,6 +46,7 @@ class GradingRequest:
     regrade: bool = False
     trust: bool = False
     on_time: bool = False
+    move_times: bool = False
     marker: str | None = None
 
 
@@ -60,11 +61,13 @@ def find_submissions(
         )
 
     def is_ours(place: Path) -> bool:
-        """The roster, a folder of results, or a folder that holds nothing else."""
-        if place in own or os.path.exists(place / STORE_NAME):
-            return True
-        leads_there = any(mine.is_relative_to(place) for mine in own)
-        return leads_there and all(is_litter(p.name) or is_ours(p) for p in place.iterdir())
+        """The roster, the results, or a folder that holds them beside other results alone."""
+        if place in own or not any(mine.is_relative_to(place) for mine in own):
+            return place in own
+        return all(
+            is_litter(p.name) or is_ours(p) or os.path.exists(p / STORE_NAME)
+            for p in place.iterdir()
+        )
 
     download = read_download(source if path.is_dir() else path, assignment.spec, is_ours)
     if not out and download.layout != SINGLE:
@@ -129,15 +132,18 @@ def _receive(store: Store, request: GradingRequest, marks: MarksFile) -> set[int
             store.add(version)
         if roster_is_new := roster_file != book.roster:
             store.add(*filter(None, [roster_file]))
-        placements = add_uploads(store, received)
-        place(store, placements, roster, roster_is_new=roster_is_new)
+        seen, is_single = set(book.last_delivered), bool(download and download.layout == SINGLE)
+        placements = add_uploads(store, received, roster)
+        place(store, placements, roster, roster_is_new=roster_is_new, is_single=is_single)
         given = {placement.upload for placement in placements if placement.students}
-        add_roster_entries(store, roster, given)
         if download:
             uploads = tuple(placement.upload for placement in placements)
-            _add_delivery(store, Delivery(_name(request.path), uploads, tuple(notices)))
+            _add_delivery(store, Delivery(_name(request.path), uploads, tuple(notices), is_single))
         else:
             given = {counting_attempt(book, student).upload for student in book.work}
+        at_hand = given if download or request.move_times else set()
+        new = {upload for upload in at_hand - seen if not book.uploads[upload].from_format_1}
+        add_roster_entries(store, roster, at_hand, new, move_times=request.move_times)
         unused = roster.unused(set(book.work)) if roster else []
         if tuple(unused) != book.unused_entries:
             store.add(UnusedEntries(tuple(unused)))
@@ -153,7 +159,7 @@ def _name(path: Path | None) -> str:
 
 
 def _add_delivery(store: Store, delivery: Delivery) -> None:
-    if store.book.deliveries[-1:] != [delivery]:
+    if list(store.book.standing_deliveries().values())[-1:] != [delivery]:
         store.add(delivery)
 
 

@@ -23,7 +23,7 @@ def test_emailed_work_outlasts_the_download_until_staff_choose(desk):
     output = desk.grade()
     assert desk.totals["4101"] == FULL
     assert "Grades that changed" not in output
-    assert "You last gave attempt 1, but attempt 2 is later" in desk.command("apply")
+    assert "Work that does not count" not in output
     assert "1. a_4101_9001_hw2.py; 4 from the tests\n" in desk.command("history", "4101")
 
     assert "4101: 10 to 4. Attempt 1 now counts, as staff chose" in desk.command("choose", 4101, 1)
@@ -59,6 +59,7 @@ def test_an_empty_or_unreadable_upload_does_not_displace_work(desk, name, fault)
     desk.email(name, "%PDF-1.4" if name.endswith("pdf") else "print('sorry')\n")
     assert desk.totals == {"s001": FULL}
     assert f"attempt 2, {fault}" in desk.command("apply")
+    assert "<code>gradeline choose</code>" in (desk.out / "report.html").read_text()
     assert "attempt 2" not in desk.command("apply", "--dismiss", "s001")
     assert "No warning about s001" in desk.command("apply", "--dismiss", "s001", code=1)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from format_1_class import DOWNLOAD, EMAILED, ROSTER
+from format_1_class import DOWNLOAD, EMAILED, FIRST_DRAFT, ROSTER
 from gradebook_desk import LATE, RIGHT, answer, read_rows, run
 
 from gradeline.gradebook.ledger import format_1
@@ -141,9 +141,16 @@ def test_the_download_does_not_silently_replace_work_that_came_by_email(desk):
     assert desk.totals == TOTALS
 
 
+def test_the_download_does_not_silently_replace_an_answer_with_the_same_score(desk):
+    desk.hand_in(FIRST_DRAFT)
+    assert "s005: It is not known which came first" in desk.grade("--on-time")
+    assert "Second thoughts." in [row["answer"] for row in desk.marks]
+
+
 def test_the_rosters_time_does_not_cover_an_upload_after_the_upgrade(desk):
     desk.hand_in({"hw2-a.py": DOWNLOAD["hw2-a.py"] + "# again\n"})
     desk.grade()
+    desk.command("choose", "s001", "latest")
     assert desk.totals["s001"] == ("pending", "14")
 
 

@@ -179,6 +179,20 @@ def test_an_output_folder_among_the_submissions_is_no_student(desk, inside):
     assert "among the submissions" in desk.grade(code=1)
 
 
+@pytest.mark.parametrize("folder", ["{}", "A_{}_assignsubmission_file"])
+def test_a_student_who_hands_in_a_file_named_like_the_ledger_is_graded(desk, folder):
+    files = {f"{folder.format(student)}/hw2.py": RIGHT for student in (1, 2)}
+    desk.hand_in(files | {f"{folder.format(2)}/gradeline.db": "x"})
+    desk.grade()
+    assert desk.totals == {"1": FULL, "2": FULL}
+
+
+def test_one_students_folder_does_not_pass_for_a_download(desk):
+    desk.hand_in({"4103/x_4102_9_hw2.py": RIGHT})
+    assert "work of 4103, or a Canvas download with the work of 4102" in desk.grade(code=1)
+    assert not desk.out.exists()
+
+
 def test_a_folder_of_another_assignment_or_course_is_refused(desk):
     desk.hand_in({"s001.py": RIGHT})
     desk.grade()

@@ -1,5 +1,6 @@
 """Finds each student's submission in a file, a folder or a download."""
 
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -30,6 +31,7 @@ _LAYOUTS: dict[Lms, Layout] = {
     "canvas": canvas,
 }
 _CODE = (".py", ".ipynb")
+_GRADESCOPE_FOLDER = re.compile(r"assignment_\d+_export")
 _OTTER_MARKER = "__zip_filename__"
 
 
@@ -61,8 +63,10 @@ def read_download(path: Path, spec: Spec, skip: Callable[[Path], bool]) -> Downl
     levels = [entries]  # a download may lie inside folders of its own
     while len(levels[-1]) == 1 and (inner := children_or_none(levels[-1][0])):
         levels.append(inner)
-    for level in levels:
+    for depth, level in enumerate(levels):
         if download := _from_lms(level, spec):
+            if depth:
+                _refuse_if_one_students(root, entries[0], download)
             return download
     if _is_one_students_work(entries, spec):
         return _single(root, spec)
@@ -70,6 +74,18 @@ def read_download(path: Path, spec: Spec, skip: Callable[[Path], bool]) -> Downl
         entries = levels[1]
     submissions = latest_attempts(list(_plain([e for e in entries if not e.is_link])), spec)
     return Download("one entry per student", submissions, [e for e in entries if e.is_link])
+
+
+def _refuse_if_one_students(root: Entry, wrapper: Entry, download: Download) -> None:
+    """A folder's only entry may be a student's, in which that student chose the files' names."""
+    is_wrapping = wrapper.stem == root.stem or _GRADESCOPE_FOLDER.fullmatch(wrapper.name)
+    if len(download.submissions) == 1 and not is_wrapping:
+        raise UserError(
+            f"{wrapper.name} in {root.name} could be the work of {wrapper.stem}, or "
+            f"{download.layout} with the work of {download.submissions[0].source}. If it is a "
+            f"download, grade {wrapper.name} itself. If not, name the file in it by the student's "
+            "id, and grade that file."
+        )
 
 
 def as_submission(entry: Entry) -> Submission:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -33,6 +34,7 @@ class Enrolment:
     submitted: datetime | None
     due: datetime | None
     draft: bool = False
+    is_moodles_time: bool = False  # `submitted` is then when the files in Moodle last changed
 
 
 class Roster:
@@ -47,9 +49,8 @@ class Roster:
         if primary not in self._ids.kinds:
             primary = min(self._ids.kinds, key=lambda c: (self._ids.kinds[c] != ("moodle",), c))
         submission, group = self._table.column(*_SUBMISSION), self._table.column(*GROUP_HEADINGS)
-        submitted, due = (
-            self._table.column(*h) if with_times else None for h in (_SUBMITTED, _DUE)
-        )
+        submitted = self._table.column(*_SUBMITTED)
+        due = self._table.column(*_DUE) if with_times else None
         for column, heading in enumerate(self._table.header.cells):
             if with_times and column != due and _LIKE_DUE.search(fold(heading)):
                 raise UserError(
@@ -62,19 +63,25 @@ class Roster:
         by_hand = due is not None and self._table.headings[due] != "due date"
         if sheet and with_times:
             sheet.require_clear_status()
-            submitted = sheet.submitted if submitted is None else submitted
             due = sheet.due if due is None else due
+        moodles = sheet.submitted if sheet else self._table.column(_SUBMITTED[-1])
+        submitted = moodles if submitted is None else submitted
         for row in self._ids.rows:
             extension = self._time(row, due, whole_day=True)
             if with_times and not (by_hand and extension):
                 extension = self._granted(row, status) or extension
+            time = None
+            # With no late policy, times only put attempts in order, so none has to be readable.
+            with suppress(*([] if with_times else [UserError])):
+                time = self._time(row, submitted, whole_day=False)
             enrolment = Enrolment(
                 self._student(row, primary),
                 unescape(row[submission]),
                 group_key(row[group]),
-                self._time(row, submitted, whole_day=False),
+                time,
                 extension,
                 is_draft(row.raw(status)),
+                submitted == moodles,
             )
             if enrolment.student.id in self.by_id:
                 raise self._table.error(
@@ -131,10 +138,11 @@ class Roster:
                 groups[enrolment.group].append(enrolment)
 
         owners, notices = self._owners(submissions, claims, groups)
+        own = [len(students) for students in owners]
         notices += self._share_in_groups(owners, groups)
         placed = [
-            replace(submission, students=tuple(students))
-            for submission, students in zip(submissions, owners, strict=True)
+            replace(submission, students=tuple(students), sharing=tuple(s.id for s in students[n:]))
+            for submission, students, n in zip(submissions, owners, own, strict=True)
             if students
         ]
         strangers = [s for students in owners for s in students if s.id not in self.by_id]

@@ -34,6 +34,7 @@ class Submission:
     notes: tuple[str, ...] = ()  # for staff
     lms: Lms = ""
     download_names: tuple[str, ...] = ()  # its entries, as the download spells them
+    sharing: tuple[str, ...] = ()  # the students who have it only through a member of their group
 
     def read(self) -> Files:
         return gather(members_of(self.parts))

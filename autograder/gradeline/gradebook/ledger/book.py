@@ -37,6 +37,7 @@ class Book:
         self.roster: RosterFile | None = None
         self.unused_entries: tuple[Notice, ...] = ()
         self.last_delivered: dict[int, int] = {}  # by upload, a position in `deliveries`
+        self.downloaded: set[int] = set()  # the uploads that have come with a class
         self.ever_owners: dict[int, list[str]] = {}  # by upload
         self.on_time: dict[int, OnTime] = {}  # by upload
         self.dismissed: set[tuple[str, str, str]] = set()  # topic, subject and detail
@@ -87,6 +88,7 @@ class Book:
     def _deliver(self, delivery: Delivery) -> None:
         self.last_delivered |= dict.fromkeys(delivery.uploads, len(self.deliveries))
         self.deliveries.append(delivery)
+        self.downloaded.update(() if delivery.is_single else delivery.uploads)
         for upload in self.withdrawn.keys() & delivery.uploads:
             del self.withdrawn[upload]
 
@@ -95,6 +97,7 @@ class Book:
         self.withdrawn |= dict.fromkeys(withdrawal.uploads, withdrawal)
         standing = self.standing_deliveries().items()
         self.last_delivered = {u: position for position, d in standing for u in d.uploads}
+        self.downloaded = {u for _, d in standing if not d.is_single for u in d.uploads}
         for upload in withdrawal.uploads:
             self._place(self.placements[upload].given_to(()))
 

@@ -25,7 +25,8 @@ def change_text(change: GradeChange) -> str:
 def record_changes(store: Store, grades: Sequence[Grade]) -> None:
     """Every grade goes through here before it is written to any file."""
     book, at = store.book, now()
-    known = {student: c.after for student, c in store.latest_changes().items() if c.after}
+    latest = store.latest_changes()
+    known = {student: change.after for student, change in latest.items() if change.after}
     left = {student: state for student, state in known.items() if student not in book.work}
     old_ids = {new: old for old in left for new in book.present_ids(old)}
     changes = []
@@ -44,11 +45,15 @@ def record_changes(store: Store, grades: Sequence[Grade]) -> None:
             why += _reasons(book, grade, before, after)
             text = " ".join(why) or "This version of Gradeline works it out differently."
             changes.append(GradeChange(student, at, grade_text(before), after, text))
-        else:  # a first grade, or the same one on other grounds
+        elif not before and latest:
+            text = "They have work again." if student in latest else "A new student."
+            changes.append(GradeChange(student, at, grade_text(None), after, text))
+        else:  # one of the first run, or the same one on other grounds
             changes.append(GradeChange(student, at, "", after))
     for student, state in left.items():
         heirs = book.present_ids(student) if student in book.renames else []
-        why = [f"Now {', '.join(heirs)}." if heirs else "The roster no longer gives them any work."]
+        gone = _withdrawal(book, state) or "The roster no longer gives them any work."
+        why = [f"Now {', '.join(heirs)}." if heirs else gone]
         changes.append(GradeChange(student, at, grade_text(state), None, *why))
     if changes:
         store.add_changes(changes)
@@ -71,17 +76,39 @@ def note_as_listed(store: Store, *, any_moved: bool) -> None:
 
 
 def _has_moved(before: GradeState, after: GradeState) -> bool:
-    return (before.status, before.total) != (after.status, after.total) or any(
-        after.points.get(name, points) != points for name, points in before.points.items()
-    )
+    if (before.status, before.total, before.upload) != (after.status, after.total, after.upload):
+        return True
+    return any(after.points.get(name, points) != points for name, points in before.points.items())
+
+
+def _withdrawal(book: Book, state: GradeState) -> str:
+    if not (withdrawal := book.withdrawn.get(state.upload or 0)):
+        return ""
+    return f"{withdrawal.by} withdrew {book.deliveries[withdrawal.deliveries[0]].path}."
+
+
+def _other_attempt(book: Book, student: str, before: GradeState, upload: int) -> Iterator[str]:
+    uploads, choices = book.work[student], book.choices.get(student)
+    if withdrawn := _withdrawal(book, before):
+        yield withdrawn
+    elif before.upload and before.upload not in uploads:
+        old, new = upload_name(book, before.upload), upload_name(book, upload)
+        yield f"The roster moved them from {old} to {new}."
+        return
+    chosen = ", as staff chose" if choices and choices[-1].upload == upload else ""
+    others = ", ".join(member for member in book.owners(upload) if member != student)
+    shared = f" It is shared with {others}." if others else ""
+    yield f"Attempt {uploads.index(upload) + 1} now counts{chosen}.{shared}"
+
+
+def upload_name(book: Book, upload: int) -> str:
+    return ", ".join(book.placements[upload].download_names) or book.uploads[upload].source
 
 
 def _reasons(book: Book, grade: Grade, before: GradeState, after: GradeState) -> Iterator[str]:
     student = grade.student.id
     if before.upload != after.upload:
-        choices = book.choices.get(student)
-        chosen = ", as staff chose" if choices and choices[-1].upload == after.upload else ""
-        yield f"Attempt {book.work[student].index(grade.upload) + 1} now counts{chosen}."
+        yield from _other_attempt(book, student, before, grade.upload)
     elif before.assignment != after.assignment:
         yield "The assignment changed."
     elif (before.total is None) != (after.total is None) and before.marks == after.marks:
@@ -110,6 +137,10 @@ def _exercise_reason(grade: Grade, name: str, before: GradeState, after: GradeSt
         group = "" if mark.student == row.student else f" in the row of {mark.student}"
         given = "marked" if moved else f"given {mark.points:g}"
         cause = f"{given} by {mark.by}{group}"
+    elif after.points and name not in (*after.points, BONUS, DEDUCTION):
+        cause = "no longer in the assignment"
+    elif before.upload != after.upload:
+        cause = "the mark was for the other work"
     else:
         cause = "the mark no longer counts" if row and row.question else "the mark was dropped"
     return ", ".join(filter(None, [moved, cause]))

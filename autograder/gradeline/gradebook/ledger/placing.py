@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gradeline.gradebook.intake.download import Download
 from gradeline.gradebook.intake.entries import Entry
+from gradeline.gradebook.intake.matching import IdIndex, loosely
 from gradeline.gradebook.intake.roster import Roster
 from gradeline.gradebook.intake.students import Student, Submission
 from gradeline.gradebook.ledger.book import Book
@@ -17,14 +18,25 @@ from gradeline.gradebook.ledger.stored_form import read_time
 
 
 def place(
-    store: Store, given: Sequence[Placement], roster: Roster | None, *, roster_is_new: bool
+    store: Store,
+    given: Sequence[Placement],
+    roster: Roster | None,
+    *,
+    roster_is_new: bool,
+    is_single: bool,
 ) -> None:
     book = store.book
     enrolled = roster.by_id if roster else {}
-    present = {p.upload: _under_present_ids(book, p, enrolled) for p in given}
+    named = {student.id for placement in given for student in placement.students}
+    others = IdIndex((student, student) for student in book.work if student not in named)
+    present = {
+        p.upload: _beside_own_work(book, _under_present_ids(book, p, enrolled, others))
+        for p in given
+    }
     placements = dict(_replayed(book, roster, present)) if roster and roster_is_new else {}
     placements |= present
     placements |= dict(_earlier_attempts(book, present))
+    placements |= dict(_under_reused_names(book, present, is_single=is_single))
     changed = [p for p in placements.values() if p != book.placements.get(p.upload)]
     renames = _renames(book, changed, enrolled)
     store.add(*changed)
@@ -33,15 +45,37 @@ def place(
             _rename(store, old, successors)
 
 
-def _under_present_ids(book: Book, placement: Placement, enrolled: Collection[str]) -> Placement:
-    """A file named by an id that the roster has replaced is still that student's."""
-    if len(placement.students) != 1 or (name := placement.students[0].id) in enrolled:
+def _under_present_ids(
+    book: Book, placement: Placement, enrolled: Collection[str], others: IdIndex[str]
+) -> Placement:
+    """A file is a known student's if it has their id in another spelling, or their former id."""
+    if placement.lms or len(placement.students) != 1:
+        return placement
+    if (name := placement.students[0].id) in enrolled or name in book.work:
         return placement
     ids = book.present_ids(name)
-    if placement.lms or not all(now in enrolled and now in book.work for now in ids):
+    if not all(now in enrolled and now in book.work for now in ids):
+        ids = others.find(name)
+        if len(ids) != 1:
+            return placement
+    return placement.given_to(tuple(student_details(book, now) for now in ids))
+
+
+def _beside_own_work(book: Book, placement: Placement) -> Placement:
+    """If members have each handed in their own, one's new work reaches nobody new."""
+    if not placement.sharing:
         return placement
-    students = tuple(student_details(book, now) for now in ids)
-    return replace(placement, students=students, named=placement.named or placement.students)
+    senders = {student.id for student in placement.students} - set(placement.sharing)
+    theirs = {placement.upload, *(u for sender in senders for u in book.work.get(sender, ()))}
+    if not any(
+        upload not in theirs and member not in book.placements[upload].sharing
+        for member in placement.sharing
+        for upload in book.work.get(member, ())
+    ):
+        return placement
+    sharing = tuple(m for m in placement.sharing if not theirs.isdisjoint(book.work.get(m, ())))
+    students = tuple(s for s in placement.students if s.id in senders or s.id in sharing)
+    return placement.given_to(students, sharing)
 
 
 def _replayed(
@@ -52,15 +86,15 @@ def _replayed(
     for position in sorted(set(absent.values())):
         submissions = {u: _as_named(book, u) for u in book.deliveries[position].uploads}
         download, _ = roster.apply(Download("", list(submissions.values())))
-        owners = {origin(submission): submission.students for submission in download.submissions}
+        owned = {origin(submission): submission for submission in download.submissions}
         for upload, submission in submissions.items():
-            students, before = owners.get(origin(submission), ()), book.placements[upload]
-            # Work that this roster does not know stays where an earlier one put it.
-            if absent.get(upload) == position and any(s.id in roster.by_id for s in students):
-                named = None if students == submission.students else submission.students
-                yield upload, replace(before, students=students, named=named)
-            elif absent.get(upload) == position and len(before.students) > 1 and students:
-                yield upload, replace(before, students=students, named=None)
+            placed, before = owned.get(origin(submission)), book.placements[upload]
+            if not placed or absent.get(upload) != position:
+                continue
+            # One student's work that this roster does not know stays where an earlier one put it.
+            if len(before.students) > 1 or any(s.id in roster.by_id for s in placed.students):
+                after = before.given_to(placed.students, placed.sharing)
+                yield upload, _beside_own_work(book, after)
 
 
 def _as_named(book: Book, number: int) -> Submission:
@@ -79,25 +113,32 @@ def _as_named(book: Book, number: int) -> Submission:
 def _earlier_attempts(
     book: Book, present: Mapping[int, Placement]
 ) -> Iterator[tuple[int, Placement]]:
-    """All that came from one source belongs to the same students."""
+    """What came from one source belongs to the same students."""
     sources: dict[str, list[Placement]] = {}
     for placement in present.values():
         sources.setdefault(book.uploads[placement.upload].source, []).append(placement)
     for number, stored in book.placements.items():
         upload = book.uploads[number]
         latest = sources.get(upload.source, [])
-        if number in present or len(latest) != 1:
+        if number in present or number in book.withdrawn or len(latest) != 1:
             continue
         if stored.lms == latest[0].lms or (upload.from_format_1 and not stored.download_names):
-            named = stored.named or stored.students
-            students = latest[0].students
-            yield number, replace(stored, students=students, named=_unless_same(named, students))
+            yield number, stored.given_to(latest[0].students, latest[0].sharing)
 
 
-def _unless_same(
-    named: tuple[Student, ...], students: tuple[Student, ...]
-) -> tuple[Student, ...] | None:
-    return None if named == students else named
+def _under_reused_names(
+    book: Book, present: Collection[int], *, is_single: bool
+) -> Iterator[tuple[int, Placement]]:
+    """Several students may each send hw2.py. A roster's word on one file moves no other."""
+    sent = {book.uploads[upload].source for upload in present if is_single}
+    newest = {book.uploads[u].source: u for u in sorted(book.placements) if book.owners(u)}
+    for number, stored in book.placements.items():
+        if number in present or stored.lms or not (stored.named and stored.students):
+            continue
+        source, owners = book.uploads[number].source, set(book.owners(number))
+        is_reused = source in sent or owners.isdisjoint(book.owners(newest[source]))
+        if is_reused and loosely(source) not in map(loosely, owners):
+            yield number, stored
 
 
 def _renames(
@@ -131,8 +172,7 @@ def _rename(store: Store, old: str, successors: tuple[Student, ...]) -> None:
     for upload in list(book.work.get(old, ())):  # such as files that came by email
         placement = book.placements[upload]
         kept = [s for s in placement.students if s.id not in [old, *(n.id for n in successors)]]
-        named = placement.named or placement.students
-        store.add(replace(placement, students=(*kept, *successors), named=named))
+        store.add(placement.given_to((*kept, *successors), placement.sharing))
     for new in successors:
         carry_marks(store, old, new.id)
         store.add(*(replace(choice, student=new.id) for choice in book.choices.get(old, [])[-1:]))

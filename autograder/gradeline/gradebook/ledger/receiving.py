@@ -9,11 +9,15 @@ from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.spec import Spec
 from gradeline.gradebook.intake.answers import attempted
-from gradeline.gradebook.intake.students import Student, Submission
+from gradeline.gradebook.intake.download import as_submission
+from gradeline.gradebook.intake.roster import Roster
+from gradeline.gradebook.intake.students import Submission
+from gradeline.gradebook.ledger.attempt_times import attempt_time, is_before
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import Placement, Upload, short_digest
+from gradeline.gradebook.ledger.roster_entries import upload_timed
 from gradeline.gradebook.ledger.store import Store
-from gradeline.gradebook.ledger.stored_form import now, time_text
+from gradeline.gradebook.ledger.stored_form import now, read_time, time_text
 
 _BATCH_BYTES = 16 * 2**20  # of new files, stored in one transaction
 
@@ -22,8 +26,8 @@ _BATCH_BYTES = 16 * 2**20  # of new files, stored in one transaction
 class Received:
     """A submission whose files are in the store."""
 
-    submission: Submission  # with the students that the download names
-    students: tuple[Student, ...]  # those that the roster gives it to
+    submission: Submission
+    placement: Placement  # by the roster, and of no upload yet
     content: str
     attempted: bool
     refusal: str = ""
@@ -41,29 +45,25 @@ def store_files(
     store: Store, named: Sequence[Submission], placed: Sequence[Submission], spec: Spec
 ) -> list[Received]:
     """`placed` is `named` after the roster, which may add strays and leave others to nobody."""
-    owners = {origin(submission): submission.students for submission in placed}
+    owned = {origin(submission): submission for submission in placed}
     listed = {origin(submission) for submission in named}
-    adopted = [
-        replace(s, students=(Student(s.source, ids={"any": s.source}),))
-        for s in placed
-        if origin(s) not in listed
-    ]
+    adopted = [as_submission(s.parts[0][1]) for s in placed if origin(s) not in listed]
     known = {upload.content: upload.attempted for upload in store.book.uploads.values()}
     received: list[Received] = []
     batch: dict[str, Files] = {}
     size = 0
     for submission in (*named, *adopted):
-        students = owners.get(origin(submission), ())
+        placement = _placement(submission, owned.get(origin(submission)))
         try:
             files = submission.read()
         except Unreadable as refusal:
             content = files_digest({"": repr(refusal).encode()})
-            received.append(Received(submission, students, content, False, str(refusal)))
+            received.append(Received(submission, placement, content, False, str(refusal)))
             continue
         content = files_digest(files)
         if content not in known:
             known[content] = attempted(files, spec)
-        received.append(Received(submission, students, content, known[content]))
+        received.append(Received(submission, placement, content, known[content]))
         if content not in batch and not store.has_files(content):
             batch[content] = files
             size += sum(map(len, files.values()))
@@ -72,6 +72,13 @@ def store_files(
             size = 0
     _flush(store, batch)
     return received
+
+
+def _placement(named: Submission, placed: Submission | None) -> Placement:
+    placement = Placement(
+        0, named.students, None, named.lms, named.download_names, named.flagged_late, named.notes
+    )
+    return placement.given_to(placed.students, placed.sharing) if placed else placement.given_to(())
 
 
 def origin(submission: Submission) -> tuple[str, str | None]:
@@ -85,17 +92,23 @@ def _flush(store: Store, batch: dict[str, Files]) -> None:
             store.add_files(*batch.popitem())
 
 
-def add_uploads(store: Store, received: Sequence[Received]) -> list[Placement]:
+def add_uploads(
+    store: Store, received: Sequence[Received], roster: Roster | None
+) -> list[Placement]:
     """Adds the submissions that are new. Returns where each belongs, which is not yet stored."""
     book, seen = store.book, now()
     earlier: dict[tuple[str, str], list[Upload]] = {}
     for upload in book.uploads.values():
         earlier.setdefault((upload.source, upload.content), []).append(upload)
+    newest = {upload.source: upload.number for upload in book.uploads.values()}
     placements = []
     for item in received:
         submission = item.submission
         twins = earlier.get((submission.source, item.content), [])
-        found = next((u for u in reversed(twins) if _is_same_upload(book, u, submission)), None)
+        twins = [upload for upload in twins if _is_same_upload(book, upload, submission)]
+        found = twins[-1] if twins else None
+        if found and roster and submission.lms == "moodle":
+            found = _by_moodles_time(book, twins, roster, newest[submission.source])
         if not found:
             found = Upload(
                 len(book.uploads) + 1,
@@ -108,18 +121,23 @@ def add_uploads(store: Store, received: Sequence[Received]) -> list[Placement]:
                 item.refusal,
             )
             store.add(found)
-        placements.append(
-            Placement(
-                found.number,
-                item.students,
-                None if item.students == submission.students else submission.students,
-                submission.lms,
-                submission.download_names,
-                submission.flagged_late,
-                submission.notes,
-            )
-        )
+        placements.append(replace(item.placement, upload=found.number))
     return placements
+
+
+def _by_moodles_time(book: Book, twins: list[Upload], roster: Roster, newest: int) -> Upload | None:
+    """Moodle's times are in its worksheet. A new, later one makes the same files a new attempt."""
+    last = twins[-1]
+    for student in book.owners(last.number):
+        enrolment = roster.by_id.get(student)
+        if not (enrolment and enrolment.submitted and enrolment.is_moodles_time):
+            continue
+        if timed := upload_timed(book, student, enrolment.submitted.isoformat()):
+            return next((twin for twin in twins if twin.number == timed), last)
+        known = read_time(attempt_time(book, student, last.number))
+        is_later = is_before(known, enrolment.submitted) if known else last.number != newest
+        return None if is_later else last
+    return last
 
 
 def _is_same_upload(book: Book, upload: Upload, submission: Submission) -> bool:

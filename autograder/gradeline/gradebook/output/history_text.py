@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gradeline.core.results import add_points
 from gradeline.gradebook.ledger.attempt_times import attempt_time
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.changes import change_text, grade_text
+from gradeline.gradebook.ledger.changes import change_text, grade_text, upload_name
 from gradeline.gradebook.ledger.counting import counting_attempt, student_details
 from gradeline.gradebook.ledger.exercise_marks import former_names
 from gradeline.gradebook.ledger.facts import StoredMark
@@ -17,15 +17,24 @@ from gradeline.gradebook.ledger.stored_form import local_time
 
 def history_lines(store: Store, student: str) -> Iterator[str]:
     book = store.book
-    if student in book.work:
+    if not store.setting("finished"):
+        yield f"{student}: grading has not finished. If it stopped, run `gradeline grade` again."
+    elif student in book.work:
         grade = derive_grade(book, student, former_names(book))
         yield f"{student_details(book, student).label}: {grade_text(grade.state())}"
         yield from (f"  {question.topic}: {question.text}" for question in grade.questions)
         yield from (f"  {warning.topic}: {warning.detail}" for warning in grade.warnings)
-        yield "\nAttempts:"
-        yield from _attempts(book, student)
     else:
         yield f"{student}: no grade"
+    if student in book.work:
+        yield "\nAttempts:"
+        yield from _attempts(book, student)
+    ever = (upload for upload, owners in book.ever_owners.items() if student in owners)
+    if former := [upload for upload in ever if student not in book.owners(upload)]:
+        yield "\nNo longer theirs:"
+        for upload in former:
+            cause = "withdrawn" if upload in book.withdrawn else "the roster changed"
+            yield f"  {upload_name(book, upload)} ({cause})"
     yield "\nHistory:"
     for at, text in sorted(_events(store, student), key=lambda event: event[0]):
         yield f"  {local_time(at)}  {text}"
@@ -34,8 +43,8 @@ def history_lines(store: Store, student: str) -> Iterator[str]:
 def _attempts(book: Book, student: str) -> Iterator[str]:
     counting = counting_attempt(book, student).upload
     for position, number in enumerate(book.work[student], start=1):
-        upload, outline = book.uploads[number], book.outline(number)
-        parts = [", ".join(book.placements[number].download_names) or upload.source]
+        outline = book.outline(number)
+        parts = [upload_name(book, number)]
         if time := attempt_time(book, student, number):
             parts.append(f"handed in {time.replace('T', ' ')}")
         parts.append(outline.failure or f"{add_points(outline.tested.values()):g} from the tests")

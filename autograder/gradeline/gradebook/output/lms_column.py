@@ -13,8 +13,9 @@ from gradeline.gradebook.output.grade_column import GradeColumn
 
 REPLACED = "Replaced"
 KEPT = "Kept, because the cell holds another grade (--overwrite replaces it)"
-KEPT_WORD = "Kept, because the cell holds a word, such as EX (--replace EX replaces that one)"
-ABOVE_MAXIMUM = "Above the column's maximum, which Moodle skips and Brightspace may cap"
+KEPT_WORD = "Kept, because the cell holds a word (--replace WORD replaces it)"
+ABOVE_MAXIMUM = "Above the column's maximum (check that your LMS takes it)"
+SKIPPED_BY_MOODLE = "Above the column's maximum, so Moodle will skip it"
 WAITING = "Left alone, because there is no final grade"
 NO_ROW = "Graded, but not in the gradebook (--roster can supply ids)"
 UNSURE = "Left alone, because the id fits more than one row or student"
@@ -65,7 +66,8 @@ def fill_gradebook(
             if old and fold(old) not in _NEW_ATTEMPT:
                 filled.listed[REPLACED].append(f"{label}: {old} is now {format_number(total)}")
             if column.maximum and total > column.maximum:
-                filled.listed[ABOVE_MAXIMUM].append(f"{label}: {format_number(total)}")
+                reason = SKIPPED_BY_MOODLE if ids.worksheet else ABOVE_MAXIMUM
+                filled.listed[reason].append(f"{label}: {format_number(total)}")
     only = None
     if ids.is_canvas:  # its importer would put back every other grade as it was at the download
         headings = enumerate(ids.table.headings)

@@ -1,5 +1,6 @@
 """The two HTML pages. Each is one file that loads nothing else."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -30,7 +31,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": format_number, "grade": grade_text, "time": local_time}
-    templates.filters["link"] = _link
+    templates.filters |= {"link": _link, "with_code": _with_code}
     return templates
 
 
@@ -80,8 +81,10 @@ def report_page(summary: Summary, changes: Sequence[GradeChange]) -> str:
 def _student_row(line: StudentLine, summary: Summary) -> str:
     """A large class has tens of thousands of cells, which a template is slow to fill."""
     grade = line.grade
+    others = escape(", ".join(line.groupmates))
+    group = f' <span class="soft">with {others}</span>' if others else ""
     cells = [
-        f'<th scope="row">{_link(grade.student.label, line.folder)}</th>',
+        f'<th scope="row">{_link(grade.student.label, line.folder)}{group}</th>',
         f'<td class="number"><b>{format_number(grade.total)}</b></td>',
         f'<td class="{"none" if grade.total is None else "soft"}">{grade.status}</td>',
         *[_cell(extra or None, 0) for extra in line.extras],
@@ -94,6 +97,11 @@ def _student_row(line: StudentLine, summary: Summary) -> str:
 def _cell(points: float | None, maximum: float) -> str:
     style = "" if points is None or points >= maximum else " part" if points else " none"
     return f'<td class="number{style}">{format_number(points)}</td>'
+
+
+def _with_code(text: str) -> str:
+    """A message has its commands between backticks."""
+    return re.sub(r"`(gradeline [^`]*)`", r"<code>\1</code>", escape(text))
 
 
 def _link(label: str, folder: str) -> str:

@@ -21,6 +21,7 @@ class StudentLine:
     grade: Grade
     folder: str
     extras: list[float | None]  # one for each of the summary's extra columns
+    groupmates: list[str]  # for whom the same work counts
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,17 @@ class Summary:
         self.changes = changes  # those that no run has listed yet
         self.extra_columns = [_PENALTY] * bool(version.late)
         self.extra_columns += [_BONUS, _DEDUCTION] * any(grade.adjustments for grade in grades)
+        members = defaultdict(list)
+        for grade in grades:
+            members[grade.upload].append(grade.student.id)
         self.lines = [
-            StudentLine(grade, folders[grade.student.id], self._extras(grade)) for grade in grades
+            StudentLine(
+                grade,
+                folders[grade.student.id],
+                self._extras(grade),
+                [member for member in members[grade.upload] if member != grade.student.id],
+            )
+            for grade in grades
         ]
         self.exercises = {e.id: _exercise_summary(e, grades) for e in version.exercises}
         self.totals = [grade.total for grade in grades if grade.total is not None]
