@@ -25,6 +25,7 @@ class Model:
     """s004 hands nothing in, and shares the work of s001 while the roster says so."""
 
     def __init__(self):
+        self.downloaded = set()  # of a person and their work
         self.attempts = defaultdict(list)
         self.grouped = False
         self.maximum = 5
@@ -32,13 +33,24 @@ class Model:
         self.last_given = {}  # by person and exercise
         self.disputed = set()
 
-    def hand_in(self, person, work):
+    def hand_in(self, person, work, downloaded=False):
         if work not in self.attempts[person]:
             self.attempts[person].append(work)
+        if downloaded:
+            self.downloaded.add((person, work))
+
+    def emailed_before_a_download(self, person):
+        """The last such work counts for now, and staff are asked."""
+        person = person if person in self.attempts else "s001"
+        *earlier, last = self.attempts[person]
+        emailed = [work for work in earlier if (person, work) not in self.downloaded]
+        return emailed[-1] if emailed and (person, last) in self.downloaded else None
 
     @property
     def work(self):
-        latest = {person: attempts[-1] for person, attempts in self.attempts.items()}
+        latest = {
+            p: self.emailed_before_a_download(p) or own[-1] for p, own in self.attempts.items()
+        }
         return latest | ({"s004": latest["s001"]} if self.grouped else {})
 
     def target(self, person, exercise):
@@ -70,5 +82,6 @@ class Model:
         override = self.points(target)
         outlived = not self.given[target] and self.last_given.get(target[:2]) is not None
         waits = written is None or outlived or target in self.disputed
+        waits = waits or self.emailed_before_a_download(person)
         code = TESTED[self.work[person].body] if override is None else override
         return "pending" if waits else "graded", str(code + (written or 0))

@@ -106,7 +106,7 @@ class Week(RuleBasedStateMachine):
         self.downloaded = getattr(self, "downloaded", {}) | changed
         self.desk.hand_in({f"{person}.py": text(work) for person, work in changed.items()})
         for person, work in self.downloaded.items():
-            self.model.hand_in(person, work)
+            self.model.hand_in(person, work, downloaded=True)
         self.grade(kill, self.desk.submissions)
 
     @rule(person=people, work=works, kill=kills)
