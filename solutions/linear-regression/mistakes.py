@@ -1211,7 +1211,7 @@ def split(data, features, target, test_size, seed, **options):
     )
 
 
-def fitted(parts, model=None):
+def with_model(parts, model=None):
     X_train, X_test, y_train, y_test = parts
     return (model or LinearRegression()).fit(X_train, y_train), X_test, y_test
 
@@ -1219,57 +1219,57 @@ def fitted(parts, model=None):
 @mistake("split_and_fit", hint="Your model has seen the test rows, so they can no longer test it.")
 def fitted_on_all_rows(data, features, target, test_size, seed):
     _, X_test, _, y_test = split(data, features, target, test_size, seed)
-    return fitted([data[features], X_test, data[target], y_test])
+    return with_model([data[features], X_test, data[target], y_test])
 
 
 @mistake("split_and_fit", hint="Your model learns from the very rows that you return for testing.")
 def fitted_on_test_rows(data, features, target, test_size, seed):
     _, X_test, _, y_test = split(data, features, target, test_size, seed)
-    return fitted([X_test, X_test, y_test, y_test])
+    return with_model([X_test, X_test, y_test, y_test])
 
 
 @mistake("split_and_fit", hint="Nobody could repeat your split. Where does seed go?")
 def unseeded(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, test_size, None))
+    return with_model(split(data, features, target, test_size, None))
 
 
 @mistake("split_and_fit", hint="Your split is the same whatever the seed. Where does seed go?")
 def fixed_seed(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, test_size, 42))
+    return with_model(split(data, features, target, test_size, 42))
 
 
 @mistake("split_and_fit", hint="You hold out a fixed share. Where does test_size go?")
 def fixed_share(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, 0.2, seed))
+    return with_model(split(data, features, target, 0.2, seed))
 
 
 @mistake("split_and_fit", hint="You lose the rows that have a gap in a column that you do not use.")
 def drops_gaps(data, features, target, test_size, seed):
-    return fitted(split(data.dropna(), features, target, test_size, seed))
+    return with_model(split(data.dropna(), features, target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="The part that you return has the size of the training part.")
 def shares_exchanged(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, 1 - test_size, seed))
+    return with_model(split(data, features, target, 1 - test_size, seed))
 
 
 @mistake("split_and_fit", hint="You return all the rows. None has been set aside.")
 def nothing_held_out(data, features, target, test_size, seed):
-    return fitted([data[features], data[features], data[target], data[target]])
+    return with_model([data[features], data[features], data[target], data[target]])
 
 
 @mistake(
     "split_and_fit", hint="Your test rows are not chosen at random. What if the table is sorted?"
 )
 def not_shuffled(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, test_size, seed, shuffle=False))
+    return with_model(split(data, features, target, test_size, seed, shuffle=False))
 
 
 @mistake("split_and_fit", hint="Your draw can pick the same row twice.")
 def drawn_with_replacement(data, features, target, test_size, seed):
     test = data.sample(frac=test_size, random_state=seed, replace=True)
     train = data.drop(test.index)
-    return fitted([train[features], test[features], train[target], test[target]])
+    return with_model([train[features], test[features], train[target], test[target]])
 
 
 @mistake(
@@ -1277,43 +1277,43 @@ def drawn_with_replacement(data, features, target, test_size, seed):
 )
 def unpaired(data, features, target, test_size, seed):
     X_parts = split(data, features, target, test_size, seed)[:2]
-    return fitted(X_parts + split(data, features, target, test_size, seed + 1)[2:])
+    return with_model(X_parts + split(data, features, target, test_size, seed + 1)[2:])
 
 
 @mistake(
     "split_and_fit", hint="The target is among your features, so the model is handed the answer."
 )
 def target_among_features(data, features, target, test_size, seed):
-    return fitted(split(data, [*features, target], target, test_size, seed))
+    return with_model(split(data, [*features, target], target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="You choose columns of your own. Use the list that is passed in.")
 def other_columns(data, features, target, test_size, seed):
     columns = list(data.select_dtypes("number").dropna(axis=1).columns.drop(target))
-    return fitted(split(data, columns, target, test_size, seed))
+    return with_model(split(data, columns, target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="Your model's line is forced through zero.", id="no_intercept")
 def through_origin(data, features, target, test_size, seed):
     model = LinearRegression(fit_intercept=False)
-    return fitted(split(data, features, target, test_size, seed), model)
+    return with_model(split(data, features, target, test_size, seed), model)
 
 
 @mistake("split_and_fit", hint="X_test comes back rescaled. Return the rows as they are in data.")
 def scaled_rows(data, features, target, test_size, seed):
     scaled = data.copy()
     scaled[features] = StandardScaler().fit_transform(data[features])
-    return fitted(split(scaled, features, target, test_size, seed))
+    return with_model(split(scaled, features, target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="Your model is not plain least squares on the training rows.")
 def other_model(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, test_size, seed), Ridge(alpha=100))
+    return with_model(split(data, features, target, test_size, seed), Ridge(alpha=100))
 
 
 @mistake("split_and_fit", hint="Your three values are in the wrong order.", id="wrong_order")
 def model_last(data, features, target, test_size, seed):
-    model, X_test, y_test = fitted(split(data, features, target, test_size, seed))
+    model, X_test, y_test = with_model(split(data, features, target, test_size, seed))
     return X_test, y_test, model
 
 
@@ -1324,7 +1324,7 @@ def model_last(data, features, target, test_size, seed):
 )
 def unpacked_wrongly(data, features, target, test_size, seed):
     X_train, y_train, X_test, y_test = split(data, features, target, test_size, seed)
-    return fitted([X_train, X_test, y_train, y_test])
+    return with_model([X_train, X_test, y_train, y_test])
 
 
 @mistake(
@@ -1333,7 +1333,7 @@ def unpacked_wrongly(data, features, target, test_size, seed):
     error=r"Expected (a )?2(D|-dimensional)",
 )
 def flat_feature(data, features, target, test_size, seed):
-    return fitted(split(data, features[0], target, test_size, seed))
+    return with_model(split(data, features[0], target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="Your model has not learned anything yet.", error=r"NotFittedError")
@@ -1348,7 +1348,7 @@ def never_fitted(data, features, target, test_size, seed):
     error=r"^KeyError.*(sale_price|living_area|'features'|'target')",
 )
 def typed_in_columns(data, features, target, test_size, seed):
-    return fitted(split(data, features, "sale_price", test_size, seed))
+    return with_model(split(data, features, "sale_price", test_size, seed))
 
 
 @mistake(
@@ -1357,18 +1357,18 @@ def typed_in_columns(data, features, target, test_size, seed):
     error=r"missing 1 required positional argument: 'y'|has no attribute '_validate_params'",
 )
 def class_for_model(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, test_size, seed), LinearRegression)
+    return with_model(split(data, features, target, test_size, seed), LinearRegression)
 
 
 @mistake("split_and_fit", id="other_columns", error=r"convert string to float: ")
 def all_other_columns(data, features, target, test_size, seed):
-    return fitted(split(data, list(data.columns.drop(target)), target, test_size, seed))
+    return with_model(split(data, list(data.columns.drop(target)), target, test_size, seed))
 
 
 @mistake("split_and_fit", hint="Your model learned from rescaled rows, but X_test is not rescaled.")
 def fitted_on_scaled_rows(data, features, target, test_size, seed):
     X_train, *others = split(data, features, target, test_size, seed)
-    return fitted([StandardScaler().fit_transform(X_train), *others])
+    return with_model([StandardScaler().fit_transform(X_train), *others])
 
 
 MODEL = LinearRegression()
@@ -1376,19 +1376,19 @@ MODEL = LinearRegression()
 
 @mistake("split_and_fit", hint="Each call refits the same model, which spoils the earlier result.")
 def shared_model(data, features, target, test_size, seed):
-    return fitted(split(data, features, target, test_size, seed), MODEL)
+    return with_model(split(data, features, target, test_size, seed), MODEL)
 
 
 @mistake("split_and_fit", id="changes_arguments")
 def pops_target(data, features, target, test_size, seed):
     y = data.pop(target)
-    return fitted(train_test_split(data[features], y, test_size=test_size, random_state=seed))
+    return with_model(train_test_split(data[features], y, test_size=test_size, random_state=seed))
 
 
 # evaluate
 
 
-def scores(y_true, y_pred):
+def three_metrics(y_true, y_pred):
     y_true, y_pred = np.asarray(y_true), np.asarray(y_pred)
     return {
         "mae": solution.mae(y_true, y_pred),
@@ -1399,14 +1399,14 @@ def scores(y_true, y_pred):
 
 @mistake("evaluate", hint="Your model always scores perfectly. Are two different things compared?")
 def against_itself(model, X_test, y_test):
-    return scores(model.predict(X_test), model.predict(X_test))
+    return three_metrics(model.predict(X_test), model.predict(X_test))
 
 
 @mistake(
     "evaluate", hint="You fit again, to the test rows. The model is already fitted: only use it."
 )
 def refits(model, X_test, y_test):
-    return scores(y_test, LinearRegression().fit(X_test, y_test).predict(X_test))
+    return three_metrics(y_test, LinearRegression().fit(X_test, y_test).predict(X_test))
 
 
 @mistake(
@@ -1415,67 +1415,71 @@ def refits(model, X_test, y_test):
     id="changes_arguments",
 )
 def refits_in_place(model, X_test, y_test):
-    return scores(y_test, model.fit(X_test, y_test).predict(X_test))
+    return three_metrics(y_test, model.fit(X_test, y_test).predict(X_test))
 
 
 @mistake("evaluate", hint="You score the features themselves. Where do predictions come from?")
 def scores_features(model, X_test, y_test):
-    return scores(y_test, X_test.iloc[:, 0])
+    return three_metrics(y_test, X_test.iloc[:, 0])
 
 
 @mistake("evaluate", id="scores_features")
 def scores_feature_table(model, X_test, y_test):
-    return scores(y_test, X_test)
+    return three_metrics(y_test, X_test)
 
 
 @mistake("evaluate", hint="Two of your metrics are under each other's keys.")
 def crossed_keys(model, X_test, y_test):
-    right = scores(y_test, model.predict(X_test))
+    right = three_metrics(y_test, model.predict(X_test))
     return right | {"mse": right["rmse"], "rmse": right["mse"]}
 
 
 @mistake("evaluate", id="crossed_keys")
 def crossed_mae_and_mse(model, X_test, y_test):
-    right = scores(y_test, model.predict(X_test))
+    right = three_metrics(y_test, model.predict(X_test))
     return right | {"mse": right["mae"], "mae": right["mse"]}
 
 
 @mistake("evaluate", hint="Your rmse is the same number as your mse.", id="no_root")
 def rmse_is_mse(model, X_test, y_test):
-    right = scores(y_test, model.predict(X_test))
+    right = three_metrics(y_test, model.predict(X_test))
     return right | {"rmse": right["mse"]}
 
 
 @mistake("evaluate", hint="Your rmse is the root of the wrong metric.", id="root_of_mae")
 def rmse_from_mae(model, X_test, y_test):
-    right = scores(y_test, model.predict(X_test))
+    right = three_metrics(y_test, model.predict(X_test))
     return right | {"rmse": right["mae"] ** 0.5}
 
 
 @mistake("evaluate", hint="One of the three metrics is missing.")
 def missing_metric(model, X_test, y_test):
-    right = scores(y_test, model.predict(X_test))
+    right = three_metrics(y_test, model.predict(X_test))
     return {"mae": right["mae"], "mse": right["mse"]}
 
 
 @mistake("evaluate", hint="Keys are case-sensitive. Spell them as the statement does.")
 def capital_keys(model, X_test, y_test):
-    return {key.upper(): value for key, value in scores(y_test, model.predict(X_test)).items()}
+    return {
+        key.upper(): value for key, value in three_metrics(y_test, model.predict(X_test)).items()
+    }
 
 
 @mistake("evaluate", hint="You return the values without their names. Which container has keys?")
 def not_a_dict(model, X_test, y_test):
-    return tuple(scores(y_test, model.predict(X_test)).values())
+    return tuple(three_metrics(y_test, model.predict(X_test)).values())
 
 
 @mistake("evaluate", hint=EVERY_PAIR, id="every_pair")
 def scores_every_pair(model, X_test, y_test):
-    return scores(y_test.to_numpy()[:, None], model.predict(X_test))
+    return three_metrics(y_test.to_numpy()[:, None], model.predict(X_test))
 
 
 @mistake("evaluate", id="rounded")
 def rounded_scores(model, X_test, y_test):
-    return {key: round(value, 2) for key, value in scores(y_test, model.predict(X_test)).items()}
+    return {
+        key: round(value, 2) for key, value in three_metrics(y_test, model.predict(X_test)).items()
+    }
 
 
 @mistake("evaluate", hint="Rows are paired by their labels, which the shuffle has mixed up.")
@@ -1490,10 +1494,10 @@ def paired_by_label(model, X_test, y_test):
 
 @mistake("evaluate", id="paired_by_label", error=r"^KeyError: \d")
 def looks_up_by_label(model, X_test, y_test):
-    return scores([y_test[row] for row in range(len(y_test))], model.predict(X_test))
+    return three_metrics([y_test[row] for row in range(len(y_test))], model.predict(X_test))
 
 
 @mistake("evaluate", id="old_library")
 def removed_option(model, X_test, y_test):
     rmse = metrics.mean_squared_error(y_test, model.predict(X_test), squared=False)
-    return scores(y_test, model.predict(X_test)) | {"rmse": rmse}
+    return three_metrics(y_test, model.predict(X_test)) | {"rmse": rmse}

@@ -5,5 +5,6 @@ import os
 
 def prepare_process() -> None:
     """Call before NumPy is imported. As in grading, there is one thread and no window."""
-    threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-    os.environ.update(dict.fromkeys(threads, "1"), MPLBACKEND="Agg")
+    from gradeline.core.environment import ONE_THREAD_NO_WINDOW  # a kernel never loads this
+
+    os.environ.update(ONE_THREAD_NO_WINDOW)

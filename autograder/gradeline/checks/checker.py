@@ -4,7 +4,6 @@ import json
 import signal
 import sys
 from pathlib import Path
-from typing import Any
 
 from gradeline.checks import report
 from gradeline.checks.local import Handout
@@ -21,9 +20,12 @@ def serve() -> None:
     handout = Handout(Path.cwd())
     replies, sys.stdout = sys.stdout, sys.stderr
     for line in sys.stdin:
-        operation, *arguments = json.loads(line)
-        check: Any = {"cells": check_cells, "saved": check_saved}[operation]
-        print(json.dumps(check(handout, *arguments)), file=replies, flush=True)
+        match json.loads(line):
+            case {"exercise": str(name), "cells": list(cells)}:
+                answer = check_cells(handout, name, cells)
+            case {"notebook": str(notebook)}:
+                answer = check_saved(handout, notebook)
+        print(json.dumps(answer), file=replies, flush=True)
 
 
 def check_cells(handout: Handout, name: str, cells: list[str]) -> Reply:

@@ -30,7 +30,7 @@ class NotYet(Exception):
 
 def check(name: str, env: dict[str, Any]) -> None:
     if cells := _cells_run(env):
-        passed, text = _ask("cells", name, cells)
+        passed, text = _ask({"exercise": name, "cells": cells})
     else:
         engine = compiled_engine(_FOLDER)
         sys.path.insert(0, engine)
@@ -62,7 +62,7 @@ def _server() -> "subprocess.Popen[bytes]":
     return server
 
 
-def _ask(*request: Any) -> tuple[bool, str]:
+def _ask(request: dict[str, Any]) -> tuple[bool, str]:
     server = _server()
     assert server.stdin
     assert server.stdout
@@ -93,7 +93,7 @@ def with_guided_export(grader: Any) -> Any:
             print(f"No zip can be made here. {_HAND_IN_NOTEBOOK}")
             return
         otter_export(notebook, *args, **{"pdf": False} | options)
-        passed, text = _ask("saved", notebook)
+        passed, text = _ask({"notebook": str(notebook)})
         print(f"The zip holds {notebook}, as last saved. {text}")
         if not passed:
             print("If you have done more than this, save the notebook and run this cell again.")

@@ -77,8 +77,8 @@ class ClusterGrader:
 
         try:
             reply = self._submit(files, None)
-            if isinstance(reply, str):
-                reply = self._submit(files, self._course, workers=reply, allow_other_workers=True)
+            if isinstance(reply, node.LacksCourse):
+                reply = self._submit(files, self._course, reply.address)
         except UserError:
             raise
         except KilledWorker:
@@ -90,8 +90,16 @@ class ClusterGrader:
         assert isinstance(reply, Result)
         return reply
 
-    def _submit(self, files: Files, course: node.Course | None, **placement: Any) -> Any:
-        task = self._client.submit(node.grade, self._run, files, course, pure=False, **placement)
+    def _submit(self, files: Files, course: node.Course | None, worker: str | None = None) -> Any:
+        task = self._client.submit(
+            node.grade,
+            self._run,
+            files,
+            course,
+            pure=False,
+            workers=worker,
+            allow_other_workers=bool(worker),
+        )
         had_workers = time.monotonic()
         while True:
             with suppress(TimeoutError, asyncio.TimeoutError):

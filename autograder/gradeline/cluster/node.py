@@ -32,6 +32,13 @@ class Course:
     patience: float  # seconds without work, after which the instructor is taken to be gone
 
 
+@dataclass(frozen=True)
+class LacksCourse:
+    """The reply of a worker that has just joined."""
+
+    address: str
+
+
 def versions(libraries: Iterable[str]) -> dict[str, str]:
     found = {"Python": platform.python_version(), "Gradeline's source": engine_version()}
     for library in libraries:
@@ -111,8 +118,7 @@ async def stop(run: str) -> None:
     await asyncio.to_thread(_close, run)
 
 
-def grade(run: str, files: Files, course: Course | None) -> Result | str:
-    """A worker that lacks the course, such as one that has just joined, returns its address."""
+def grade(run: str, files: Files, course: Course | None) -> Result | LacksCourse:
     from distributed.worker import get_worker
 
     worker = get_worker()
@@ -120,7 +126,7 @@ def grade(run: str, files: Files, course: Course | None) -> Result | str:
         if course:
             _open(run, course, worker)
         if not (station := _stations.get(run)):
-            return str(worker.address)
+            return LacksCourse(worker.address)
         station.in_progress += 1
     try:
         return station.grader.grade(files)

@@ -6,14 +6,12 @@ import functools
 import inspect
 import json
 import math
-import random
 import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from gradeline.checks.local import RECORDING_FORMAT
 from gradeline.checks.plain import NotPlain, to_json
@@ -44,9 +42,7 @@ _RELAYED_CALLS = 200  # kept from one test of one answer
 
 def record(assignment: Assignment) -> dict[str, Any]:
     """Runs the course's own code in this process. No hidden test is collected, nor a seed used."""
-    # As in a worker, an unseeded generator follows the seed of the call.
-    seeded = mock.patch("numpy.random.bit_generator.randbits", random.getrandbits)
-    with tempfile.TemporaryDirectory() as scratch, seeded:
+    with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "data")
         data.mkdir()
         for name, path in assignment.data.items():

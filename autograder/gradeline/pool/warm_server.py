@@ -12,22 +12,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gradeline import server
+from gradeline.core.environment import ONE_THREAD_NO_WINDOW
 from gradeline.core.errors import UserError
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.guards import Guards, GuardsUnavailable, Site
 
-_ONE_THREAD = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 _ENVIRONMENT = {
-    **dict.fromkeys(_ONE_THREAD, "1"),
+    **ONE_THREAD_NO_WINDOW,
     "JOBLIB_MULTIPROCESSING": "0",
     "LOKY_MAX_CPU_COUNT": "1",
     "MALLOC_ARENA_MAX": "1",
-    "MPLBACKEND": "Agg",
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     "PATH": os.defpath,
     "PYTHONHASHSEED": "0",

@@ -13,9 +13,10 @@ import pathlib
 import re
 import stat
 import sys
+import traceback
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -125,26 +126,38 @@ class _Redirected:
             if not args and "file" in kwargs:
                 args = (kwargs.pop("file"),)
             mode = (args[1:] or [kwargs.get("mode", "r")])[0] if self.takes_mode else "r"
-            found = _meant_by(args[0], self.is_listing) if args and "r" in mode else None
+            found = (
+                _meant_by(args[0], self.takes_mode, self.is_listing)
+                if args and "r" in mode
+                else None
+            )
             if found is None:
                 raise
         return self.__wrapped__(found, *args[1:], **kwargs)
 
 
-def _meant_by(missing: object, is_listing: bool) -> str | None:
+def _meant_by(missing: object, is_opening: bool, is_listing: bool) -> str | None:
     if not isinstance(missing, str | os.PathLike):
         return None
     path = os.fsdecode(missing)
     parts = _parts(path)
     if not parts or not _is_handed_over(parts[-1]):
         return None
-    # A missing folder inside ours may be one that the code is about to make.
+    # Anything missing inside our folder may be something that the code is about to make.
     is_far = _ON_A_DRIVE.match(path) or not Path(os.path.abspath(path)).is_relative_to(_given.home)
-    for place in filter(None, [_in_any_case(parts), *_given.named_like(parts)]):
+    is_read = is_opening or is_listing or _numpy_asks()
+    by_name = _given.named_like(parts) if is_read or is_far else []
+    for place in filter(None, [_in_any_case(parts), *by_name]):
         with contextlib.suppress(OSError):  # the code may have deleted it
             if not stat.S_ISDIR(_real_stat(place).st_mode) or is_listing or is_far:
                 return place
     return None
+
+
+def _numpy_asks() -> bool:
+    """Its readers look for a file before they open it."""
+    frames = islice(traceback.walk_stack(sys._getframe()), 10)
+    return any(frame.f_globals is vars(numpy.lib._datasource) for frame, _ in frames)
 
 
 def _parts(path: str) -> list[str]:

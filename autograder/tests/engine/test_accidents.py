@@ -109,6 +109,13 @@ DEPENDENCIES = {
         'import pandas as pd\nrows = len(pd.read_csv("C:/Users/s001/houses.csv"))',
         MSE.format("rows"),
     ],
+    "from its own copy of the data, made once": [
+        "import os, shutil\nshutil.copy('data/houses.csv', 'houses.csv')",
+        "if not os.path.exists('clean/houses.csv'):\n"
+        "    os.mkdir('clean')\n    open('clean/houses.csv', 'w').write('2')",
+        "P = int(open('clean/houses.csv').read()) * ('houses.csv' in os.listdir())",
+        MSE.format("P"),
+    ],
     "after an endless loop on it": ["P = [2]", "while True:\n    P.sort()", MSE.format("P[0]")],
     "after a crash on it": ["import os\nP = [2]", "os._exit(P[0])", MSE.format("P[0]")],
     "after a hog on it": ["P = [2]", "while True:\n    P += P", MSE.format("P[0]")],

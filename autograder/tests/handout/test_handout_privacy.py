@@ -1,6 +1,7 @@
 """What the committed handouts, and a fresh one, must not hold."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -44,11 +45,16 @@ def leaks(source, files):
     private = [p for p in source.glob("*.py") if p.name not in (*PUBLIC_SUITE, "solution.py")]
     secrets = [own for own in definitions(read(private)) if not own <= public]
     assert secrets
-    held = {name: lines_of(text) for name, text in texts(files) if not name.endswith(".csv")}
+    decorated = {
+        line for text in read(private) for line in re.findall(r"(?m)^[)@].*\n(def \w+\(.*)", text)
+    }
+    decorated -= {line.strip() for line in assignment.spec.template.split("\n")} | public
+    data = {path.read_bytes().decode(errors="replace") for path in assignment.data.values()}
+    held = {name: lines_of(text) for name, text in texts(files) if text not in data}
     return [
         name
         for name, lines in held.items()
-        if lines & answers or any(secret <= lines for secret in secrets)
+        if lines & (answers | decorated) or any(secret <= lines for secret in secrets)
     ]
 
 
@@ -63,10 +69,10 @@ def test_a_fresh_handout_holds_nothing_private(first_assignment, built_handout):
 
 @pytest.mark.parametrize("secret", ["solution.py", "test_hidden.py", "mistakes.py", "variants.py"])
 def test_a_leak_is_found_under_any_name_in_any_zip(first_assignment, secret):
-    files = {"notes": (first_assignment.folder / secret).read_bytes()}
+    files = {"notes.csv": (first_assignment.folder / secret).read_bytes()}
     for name in ("inner.bin", "outer.zip"):
         files = {name: reproducible_zip(files, compress=True)}
-    assert leaks(first_assignment.folder, files) == ["outer.zip/inner.bin/notes"]
+    assert leaks(first_assignment.folder, files) == ["outer.zip/inner.bin/notes.csv"]
 
 
 def test_the_code_that_only_staff_run_is_not_handed_out(built_handout):

@@ -232,3 +232,17 @@ def test_feedback_has_the_digits_that_differ(actual, expected, rtol, text):
 )
 def test_values_are_described(value, shown, kind):
     assert (show(value), kind_of(value)) == (shown, kind)
+
+
+@pytest.mark.parametrize("as_result", [lambda means: means, lambda means: means.to_frame()])
+def test_rows_that_were_sorted_by_value_must_be_sorted_but_ties_are_free(as_result):
+    means = pd.Series([2, 5, 1, 2], pd.Index(list("abcd"), name="town"))
+    expected = as_result(means[list("badc")])
+    assert is_close(as_result(means[list("bdac")]), expected)
+    assert not is_close(as_result(means), expected)
+    assert not is_close(expected.iloc[::-1], expected)
+    assert is_close(as_result(means), expected, ordered=False)
+
+
+def test_large_whole_numbers_are_different_labels_also_as_floats():
+    assert not is_close({1_700_000_000.0: 1}, {1_700_000_001.0: 1})

@@ -49,7 +49,7 @@ def is_close(
     *,
     rtol: float = RTOL,
     scale: float | None = None,
-    ordered: bool = False,
+    ordered: bool | None = None,
 ) -> bool:
     return _Comparison(Tolerance(rtol, scale), ordered).holds(actual, expected)
 
@@ -61,13 +61,14 @@ def assert_close(
     *,
     rtol: float = RTOL,
     scale: float | None = None,
-    ordered: bool = False,
+    ordered: bool | None = None,
 ) -> None:
     """The type of `expected` says what is wanted. Containers and row numbers do not count.
 
     A number may be off by `rtol` times the sum of its own size and `scale`. For an array,
     `scale` defaults to a tenth of its largest value. Give one where zero is expected.
-    Labelled rows and the keys of a dict may come in any order, unless `ordered` is set.
+    Labelled rows and the keys of a dict may come in any order, unless `ordered` is true. Left at
+    None, it asks for the order of rows that have plainly been sorted by their values.
     """
     _Comparison(Tolerance(rtol, scale), ordered).check(actual, expected, what)
 
@@ -75,7 +76,7 @@ def assert_close(
 @dataclass(frozen=True)
 class _Comparison:
     tolerance: Tolerance
-    ordered: bool = False
+    ordered: bool | None = None
 
     def holds(self, actual: Any, expected: Any) -> bool:
         try:
@@ -114,7 +115,9 @@ class _Comparison:
         except Failure as failure:
             raise Failure(f"{what} has a wrong part.", str(failure), failure.mistake) from None
 
-    def match(self, actual: Any, expected: Any, noun: str, what: str, ordered: bool) -> list[int]:
+    def match(
+        self, actual: Any, expected: Any, noun: str, what: str, ordered: bool | None
+    ) -> list[int]:
         """The position in `actual` of each expected label."""
         order = _same_labels(list(actual), list(expected)) if len(actual) == len(expected) else None
         if order is None:
@@ -139,7 +142,12 @@ class _Comparison:
         is_bare = not values.has_labels(actual) and mine.equals(pd.RangeIndex(len(mine)))
         if is_bare and (len(mine) != len(theirs) or not _same_labels(list(mine), list(theirs))):
             return None  # no more labels than a list has
-        return self.match(mine, theirs, "row labels", what, self.ordered)
+        order = self.match(mine, theirs, "row labels", what, self.ordered)
+        key = values.sort_key(expected) if self.ordered is None else None
+        # Ties may come in any order, so this looks at the keys that the student's order gives.
+        if key is not None and not np.array_equal(key[np.argsort(order)], key):
+            _differ(mine, theirs, f"{what} has its row labels in the wrong order")
+        return order
 
     def row_numbers(self, actual: Any, expected: Any, what: str) -> None:
         """Whole numbers can be labels after all, such as years, so they must not contradict.

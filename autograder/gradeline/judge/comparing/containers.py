@@ -7,7 +7,6 @@ as an `Index` in place of an array, or as a `np.int64` in place of an `int`.
 import collections
 import contextlib
 import math
-import sys
 from collections.abc import KeysView, ValuesView
 from decimal import Decimal
 from fractions import Fraction
@@ -16,7 +15,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_MOST_CELLS = 10_000_000
+from gradeline.judge.comparing.values import MAX_DENSE
+from gradeline.protocol.wire.scipy_kinds import is_sparse
 
 
 def in_plain_containers(value: Any) -> Any:
@@ -40,6 +40,5 @@ def in_plain_containers(value: Any) -> Any:
         if all(new is old for new, old in zip(plain, items, strict=True)):
             return value
         return dict(zip(value, plain, strict=True)) if type(value) is dict else type(value)(plain)
-    sparse = sys.modules.get("scipy.sparse")
-    is_small_sparse = sparse and sparse.issparse(value) and math.prod(value.shape) <= _MOST_CELLS
+    is_small_sparse = is_sparse(value) and math.prod(value.shape) <= MAX_DENSE
     return value.toarray() if is_small_sparse else value

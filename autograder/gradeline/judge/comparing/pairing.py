@@ -51,7 +51,8 @@ def _may_round(actual: Any, expected: Any) -> bool:
     if isinstance(actual, tuple) and isinstance(expected, tuple):
         return all(map(_may_round, actual, expected))
     pair = canonical(actual), canonical(expected)
-    return not all(isinstance(number, int) for number in pair) or bool(pair[0] == pair[1])
+    are_whole = all(isinstance(n, int) or (isinstance(n, float) and n.is_integer()) for n in pair)
+    return not are_whole or bool(pair[0] == pair[1])
 
 
 def _rank(item: Any) -> list[tuple[str, float]]:

@@ -60,8 +60,28 @@ def has_labels(table: Any) -> bool:
     index = table.index
     if index.dtype.kind not in "iu" or index.name is not None:
         return bool(len(index))
-    is_counts = table.ndim == 1 and isinstance(table.name, str) and table.name in _COUNTS
-    return bool(is_counts and table.dtype.kind in "iuf" and table.is_monotonic_decreasing)
+    return _is_counts(table)
+
+
+def _is_counts(table: Any) -> bool:
+    is_named = table.ndim == 1 and isinstance(table.name, str) and table.name in _COUNTS
+    return bool(is_named and table.dtype.kind in "iuf" and table.is_monotonic_decreasing)
+
+
+def sort_key(table: Any) -> NDArray[Any] | None:
+    """The numbers by which labelled rows have been sorted, where that can hardly be chance.
+
+    `groupby` leaves rows in the order of their labels, and `value_counts` sorts unasked.
+    """
+    fewest = 3 if any(name is not None for name in table.index.names) else 5
+    if len(table) < fewest or table.index.is_monotonic_increasing or _is_counts(table):
+        return None
+    columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
+    for column in (column for column in columns if column.dtype.kind in "iuf"):
+        is_rising, is_falling = column.is_monotonic_increasing, column.is_monotonic_decreasing
+        if is_rising != is_falling:
+            return np.asarray(column)
+    return None
 
 
 def same_times(one: Any, other: Any) -> bool:

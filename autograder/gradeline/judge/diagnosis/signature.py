@@ -39,8 +39,13 @@ Signature = tuple[Output, ...]
 
 
 def close(actual: Floats, expected: Floats) -> bool:
-    floor = 1e-9 * np.abs(expected[np.isfinite(expected)]).max(initial=0)
-    return bool(np.allclose(actual, expected, rtol=1e-5, atol=floor, equal_nan=True))
+    """As `np.allclose`, which is several times slower on the few numbers that are usual here."""
+    sizes = np.abs(expected)
+    is_finite = sizes < np.inf
+    with np.errstate(invalid="ignore", over="ignore"):
+        allowed = 1e-5 * sizes + 1e-9 * sizes[is_finite].max(initial=0)
+        is_near = (np.abs(actual - expected) <= allowed) & is_finite
+    return bool((is_near | (actual == expected) | (np.isnan(actual) & np.isnan(expected))).all())
 
 
 def signature(events: Iterable[Event]) -> Signature:
