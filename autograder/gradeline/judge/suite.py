@@ -187,7 +187,9 @@ def with_collected(suite: Suite, body: Callable[[], T]) -> T:
     arguments += ["--assert=plain", "-c", os.devnull]
     arguments += [f"--rootdir={suite.folder}", f"--confcutdir={suite.folder}"]
     with _isolated(suite.folder):
-        pytest.main([*arguments, *map(str, files)], plugins=[suite, driver])
+        # By name, from their folder: pytest would take a [ in a path for a test's parameter.
+        os.chdir(suite.folder)
+        pytest.main([*arguments, *(file.name for file in files)], plugins=[suite, driver])
     if driver.error or not driver.results:
         raise driver.error or UserError(f"{suite.folder}: pytest cannot load conftest.py.")
     return driver.results[0]
@@ -199,6 +201,11 @@ class _Driver(Generic[T]):
         self.body = body
         self.results: list[T] = []
         self.error: BaseException | None = None
+        self.home = os.getcwd()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        os.chdir(self.home)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
@@ -223,6 +230,7 @@ class _Driver(Generic[T]):
 def _isolated(folder: Path) -> Iterator[None]:
     """Leaves this process as it was, so that another suite with the same file names can follow."""
     environment, path, bytecode = dict(os.environ), list(sys.path), sys.dont_write_bytecode
+    home = os.getcwd()
     names = {file.stem for file in folder.glob("*.py")} - {"solution"}
     hidden = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
@@ -233,6 +241,7 @@ def _isolated(folder: Path) -> Iterator[None]:
             warnings.simplefilter("ignore")
             yield
     finally:
+        os.chdir(home)
         os.environ.clear()
         os.environ.update(environment)
         sys.path[:], sys.dont_write_bytecode = path, bytecode

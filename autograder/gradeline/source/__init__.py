@@ -1,1 +1,1 @@
-"""Judge and worker. Reads and analyses student code, and never runs it."""
+"""Any process. Reads and analyses student code, and never runs it."""

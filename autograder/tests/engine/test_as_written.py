@@ -70,7 +70,7 @@ class TestOneFileAtATime:
     @staticmethod
     def grade(tmp_path_factory):
         tests = TESTS + same_as_reference(rows="", slope="", scale="(2)", scale_twice="(2)")
-        course = tmp_path_factory.mktemp("course")
+        course = tmp_path_factory.mktemp("course") / "[STAT 101] année"
         with grading(write_assignment(course, KINDS, SOLUTION, tests)) as grade:
             yield grade
 
