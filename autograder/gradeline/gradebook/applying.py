@@ -39,7 +39,7 @@ def apply_withdrawal(folder: Path, download: str, marker: str | None) -> None:
         withdrawal = withdraw(store, download, by=marks.marker)
         delivery = store.book.deliveries[withdrawal.deliveries[0]]
         say(f"Withdrew {counted(len(withdrawal.uploads), 'submission')} of {delivery.path}.")
-        if kept := len(delivery.uploads) - len(withdrawal.uploads):
+        if kept := len(delivery.all_uploads - set(withdrawal.uploads)):
             say(f"Kept {kept:,} that also came in another download.")
 
 

@@ -23,7 +23,7 @@ from gradeline.gradebook.ledger.grades import TO_MARK, marked_result
 from gradeline.gradebook.ledger.marks_merge import MarksFile
 from gradeline.gradebook.ledger.opening import open_to_grade
 from gradeline.gradebook.ledger.placing import place
-from gradeline.gradebook.ledger.receiving import add_uploads, store_files
+from gradeline.gradebook.ledger.receiving import add_uploads, pair_with_latest, store_files
 from gradeline.gradebook.ledger.roster_entries import add_roster_entries
 from gradeline.gradebook.ledger.run import Run, assignment_version, claim
 from gradeline.gradebook.ledger.store import Store
@@ -132,16 +132,22 @@ def _receive(store: Store, request: GradingRequest, marks: MarksFile) -> set[int
             store.add(version)
         if roster_is_new := roster_file != book.roster:
             store.add(*filter(None, [roster_file]))
-        seen, is_single = set(book.last_delivered), bool(download and download.layout == SINGLE)
+        seen = set(book.last_delivered)
         placements = add_uploads(store, received, roster)
-        place(store, placements, roster, roster_is_new=roster_is_new, is_single=is_single)
-        given = {placement.upload for placement in placements if placement.students}
+        delivery = None
         if download:
-            uploads = tuple(placement.upload for placement in placements)
-            _add_delivery(store, Delivery(_name(request.path), uploads, tuple(notices), is_single))
+            earlier = pair_with_latest(received, placements)
+            passed_over = {upload for upload, _ in earlier}
+            uploads = tuple(p.upload for p in placements if p.upload not in passed_over)
+            is_single = download.layout == SINGLE
+            delivery = Delivery(_name(request.path), uploads, tuple(notices), is_single, earlier)
+        place(store, placements, delivery, roster, roster_is_new=roster_is_new)
+        if delivery:
+            _add_delivery(store, delivery)
+            given = {upload for upload in delivery.all_uploads if book.owners(upload)}
         else:
             given = {counting_attempt(book, student).upload for student in book.work}
-        at_hand = given if download or request.move_times else set()
+        at_hand = set(delivery.uploads if delivery else given if request.move_times else ())
         new = {upload for upload in at_hand - seen if not book.uploads[upload].from_format_1}
         add_roster_entries(store, roster, at_hand, new, move_times=request.move_times)
         unused = roster.unused(set(book.work)) if roster else []

@@ -3,7 +3,7 @@
 import sqlite3
 
 import pytest
-from gradebook_desk import LATE, RIGHT, SQUARED, WRITTEN, answer, run
+from gradebook_desk import LATE, RIGHT, SQUARED, WRITTEN, answer, run, write_files
 
 from gradeline.core.results import Result
 from gradeline.gradebook.ledger.opening import open_store
@@ -173,14 +173,21 @@ def test_work_marked_by_hand_pays_no_penalty_on_its_written_answer(desk):
     assert "The late penalty is 1 points" in desk.feedback("s001")
 
 
-def test_an_earlier_attempt_of_one_download_can_be_graded_and_chosen(desk):
+def test_an_earlier_attempt_of_one_download_can_be_chosen(desk):
     desk.hand_in({blackboard(8): RIGHT, blackboard(9): SQUARED, blackboard(8, "s002"): RIGHT})
-    desk.grade()
-    desk.email(blackboard(8), RIGHT)
+    assert "Work that does not count" not in desk.grade()
     assert desk.totals["s001"] == PART
-    desk.command("choose", "s001", "2")
+    assert "s001: 4 to 10" in desk.command("choose", "s001", "1")
     desk.grade()
     assert desk.totals["s001"] == FULL
+
+    roster = write_files(desk.root, {"r.csv": "student,username\nx001,s001\n"}) / "r.csv"
+    run("grade", desk.assignment, "--out", desk.out, "--roster", roster)
+    assert desk.totals == {"s002": FULL, "x001": FULL}
+    desk.command("withdraw", "1")
+    assert desk.totals == {}
+    desk.grade()
+    assert desk.totals == {"s002": FULL, "x001": FULL}
 
 
 def test_a_new_roster_regroups_work_that_came_by_email(desk):

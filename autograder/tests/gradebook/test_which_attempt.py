@@ -33,6 +33,15 @@ def test_going_back_to_an_earlier_file_in_moodle_is_a_new_attempt(desk, policy):
     assert "  4. " not in history
 
 
+def test_a_first_worksheet_after_an_email_makes_no_new_attempt(desk):
+    desk.hand_in({"A_51_assignsubmission_file/hw2.py": SQUARED}, as_zip=True)
+    desk.grade()
+    desk.email("51.py", RIGHT)
+    moodle(desk, SQUARED, 8)
+    assert desk.totals == {"51": FULL}
+    assert "  3. " not in desk.command("history", "51")
+
+
 def test_a_worksheets_times_put_downloads_in_order(desk):
     moodle(desk, RIGHT, 9)
     assert "hold attempt 2, but attempt 1 came later" in moodle(desk, SQUARED, 8)

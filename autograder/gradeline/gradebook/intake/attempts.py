@@ -50,17 +50,14 @@ def _choose(attempts: list[Submission], spec: Spec) -> Submission:
     if len(attempts) == 1:
         return attempts[0]
     ordered = sorted(attempts, key=lambda a: a.submitted.timestamp() if a.submitted else 0)[::-1]
-    with_answers = (attempt for attempt in ordered if attempted(readable_files(attempt), spec))
-    chosen = next(with_answers, ordered[0])
-    if not ordered[-1].submitted and (
-        rival := next((a for a in with_answers if not a.submitted), None)
-    ):
+    chosen, *earlier = [a for a in ordered if attempted(readable_files(a), spec)] or ordered[:1]
+    if rival := next((attempt for attempt in earlier if not attempt.submitted), None):
         raise UserError(
             f"It is not known which came later: {chosen.download_names[0]} or "
             f"{rival.download_names[0]}. Remove the one that does not count."
         )
     when = f"{chosen.submitted:%Y-%m-%d %H:%M}" if chosen.submitted else chosen.source
     which = "the latest" if chosen is ordered[0] else "the latest with answers in it"
-    return replace(
-        chosen, notes=(*chosen.notes, f"Of {len(attempts)} attempts, {which} was graded ({when}).")
-    )
+    note = f"Of {len(attempts)} attempts, {which} was graded ({when})."
+    same = (attempt for attempt in reversed(earlier) if attempt.students == chosen.students)
+    return replace(chosen, notes=(*chosen.notes, note), earlier=tuple(same))

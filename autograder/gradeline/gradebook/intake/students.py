@@ -35,6 +35,7 @@ class Submission:
     lms: Lms = ""
     download_names: tuple[str, ...] = ()  # its entries, as the download spells them
     sharing: tuple[str, ...] = ()  # the students who have it only through a member of their group
+    earlier: tuple["Submission", ...] = ()  # their other attempts with answers, oldest first
 
     def read(self) -> Files:
         return gather(members_of(self.parts))

@@ -89,7 +89,7 @@ class Book:
         self.last_delivered |= dict.fromkeys(delivery.uploads, len(self.deliveries))
         self.deliveries.append(delivery)
         self.downloaded.update(() if delivery.is_single else delivery.uploads)
-        for upload in self.withdrawn.keys() & delivery.uploads:
+        for upload in self.withdrawn.keys() & delivery.all_uploads:
             del self.withdrawn[upload]
 
     def _withdraw(self, withdrawal: Withdrawal) -> None:

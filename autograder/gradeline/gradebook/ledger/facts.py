@@ -85,6 +85,12 @@ class Delivery:
     uploads: tuple[int, ...]
     notices: tuple[Notice, ...]
     is_single: bool = False  # one student's work, graded alone
+    # Each earlier attempt that it also held, and the one of `uploads` whose students it has.
+    earlier: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def all_uploads(self) -> set[int]:
+        return {*self.uploads, *(upload for upload, _ in self.earlier)}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from gradeline.gradebook.intake.roster import Roster
 from gradeline.gradebook.intake.students import Student, Submission
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.counting import student_details
-from gradeline.gradebook.ledger.facts import Placement, Rename
+from gradeline.gradebook.ledger.facts import Delivery, Placement, Rename
 from gradeline.gradebook.ledger.mark_rules import carry_marks
 from gradeline.gradebook.ledger.receiving import origin
 from gradeline.gradebook.ledger.store import Store
@@ -20,10 +20,10 @@ from gradeline.gradebook.ledger.stored_form import read_time
 def place(
     store: Store,
     given: Sequence[Placement],
+    delivery: Delivery | None,
     roster: Roster | None,
     *,
     roster_is_new: bool,
-    is_single: bool,
 ) -> None:
     book = store.book
     enrolled = roster.by_id if roster else {}
@@ -33,9 +33,15 @@ def place(
         p.upload: _beside_own_work(book, _under_present_ids(book, p, enrolled, others))
         for p in given
     }
+    latest, is_single = (set(delivery.uploads), delivery.is_single) if delivery else (set(), False)
     placements = dict(_replayed(book, roster, present)) if roster and roster_is_new else {}
+    placements |= dict(_earlier_attempts(book, {upload: present[upload] for upload in latest}))
     placements |= present
-    placements |= dict(_earlier_attempts(book, present))
+    deliveries = [*book.standing_deliveries().values(), *filter(None, [delivery])]
+    for upload, last in (pair for one in deliveries for pair in one.earlier):
+        if upload not in latest and (leader := placements.get(last)):
+            own = present.get(upload) or book.placements[upload]
+            placements[upload] = own.given_to(leader.students, leader.sharing)
     placements |= dict(_under_reused_names(book, present, is_single=is_single))
     changed = [p for p in placements.values() if p != book.placements.get(p.upload)]
     renames = _renames(book, changed, enrolled)

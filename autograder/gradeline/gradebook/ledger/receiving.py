@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
@@ -31,6 +32,7 @@ class Received:
     content: str
     attempted: bool
     refusal: str = ""
+    is_earlier: bool = False  # an earlier attempt, which stands before its student's latest
 
 
 def files_digest(files: Files) -> str:
@@ -52,18 +54,24 @@ def store_files(
     received: list[Received] = []
     batch: dict[str, Files] = {}
     size = 0
-    for submission in (*named, *adopted):
-        placement = _placement(submission, owned.get(origin(submission)))
+    attempts = ((one, last) for last in (*named, *adopted) for one in (*last.earlier, last))
+    for submission, last in attempts:
+        item = partial(
+            Received,
+            submission,
+            _placement(submission, owned.get(origin(last))),
+            is_earlier=submission is not last,
+        )
         try:
             files = submission.read()
         except Unreadable as refusal:
             content = files_digest({"": repr(refusal).encode()})
-            received.append(Received(submission, placement, content, False, str(refusal)))
+            received.append(item(content, False, str(refusal)))
             continue
         content = files_digest(files)
         if content not in known:
             known[content] = attempted(files, spec)
-        received.append(Received(submission, placement, content, known[content]))
+        received.append(item(content, known[content]))
         if content not in batch and not store.has_files(content):
             batch[content] = files
             size += sum(map(len, files.values()))
@@ -100,7 +108,7 @@ def add_uploads(
     earlier: dict[tuple[str, str], list[Upload]] = {}
     for upload in book.uploads.values():
         earlier.setdefault((upload.source, upload.content), []).append(upload)
-    newest = {upload.source: upload.number for upload in book.uploads.values()}
+    newest = {book.uploads[u].source: u for u, p in sorted(book.placements.items()) if p.lms}
     placements = []
     for item in received:
         submission = item.submission
@@ -108,7 +116,7 @@ def add_uploads(
         twins = [upload for upload in twins if _is_same_upload(book, upload, submission)]
         found = twins[-1] if twins else None
         if found and roster and submission.lms == "moodle":
-            found = _by_moodles_time(book, twins, roster, newest[submission.source])
+            found = _by_moodles_time(book, twins, roster, newest.get(submission.source, 0))
         if not found:
             found = Upload(
                 len(book.uploads) + 1,
@@ -125,6 +133,19 @@ def add_uploads(
     return placements
 
 
+def pair_with_latest(
+    received: Sequence[Received], placements: Sequence[Placement]
+) -> tuple[tuple[int, int], ...]:
+    """Each earlier attempt's upload, with that of the attempt that follows it in the download."""
+    pairs, latest = [], 0
+    for item, placement in reversed(list(zip(received, placements, strict=True))):
+        if item.is_earlier:
+            pairs.append((placement.upload, latest))
+        else:
+            latest = placement.upload
+    return tuple(pairs)
+
+
 def _by_moodles_time(book: Book, twins: list[Upload], roster: Roster, newest: int) -> Upload | None:
     """Moodle's times are in its worksheet. A new, later one makes the same files a new attempt."""
     last = twins[-1]
@@ -135,7 +156,7 @@ def _by_moodles_time(book: Book, twins: list[Upload], roster: Roster, newest: in
         if timed := upload_timed(book, student, enrolment.submitted.isoformat()):
             return next((twin for twin in twins if twin.number == timed), last)
         known = read_time(attempt_time(book, student, last.number))
-        is_later = is_before(known, enrolment.submitted) if known else last.number != newest
+        is_later = is_before(known, enrolment.submitted) if known else last.number < newest
         return None if is_later else last
     return last
 

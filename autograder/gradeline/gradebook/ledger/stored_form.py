@@ -74,7 +74,11 @@ _PARTS: dict[str, dict[str, Callable[[Any], object]]] = {
         "notes": tuple,
         "sharing": tuple,
     },
-    "delivery": {"uploads": tuple, "notices": _each(Notice)},
+    "delivery": {
+        "uploads": tuple,
+        "notices": _each(Notice),
+        "earlier": lambda pairs: tuple(map(tuple, pairs)),
+    },
     "withdrawal": {"deliveries": tuple, "uploads": tuple},
     "unused entries": {"notices": _each(Notice)},
     "on time": {"uploads": tuple},

@@ -29,7 +29,8 @@ def withdraw(store: Store, typed: str, *, by: str) -> Withdrawal:
             )
         wrong, standing = set(found[0].uploads), book.standing_deliveries()
         positions = tuple(n for n, delivery in standing.items() if set(delivery.uploads) == wrong)
-        kept = {u for n, d in standing.items() if n not in positions for u in d.uploads}
+        kept = {u for n, d in standing.items() if n not in positions for u in d.all_uploads}
+        wrong.update(*(standing[position].all_uploads for position in positions))
         uploads = tuple(u for u in sorted(wrong - kept) if not book.uploads[u].from_format_1)
         withdrawal = Withdrawal(positions, uploads, by, now())
         store.add(withdrawal)
