@@ -150,7 +150,7 @@ def test_a_profile_field_is_not_taken_for_a_group():
         ("sid,HW2\n", "SID", "identifies the students"),
         ("sid,HW2 (1),HW2 (2)\n", "HW2", "fits several columns"),
         ('sid,HW2\nPoints Possible,"1,000"\n', "HW2", "has 1,000 for its maximum"),
-        ("sid,Übung\n".encode("cp1252"), "Übung", "older encoding"),
+        ("sid,Cvičení ř\n".encode("cp1250"), "Cvičení ř", "older encoding"),
         ("a,b\n1,2\n", "b", "no header row"),
         ("", "HW2", "no header row"),
         (b"PK\x03\x04\x00", "HW2", "Save it as CSV"),

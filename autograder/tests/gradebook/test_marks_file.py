@@ -330,6 +330,23 @@ def test_an_older_encoding_costs_no_comment_and_no_answer_stops_it(desk):
     assert [desk.marks[0]["comment"], desk.marks[1]["points"]] == ["Σ is missing.", "3"]
 
 
+def test_excels_plain_csv_is_read_as_windows_1252_and_says_so(desk):
+    desk.email("s001.py", answer(why="Þ¹ðÿ"))
+    desk.mark("s001", points="4", comment="Très bien")
+    path = desk.out / "marks.csv"
+    path.write_bytes(path.read_text(encoding="utf-8-sig").encode("cp1252"))
+    assert "read as Windows-1252:\n  s001: marks.csv" in desk.command("apply")
+    assert "Très bien" in desk.feedback("s001")
+
+
+def test_a_roster_in_windows_1252_keeps_its_names_and_groups(desk):
+    roster = "student;name;group\ns001;Zoë Müller;Grün\ns002;;\ns003;;\ns004;José;Grün\n"
+    output = desk.grade(roster=roster.encode("cp1252"))
+    assert "read as Windows-1252" in output
+    assert "left out" not in output
+    assert "s004 (José): 10" in desk.command("history", "s004")
+
+
 def hostile_answers(separator):
     lines = ["student exercise points", "s001 why 5", "s002 double 0", "s002 double  0"]
     lines = [line.replace(" ", separator) for line in lines]

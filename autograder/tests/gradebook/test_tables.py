@@ -61,7 +61,15 @@ def test_a_very_long_cell_is_read_whole():
     [
         ("cp1250", "Dobře, děkuji"),
         ("cp1251", "Хорошо"),
-        ("cp1252", "Très bien"),
+        *(("cp1250", text) for text in ["Dobře", "Výborně", "Pěkné", "Dziękuję", "Błąd", "Był"]),
+        *(
+            ("cp1250", text)
+            for text in ["Brakuje średniej", "Előre", "Foarte bună", "Chybí čtverec ř"]
+        ),
+        *(("cp1251", text) for text in ["да", "и", "ok, но"]),
+        ("cp1253", "Πολύ καλά"),
+        ("cp1254", "Doğru, teşekkürler"),
+        *(("mac_roman", text) for text in ["Très bien", "größer", "“good”", "España", "solución"]),
         ("mac_roman", "It’s good"),
         ("shift_jis", "良い"),
     ],
@@ -71,6 +79,27 @@ def test_text_in_an_older_encoding_is_refused_and_the_rest_is_read(encoding, com
     assert (row[0], row[1]) == ("s001", "4")
     with pytest.raises(UserError, match=r"row 2: .* older encoding.* CSV UTF-8"):
         row[2]
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Très bien",
+        "It\u2019s good \u2013 größer",
+        "Très bien \u2013 größer, José Müller",
+        "Ça a été créé à côté, « déjà » même: cœur",
+        "„Übung“ 3: R² ± 0.1, 5 €, 90°, x³, ½…",
+        "“Good”—but the students\u2019 plot isn\u2019t",
+        "¡Muy bien! ¿Y el año, la solución?",
+        "Atenção às funções: você não é",
+        "Però è così, più o meno",
+        "Hyvä määrä. Rätt på svår fråga. Løsningen er næsten rigtig.",
+        "TRÈS BIEN",
+    ],
+)
+def test_western_text_is_read_as_windows_1252_whatever_a_student_wrote(comment):
+    rows = [["student", "answer", "points", "comment"], ["s001", "Õîðîøî", "4", comment]]
+    assert read(saved(rows, ";").encode("cp1252")).rows[0][3] == comment
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -12,7 +12,15 @@ from gradeline.gradebook.intake.download import Download, as_submission
 from gradeline.gradebook.intake.groups import GROUP_HEADINGS, group_key, match_rows
 from gradeline.gradebook.intake.matching import IdIndex, read_students
 from gradeline.gradebook.intake.students import IdKind, Notice, Student, Submission
-from gradeline.gradebook.intake.table import NOT_UNICODE, Row, fold, is_decoded, unescape
+from gradeline.gradebook.intake.table import (
+    CHECK_ACCENTS,
+    NOT_UNICODE,
+    READ_AS_WESTERN,
+    Row,
+    fold,
+    is_decoded,
+    unescape,
+)
 from gradeline.gradebook.intake.times import parse_time
 from gradeline.gradebook.intake.worksheet import extension_in, is_draft
 
@@ -150,7 +158,10 @@ class Roster:
             notices += [Notice("Not on the roster", student.label) for student in strangers]
         listed = (self.by_id.get(student.id) for students in owners for student in students)
         notices += [Notice(DRAFTS, e.student.label) for e in listed if e and e.draft]
-        if not all(is_decoded(row.text) for row in self._ids.rows):
+        legacy = [row for row in self._ids.rows if not is_decoded(row.text)]
+        if any(is_decoded(cell) and not cell.isascii() for row in legacy for cell in row.cells):
+            notices.append(Notice(READ_AS_WESTERN, self.label, CHECK_ACCENTS))
+        if not all(is_decoded(cell) for row in legacy for cell in row.cells):
             notices.append(Notice("Some names are left out", self.label, f"It {NOT_UNICODE}"))
         strays = [entry for entry in download.strays if entry not in adopted]
         return Download(download.layout, placed, strays), notices

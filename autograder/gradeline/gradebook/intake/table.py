@@ -12,18 +12,21 @@ from functools import cached_property
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.header import find_header
+from gradeline.gradebook.intake.western_text import as_western_text
 
 NOT_UNICODE = (
-    "is in an older encoding, such as Windows-1252, which cannot be told from others of its kind. "
+    "is in an older encoding, and does not read as Western text in Windows-1252. "
     "Save the file as CSV UTF-8."
 )
+READ_AS_WESTERN = "Files that were read as Windows-1252"
+CHECK_ACCENTS = "If its accents look wrong, save it as CSV UTF-8."
 
 _MARKS = {
     codecs.BOM_UTF8: "utf_8",
     codecs.BOM_UTF16_LE: "utf_16_le",
     codecs.BOM_UTF16_BE: "utf_16_be",
 }
-# Bytes that are not UTF-8 are never guessed at. They pass through, and their cells are refused.
+# Bytes that are not UTF-8 pass through. Their cell is refused, unless it is Western text.
 _KEEP_BYTES = {"utf_8": "surrogateescape"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_HEADING = 300
@@ -120,6 +123,13 @@ def is_decoded(text: str) -> bool:
     return not _UNDECODED.search(text)
 
 
+def _decoded(cell: str) -> str:
+    """Each cell is judged alone, so what a student wrote has no say in how another is read."""
+    if cell.isascii() or is_decoded(cell):
+        return cell
+    return as_western_text(cell.encode(errors="surrogateescape")) or cell
+
+
 def _errors(encoding: str) -> str:
     return _KEEP_BYTES.get(encoding, "replace")
 
@@ -151,7 +161,7 @@ def read_table(
     plain = text.replace("\0", " ")  # csv refuses a NUL before Python 3.11
 
     def fits(cells: list[str], below: list[str]) -> bool:
-        short = {fold(cell) for cell in cells if len(cell) < _LONGEST_HEADING}
+        short = {fold(_decoded(cell)) for cell in cells if len(cell) < _LONGEST_HEADING}
         return is_header(short) or has_shape(cells, below)
 
     try:
@@ -176,7 +186,7 @@ def _records(text: str, start: int, number: int, delimiter: str, label: str) -> 
     lines.seek(start)
     try:
         for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield Row(number, cells, text[start : lines.tell()], label)
+            yield Row(number, list(map(_decoded, cells)), text[start : lines.tell()], label)
             number, start = number + 1, lines.tell()
     except csv.Error as error:
         problem = f"a quotation mark is not closed or is out of place ({error})."

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import UserError
 from gradeline.gradebook.intake.students import Notice
-from gradeline.gradebook.intake.table import fold
+from gradeline.gradebook.intake.table import fold, is_decoded
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.changes import record_changes
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, written_version
@@ -17,6 +17,7 @@ from gradeline.gradebook.ledger.marks_reader import Sheet, SheetRow, read_sheet,
 from gradeline.gradebook.ledger.marks_writer import MARKS_NAME, marks_csv, read_key
 from gradeline.gradebook.ledger.merge_warnings import (
     overtaken,
+    read_as_western,
     standing_merge_warnings,
     taken_for_a_sum,
     without_work,
@@ -83,6 +84,8 @@ class MarksFile:
                 except ValueError as problem:
                     _note(problems, sheet, row.cells, problem)
                     continue
+                if added and added.sets_comment and _was_western(row.cells):
+                    warnings.append(read_as_western(added))
                 if added and row.student not in store.book.work:
                     warnings.append(without_work(row.student))
             if problems:
@@ -161,6 +164,10 @@ def _refuse_if_foreign(book: Book, sheet: Sheet) -> None:
             f"{sheet.table.label} seems to be another assignment's: most of its rows are for work "
             "that this folder has never held. Put the right copy there, or move this one away."
         )
+
+
+def _was_western(row: SheetRow) -> bool:
+    return not (is_decoded(row.source.text) or (row.comment or "").isascii())
 
 
 def _is_a_sum(row: SheetRow) -> bool:

@@ -60,7 +60,7 @@ def read_sheet(
 
 
 def _sheet_row(row: Row, columns: dict[str, int | None], extra: dict[str, int]) -> SheetRow:
-    """An older encoding is refused only in the cells that staff fill in."""
+    """An unknown encoding is refused only in the cells that staff fill in."""
     comment = unescape(row[columns["comment"]]).replace("\r\n", "\n").replace("\r", "\n")
     return SheetRow(
         row,

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from gradeline.gradebook.intake.students import Notice
-from gradeline.gradebook.intake.table import fold
+from gradeline.gradebook.intake.table import READ_AS_WESTERN, fold
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.facts import FORMAT_1_MARKER, MergeWarning
+from gradeline.gradebook.ledger.facts import FORMAT_1_MARKER, MergeWarning, StoredMark
 from gradeline.gradebook.ledger.mark_edits import Marker
 from gradeline.gradebook.ledger.mark_rules import describe_mark
 from gradeline.gradebook.ledger.row_edits import given_points
@@ -25,6 +25,14 @@ def taken_for_a_sum(row_number: int) -> MergeWarning:
 def without_work(student: str) -> MergeWarning:
     detail = f"They now have no submission. The mark is kept in their history. {_DISMISS}"
     return MergeWarning(LEFT_OUT, student, detail)
+
+
+def read_as_western(mark: StoredMark) -> MergeWarning:
+    detail = (
+        "marks.csv was not saved as CSV UTF-8, so check the accents in their comments. "
+        "If they are right, apply with --dismiss marks.csv."
+    )
+    return MergeWarning(READ_AS_WESTERN, mark.student, detail, mark.exercise, mark.token)
 
 
 def overtaken(book: Book, rows: Iterable[OwnedRow], by: Marker, at: str) -> Iterator[MergeWarning]:
