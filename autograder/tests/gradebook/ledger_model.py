@@ -40,6 +40,8 @@ class Model:
         self.given = defaultdict(list)  # by target
         self.last_marked = {}  # a target, by person and exercise
         self.disputed = set()
+        self.marked = set()  # the targets of which points were given or taken back
+        self.personal = set()  # those in a group that reach one student
         self.shared = {}  # by answer and maximum: whose row gave the group's mark, and the mark
 
     def hand_in(self, person, work, downloaded=False):
@@ -83,6 +85,7 @@ class Model:
         if (points == row.points and cell != "clear") or points in meanwhile:
             return
         self.given[row.target].append(Given(points, "" if cell == "clear" else comment))
+        self.marked.add(row.target)
         self.last_marked[row.target[:2]] = row.target
         (self.disputed.add if meanwhile else self.disputed.discard)(row.target)
 
@@ -97,7 +100,9 @@ class Model:
         target = self.target(person, "why")
         holder, _ = self.shared.get(target[2:], (None, None))
         if holder != person and (holder or self.own(target).points is not None):
+            self.personal.add(target)
             return
+        self.personal.discard(target)
         if given.points is None:
             self.shared.pop(target[2:], None)
         else:
@@ -108,7 +113,8 @@ class Model:
         own, last = self.own(target), self.last_marked.get(target[:2], target)
         if not self.given[target] and last[2] == target[2] and self.own(last).points is None:
             own = self.own(last)  # a comment alone outlasts a change of the maximum
-        if own.points is None and exercise == "why" and self.is_in_group(person):
+        is_asked = target not in self.marked and last in self.personal and self.own(last).points
+        if own.points is None and exercise == "why" and self.is_in_group(person) and not is_asked:
             _, shared = self.shared.get(target[2:], (None, Given()))
             return Given(shared.points, own.comment or shared.comment)
         return own

@@ -123,3 +123,15 @@ def test_a_comment_given_before_the_points_stays_private(desk):
     desk.mark("s004", comment="Well argued.")
     desk.command("apply")
     assert readers(desk, "Well argued.") == ["s001", "s004", "s005"]
+
+
+def test_the_groups_new_mark_does_not_drop_a_members_own(desk):
+    desk.grade(roster=GROUP.format("red"))
+    for student, points in [("s001", "5"), ("s005", "1")]:
+        desk.mark(student, points=points)
+        desk.command("apply")
+    desk.edit_settings("points = 5", "points = 8")
+    desk.grade()
+    desk.mark("s004", points="8")
+    assert "given 1 out of 5" in desk.command("apply")
+    assert totals(desk, "s001", "s004", "s005") == ["18", "18", "pending"]

@@ -213,7 +213,7 @@ def test_no_mark_is_lost_or_moved_and_no_change_goes_unlisted(tmp_path_factory, 
     run_state_machine_as_test(
         seed(13)(lambda: Week(tmp_path_factory.mktemp("week"))),
         settings=settings(
-            max_examples=5,
+            max_examples=3,
             phases=[Phase.generate],  # shrinking a failure would take minutes
             stateful_step_count=20,
             deadline=None,

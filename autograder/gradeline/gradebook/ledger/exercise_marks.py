@@ -89,7 +89,7 @@ def exercise_row(
     answer = outline.answers.get(exercise.id, "") if is_written else None
     own = marks_for(book, student, target)
     base = own[-1] if own else None
-    counts = question = None
+    counts = question = earlier = None
     if base and base.conflict:
         question = _conflict(base)
     elif base and base.points is not None:
@@ -106,10 +106,13 @@ def exercise_row(
             answer = answer or next(filter(None, old_answers), answer)
 
     shows_comment = bool(base and not base.conflict and is_on_answer(book, base, target))
-    is_read = shows_comment and not question and base and (own or base.points is None)
+    is_read = shows_comment and (own or not question)
     comment = base.comment if base and is_read else ""
     of_group = group_marks(book, student, target) if answer else []
-    if not counts and of_group and not (base and base.conflict):
+    # The group's new mark does not settle what becomes of a member's own.
+    asked = (earlier or base) if question else None
+    is_personal = asked and asked.upload and not asked.shared
+    if not counts and of_group and not (is_personal or (base and base.conflict)):
         counts, question = _from_group(of_group)
         comments = {mark.group_comment for mark in of_group if mark.group_comment}
         comment = comment or (comments.pop() if counts and len(comments) == 1 else "")
