@@ -42,6 +42,18 @@ def test_a_first_worksheet_after_an_email_makes_no_new_attempt(desk):
     assert "  3. " not in desk.command("history", "51")
 
 
+def test_the_time_of_a_member_who_changes_group_makes_no_new_attempt(desk):
+    desk.settings(LATE)
+    folders = {"Red_77": RIGHT, "Blue_78": ALSO_RIGHT}
+    desk.hand_in({f"{name}_assignsubmission_file/hw2.py": work for name, work in folders.items()})
+    red, blue = "Red,2027-02-09 10:00\n", "Blue,2027-02-11 10:00\n"
+    others = f"Participant 52,{red}Participant 53,{blue}"
+    for group in (red, blue):
+        header = "Identifier,Group,Last modified (submission)\n"
+        desk.grade(roster=f"{header}Participant 51,{group}{others}")
+    assert desk.totals == {"51": ("graded", "9"), "52": FULL, "53": ("graded", "9")}
+
+
 def test_a_worksheets_times_put_downloads_in_order(desk):
     moodle(desk, RIGHT, 9)
     assert "hold attempt 2, but attempt 1 came later" in moodle(desk, SQUARED, 8)

@@ -11,7 +11,7 @@ from gradeline.core.errors import Unreadable
 from gradeline.core.spec import Spec
 from gradeline.gradebook.intake.answers import attempted
 from gradeline.gradebook.intake.download import as_submission
-from gradeline.gradebook.intake.roster import Roster
+from gradeline.gradebook.intake.roster import Enrolment, Roster
 from gradeline.gradebook.intake.students import Submission
 from gradeline.gradebook.ledger.attempt_times import attempt_time, is_before
 from gradeline.gradebook.ledger.book import Book
@@ -116,7 +116,10 @@ def add_uploads(
         twins = [upload for upload in twins if _is_same_upload(book, upload, submission)]
         found = twins[-1] if twins else None
         if found and roster and submission.lms == "moodle":
-            found = _by_moodles_time(book, twins, roster, newest.get(submission.source, 0))
+            # One who has just left or joined the group has a time that may be of other work.
+            stayed = [s.id for s in item.placement.students if s.id in book.owners(found.number)]
+            rows = [roster.by_id[student] for student in stayed if student in roster.by_id]
+            found = _by_moodles_time(book, twins, rows, newest.get(submission.source, 0))
         if not found:
             found = Upload(
                 len(book.uploads) + 1,
@@ -146,12 +149,14 @@ def pair_with_latest(
     return tuple(pairs)
 
 
-def _by_moodles_time(book: Book, twins: list[Upload], roster: Roster, newest: int) -> Upload | None:
+def _by_moodles_time(
+    book: Book, twins: list[Upload], rows: list[Enrolment], newest: int
+) -> Upload | None:
     """Moodle's times are in its worksheet. A new, later one makes the same files a new attempt."""
     last = twins[-1]
-    for student in book.owners(last.number):
-        enrolment = roster.by_id.get(student)
-        if not (enrolment and enrolment.submitted and enrolment.is_moodles_time):
+    for enrolment in rows:
+        student = enrolment.student.id
+        if not (enrolment.submitted and enrolment.is_moodles_time):
             continue
         if timed := upload_timed(book, student, enrolment.submitted.isoformat()):
             return next((twin for twin in twins if twin.number == timed), last)
