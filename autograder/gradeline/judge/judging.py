@@ -157,7 +157,7 @@ def _written_text(loads: Loads, exercise: Exercise) -> str:
 
 def _notes(loads: Loads, answers: list[Answer], lists_skipped: bool) -> tuple[str, ...]:
     sliced, whole = loads.first[Loading.SLICED], loads.first.get(Loading.AS_WRITTEN)
-    notes = [line for answer in answers for line in answer.redefined.splitlines()]
+    notes = [line for answer in answers for line in answer.remarks]
     notes += (whole or sliced).failures
     if lists_skipped and sliced.skipped and not whole:
         notes.append("\n".join([_SKIPPED, *(textwrap.indent(s, "  ") for s in sliced.skipped)]))

@@ -53,16 +53,21 @@ class Loads:
         is_variable = exercise.kind in ("value", "written")
         if not (is_variable and self.answer(exercise, Loading.SLICED).may_need_skipped):
             return Loading.SLICED
-        can_be_repaired = self.answer(exercise, Loading.AS_WRITTEN).repairs_matter
-        return Loading.REPAIRED if can_be_repaired else Loading.AS_WRITTEN
+        answer = self.answer(exercise, Loading.AS_WRITTEN)
+        has_no_value = answer.state != "ready"
+        return Loading.REPAIRED if has_no_value and answer.repairs_matter else Loading.AS_WRITTEN
 
     def other_loadings(self, exercise: Exercise, *, relays: bool) -> list[Loading]:
-        """Those in which a function may do better than in its slice, the most telling last.
+        """Those in which an answer may do better than in its usual one, the most telling last.
 
         If it `relays` calls to the reference, that too was only a slice.
         """
         if exercise.kind == "value":
-            return []
+            is_as_written = self.usual_loading(exercise) is Loading.AS_WRITTEN
+            is_out_of_order = (
+                is_as_written and self.answer(exercise, Loading.AS_WRITTEN).repairs_matter
+            )
+            return [Loading.REPAIRED] * is_out_of_order
         was_repaired = self.answer(exercise, Loading.SLICED).repairs_matter
         if self.first[Loading.SLICED].is_whole:
             return [Loading.AS_WRITTEN] * (was_repaired or relays)

@@ -99,7 +99,7 @@ class ExerciseRun:
             raise self.fatal
         if raised:
             self.connection.link.unavailable.update(raised.unavailable)
-            raise _as_failure(raised)
+            raise _as_failure(raised, is_lookup=call.args is None)
         if call.compare_arguments and reply.changed_arguments:
             raise Failure("Your code changed one of its arguments.", mistake="changes_arguments")
         if self._is_plain:
@@ -129,7 +129,7 @@ class ExerciseRun:
         return reply
 
 
-def _as_failure(raised: Raised) -> Failure:
+def _as_failure(raised: Raised, *, is_lookup: bool) -> Failure:
     """A failure that `pytest.raises` and `hasattr` also take for the student's own error."""
     kind = getattr(builtins, raised.builtin_class, None)
     if not (isinstance(kind, type) and issubclass(kind, BaseException)):
@@ -137,7 +137,10 @@ def _as_failure(raised: Raised) -> Failure:
     lines = [raised.text, *(f"  {frame}" for frame in raised.frames)]
     mistake = "wrong_parameters" if raised.wrong_parameters else None
     failure = next((_CATCHABLE[base] for base in kind.__mro__ if base in _CATCHABLE), Failure)
-    return failure(f"Your code raised {kind.__name__}.", "\n".join(lines), mistake)
+    symptom = f"Your code raised {kind.__name__}."
+    if is_lookup and kind is AttributeError:  # it was the test that asked
+        symptom = "The result lacks an attribute or a method that the statement implies."
+    return failure(symptom, "\n".join(lines), mistake)
 
 
 _CATCHABLE: dict[type, type[Failure]] = {

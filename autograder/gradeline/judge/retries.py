@@ -129,7 +129,11 @@ class Retries:
     ) -> bool:
         """Of two equal losses, the one in the whole file is the one that the student sees."""
         was_repaired = self.loads.answer(exercise, Loading.SLICED).repairs_matter
-        if not other.events or (was_repaired and loading is Loading.AS_WRITTEN):
+        if (
+            exercise.kind == "value"
+            or not other.events
+            or (was_repaired and loading is Loading.AS_WRITTEN)
+        ):
             return False
         return self.is_explained(exercise.id, other) or not self.is_explained(exercise.id, best)
 

@@ -99,7 +99,7 @@ class Verdicts:
             mistake
         ):
             lines.append(f"Your function reads {outside} from outside, not from its arguments.")
-        return "\n".join([*lines, *outcome.answer.redefined.splitlines()])
+        return "\n".join([*lines, *outcome.answer.remarks])
 
     def _blames_outside(self, mistake: Diagnosis | None) -> bool:
         """A mistake with a free number has a fixed value where an argument should decide."""

@@ -118,7 +118,7 @@ class Answer:
     digest: Text = ""  # changes when the answer, or anything that it uses, does
     text: LongText = ""  # of a written answer
     uses: tuple[Text, ...] = ()  # other exercises that it may call
-    redefined: Text = ""  # which of several definitions counts
+    remarks: tuple[Text, ...] = ()  # such as which of several definitions counts
     outside_data: tuple[Text, ...] = ()  # variables that it reads from outside
     outside_tables: tuple[Text, ...] = ()  # those of them that are arrays or tables
     ignores_a_parameter: bool = False

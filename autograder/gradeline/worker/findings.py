@@ -14,13 +14,14 @@ import pandas as pd
 
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import MAX_WRITTEN_ANSWER, Answer, Loaded
-from gradeline.source.names import root_name
 from gradeline.source.parsing import Statement
 from gradeline.source.program import Program, names_meant
-from gradeline.source.slicing import ANY_NAME, Binders, Slice, is_literal
+from gradeline.source.slicing import Slice
 from gradeline.source.written import prose_near
 from gradeline.worker import notes
+from gradeline.worker.dependencies import Dependencies
 from gradeline.worker.loader import Loader
+from gradeline.worker.missing_libraries import CHARTING, stood_in_for
 from gradeline.worker.repairs import is_blank
 
 _CUT = f"\n[Cut here: an answer may have {MAX_WRITTEN_ANSWER:,} characters.]"
@@ -49,19 +50,10 @@ class Findings:
     def __init__(self, loader: Loader) -> None:
         self.loader = loader
         self.program = loader.program
-        self.files = loader.files
         self.main = loader.files[0]
-        self.statements = [statement for file in self.files for statement in file.statements]
+        self.dependencies = Dependencies(loader)
+        self.statements = self.dependencies.statements
         self.positions = {statement: n for n, statement in enumerate(self.statements)}
-        is_alone = len(self.files) == 1
-        self.binders = (
-            self.main.binders if is_alone else Binders(self.statements, across_files=True)
-        )
-        self.libraries = {
-            name: module.partition(".")[0]
-            for statement in self.statements
-            for name, module in statement.names.imported.items()
-        }
 
     def loaded(self) -> Loaded:
         return Loaded(
@@ -70,7 +62,7 @@ class Findings:
             },
             failures=notes.failures(self.loader),
             skipped=notes.skipped(self.main),
-            is_whole=all(self._ran(s) for s in self.statements if s.node),
+            is_whole=all(self.dependencies.ran(s) for s in self.statements if s.node),
             unavailable=tuple(self.loader.unavailable),
         )
 
@@ -98,38 +90,33 @@ class Findings:
             "ready" if text else "not started",
             digest=_digest(mentions),
             text=text,
-            may_need_skipped=self._is_computed(name, mentions),
+            may_need_skipped=self.dependencies.is_computed(name, mentions),
         )
 
     def _variable(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
         name = exercise.id
         # Any statement of the student's may have shaped it.
         digest = _digest(s for s in self.statements if not self.program.is_supplied(s))
-        answer, can_be_repaired = Answer(), False
-        if is_blank(self.main.namespace.get(name)):
-            answer = self._absent(exercise, mentions)
-            can_be_repaired = bool(self.main.history.last_filled(name)) or any(
-                map(self.main.lacks_a_name, mentions)
-            )
+        value = self.main.namespace.get(name)
+        answer = self._absent(exercise, mentions) if is_blank(value) else Answer()
+        was_blanked = is_blank(value) and self.main.history.last_filled(name)
+        is_out_of_order = any(
+            error.missing_name in self.main.namespace for error in self.main.errors.values()
+        )
+        may_be_chart = is_blank(value) or type(value).__module__.startswith(
+            ("matplotlib", "gradeline")
+        )
         return replace(
             answer,
             digest=digest,
-            may_need_skipped=self._is_computed(name, mentions),
-            repairs_matter=can_be_repaired,
-        )
-
-    def _is_computed(self, name: str, mentions: list[Statement]) -> bool:
-        """False only for a literal that nothing else touches, which is the same in any run."""
-        uses = (uses for s in self.statements for uses in (s.names.now, s.names.later))
-        return bool(
-            self.binders.of(ANY_NAME)
-            or not all(is_literal(statement) for statement in mentions if statement.node)
-            or any(name in use.read or name in use.stored_into for use in uses)
+            remarks=self._missing_charts(self.dependencies.libraries) if may_be_chart else (),
+            may_need_skipped=self.dependencies.is_computed(name, mentions),
+            repairs_matter=bool(was_blanked or is_out_of_order),
         )
 
     def _function(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
         name = exercise.id
-        found = self.binders.slice([name])
+        found = self.dependencies.binders.slice([name])
         own = [s for s in {*found.statements, *mentions} if not self.program.is_supplied(s)]
         binding = self.main.history.current(name)
         is_ready = callable(self.main.namespace.get(name)) and not (binding and binding.is_blank)
@@ -137,8 +124,8 @@ class Findings:
         return replace(
             answer,
             digest=_digest(sorted(own, key=self.positions.__getitem__)),
-            may_need_skipped=self._may_need_skipped(found),
-            repairs_matter=self._repairs_matter(found),
+            may_need_skipped=self.dependencies.may_need_skipped(found),
+            repairs_matter=self.dependencies.repairs_matter(found),
         )
 
     def _ready(self, name: str, found: Slice) -> Answer:
@@ -152,46 +139,13 @@ class Findings:
         )
         return Answer(
             uses=tuple(sorted(found.names & self.loader.callables - {name})),
-            redefined=self._redefined(found),
+            remarks=self._redefined(found) + self._missing_charts(found.names),
             outside_data=tuple(outside),
             outside_tables=tuple(used for used in outside if _is_table(namespace[used])),
             ignores_a_parameter=bool(outside and definition and _ignores_a_parameter(definition)),
         )
 
-    def _may_need_skipped(self, found: Slice) -> bool:
-        """Whether the slice failed, or the rest of the file may change anything that it uses."""
-        if any(found.statements & file.errors.keys() for file in self.files):
-            return True
-        own = {name for s in found.statements for name in s.names.bound - s.names.imported.keys()}
-        made = {name for s in found.statements if _may_hold_state(s) for name in s.names.assigned}
-        libraries = {self.libraries[name] for name in found.names & self.libraries.keys()}
-
-        def may_change_it(statement: Statement) -> bool:
-            now, later = statement.names.now, statement.names.later
-            if any(
-                found.names & uses.stored_into or own & uses.read or made & uses.called
-                for uses in (now, later)
-            ):
-                return True
-            # As in `set_config(...)` or `getcontext().prec = 3`.
-            targets = {root_name(getattr(statement.node, "value", None) or ast.Pass())}
-            roots = now.stored_into if statement.names.bound else now.stored_into | targets
-            is_setting = any(self.libraries.get(root or "") in libraries for root in roots)
-            return is_setting and not self.program.is_supplied(statement)
-
-        return any(may_change_it(s) for s in self.statements if s not in found.statements)
-
-    def _repairs_matter(self, found: Slice) -> bool:
-        last_binders = (binders[-1] for name in found.names if (binders := self.binders.of(name)))
-        return not all(map(self._ran, last_binders)) or any(
-            found.names & file.history.restored or found.statements & file.repaired
-            for file in self.files
-        )
-
-    def _ran(self, statement: Statement) -> bool:
-        return any(statement in file.chosen for file in self.files)
-
-    def _redefined(self, found: Slice) -> str:
+    def _redefined(self, found: Slice) -> tuple[str, ...]:
         lines = []
         for name in sorted(found.names):
             counts = self.main.history.current(name)
@@ -204,12 +158,19 @@ class Findings:
                 place = self.program.place(counts.statement.cell, counts.statement.first)
                 how_often = "twice" if len(written) == 2 else f"{len(written)} times"
                 lines.append(f"{name} is defined {how_often}, and the one at {place} was graded.")
-        return "\n".join(lines[:5])
+        return tuple(lines[:5])
+
+    def _missing_charts(self, names: Iterable[str]) -> tuple[str, ...]:
+        used = {self.dependencies.libraries.get(name) for name in names}
+        return tuple(
+            f"{library} is not installed for grading, so it drew nothing. Use matplotlib."
+            for library in sorted(stood_in_for & CHARTING & used)
+        )
 
     def _absent(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
         name = exercise.id
         for statement in reversed(mentions):
-            file = next(file for file in self.files if file.file == statement.cell.file)
+            file = next(file for file in self.loader.files if file.file == statement.cell.file)
             if statement.fault or statement in file.errors:
                 own = notes.failure(file, statement)
                 others = [note for note in notes.failures(self.loader) if note != own]
@@ -241,10 +202,6 @@ class Findings:
         return f"{name} is not defined." + (
             f" Is {spellings[close[0]]} meant to be it?" if close else ""
         )
-
-
-def _may_hold_state(statement: Statement) -> bool:
-    return not isinstance(getattr(statement.node, "value", None), ast.Name | ast.Lambda)
 
 
 def _is_table(value: object) -> bool:

@@ -28,6 +28,7 @@ from gradeline.worker.callers import is_students
 
 _NOT_HERE = (FileNotFoundError, NotADirectoryError, PermissionError)
 _LOOKUPS = ("stat", "listdir", "scandir")
+_COPY_NUMBER = re.compile(r" ?\(\d{1,3}\)(?=\.)")  # of a file that was downloaded again
 _ON_A_DRIVE = re.compile(r"[A-Za-z]:|[~\\]")
 # What a name can cause: it is taken, lies below a file, or is not one that this system allows.
 _BAD_NAME = {
@@ -61,7 +62,8 @@ class _Given:
             pairs = zip_longest(reversed(parts), reversed(_parts(path)[-len(parts) :]))
             return [wanted != found for wanted, found in pairs]
 
-        return sorted(self.by_name.get(parts[-1], ()), key=differences)
+        found = self.by_name.get(parts[-1]) or self.by_name.get(_COPY_NUMBER.sub("", parts[-1]), [])
+        return sorted(found, key=differences)
 
 
 _given = _Given()
@@ -89,6 +91,11 @@ def install() -> None:
     for name in ("exists", "isfile", "isdir"):  # Windows has versions that pass by os.stat
         setattr(os.path, name, getattr(genericpath, name))
     _stay_for_missing_folders()
+
+
+def uploaded(*_: object, **__: object) -> dict[str, bytes]:
+    """As Colab's `files.upload()`, with the assignment's data."""
+    return {file.name: file.read_bytes() for file in sorted(Path(_given.home, "data").iterdir())}
 
 
 def save_file(path: Path, content: bytes) -> None:
@@ -145,9 +152,11 @@ def _meant_by(missing: object, is_opening: bool, is_listing: bool) -> str | None
         return None
     # Anything missing inside our folder may be something that the code is about to make.
     is_far = _ON_A_DRIVE.match(path) or not Path(os.path.abspath(path)).is_relative_to(_given.home)
+    is_missing = not os.access(path, os.F_OK)
     is_read = is_opening or is_listing or _numpy_asks()
     by_name = _given.named_like(parts) if is_read or is_far else []
-    for place in filter(None, [_in_any_case(parts), *by_name]):
+    data = os.path.join(_given.home, "data") if is_listing and is_far and is_missing else None
+    for place in filter(None, [_in_any_case(parts), *by_name, data]):
         with contextlib.suppress(OSError):  # the code may have deleted it
             if not stat.S_ISDIR(_real_stat(place).st_mode) or is_listing or is_far:
                 return place

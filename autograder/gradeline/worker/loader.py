@@ -34,7 +34,7 @@ Announce = Callable[[Starting], str]  # gives the reason to leave the statement 
 @dataclass(frozen=True)
 class StatementError:
     text: str
-    lacks_a_name: bool = False
+    missing_name: str | None = None
 
 
 class Loader:
@@ -132,7 +132,7 @@ class LoadedFile:
             self.history.restore_names(steps)
 
     def lacks_a_name(self, statement: Statement) -> bool:
-        return statement in self.errors and self.errors[statement].lacks_a_name
+        return statement in self.errors and bool(self.errors[statement].missing_name)
 
     def _execute(self, position: int, statement: Statement) -> None:
         self.errors.pop(statement, None)
@@ -160,7 +160,9 @@ class LoadedFile:
             raise
         except BaseException as error:
             self.loader.unavailable += unavailable_in(error)
-            return StatementError(describe_error(error), isinstance(error, NameError))
+            return StatementError(
+                describe_error(error), error.name if isinstance(error, NameError) else None
+            )
         finally:
             self.history.record(position, statement, bound, before)
         return None

@@ -12,11 +12,16 @@ from typing import Any, NoReturn
 import numpy as np
 
 from gradeline.worker.callers import is_students
+from gradeline.worker.foreign_paths import uploaded
 
 _ALWAYS = {"ipywidgets", "otter", "tqdm"}
 _IF_MISSING = {"IPython", "google", "numba", "plotly", "rich", "seaborn"}
 _COMPUTING = {"numba", "tqdm"}  # their decorators may change what a function gives
 _PARTS_OF_A_CHART = {"containers", "flat", "lines", "patches", "texts"}  # looped over, to label
+
+CHARTING = {"plotly", "seaborn"}
+
+stood_in_for: set[str] = set()  # libraries that are not installed
 
 
 def install() -> None:
@@ -39,6 +44,7 @@ def install() -> None:
             # Inside a library that is really there, a missing part stays missing.
             if not is_ours or getattr(sys.modules.get(library), "__file__", None):
                 raise
+        stood_in_for.add(library)
         return _Inert(library)
 
     vars(builtins).update(__import__=import_or_stand_in, display=print, get_ipython=_Shell)
@@ -150,6 +156,7 @@ def _add_progress_methods(*_: object, **__: object) -> None:
 _LIBRARIES = _ALWAYS | _IF_MISSING
 # The parts through which an answer's values pass, wherever in the library they are taken from.
 _WORKING: dict[str, dict[str, Any]] = {
+    "google": {"upload": uploaded},
     "IPython": {"get_ipython": _Shell},
     "numba": {
         **dict.fromkeys(("jit", "njit", "jitclass"), _decorator(lambda same: same)),

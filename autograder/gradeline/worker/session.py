@@ -5,7 +5,7 @@ import inspect
 import io
 import pickle
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -99,7 +99,9 @@ class Session:
     def _encode(self, message: Message) -> bytes:
         return wire.encode(as_plain(message), self._keep)
 
-    def _keep(self, value: Any) -> wire.Handle:
+    def _keep(self, value: Any) -> wire.Handle | list[Any]:
+        if isinstance(value, Sequence) and type(value).__module__.startswith("matplotlib"):
+            return list(value)  # such as `axes.lines`
         self.kept.append(value)
         return wire.Handle(len(self.kept) - 1, type(value).__name__)
 

@@ -4,6 +4,7 @@ import contextlib
 import io
 import random
 import warnings
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -54,7 +55,7 @@ def test_axes(student, reference):
 @exercise("draw", points=1)
 def test_draw(student):
     for y in ([1, 2], [5, 3]):
-        assert_close(student.draw(y).get_lines()[0].get_ydata(), y)
+        assert_close(student.draw(y).lines[0].get_ydata(), y)
 
 @exercise("apply", points=1)
 def test_apply(student, reference):
@@ -106,6 +107,16 @@ class TestOneFileAtATime:
         result = grade(f"{wrong}\nprint(1)")
         assert (points(result)["scale"], points(result)["scale_twice"]) == (0, 1)
         assert points(grade(wrong))["scale_twice"] == 1
+
+    def test_a_variable_is_repaired_if_its_cells_were_run_in_another_order(self, grade):
+        code = "rows = []\nrows.extend(order)\nimport numpy as np\n"
+        assert points(grade(code + "order = np.random.RandomState(0).permutation(20)"))["rows"] == 1
+
+    @pytest.mark.skipif(bool(find_spec("plotly")), reason="it must be missing")
+    def test_a_chart_from_a_missing_library_is_explained(self, grade):
+        code = "import plotly.express as px\naxes = px.line([1])\ndef draw(y): return px.line(y)"
+        result = grade(code)
+        assert all("plotly is not installed" in feedback(result, n) for n in ("axes", "draw"))
 
     def test_feedback_shows_what_the_student_sees(self, grade):
         code = "factors = [1]\nfactors.append(7)\ndef scale(x):\n    return x * factors[-1]"

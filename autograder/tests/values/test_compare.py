@@ -246,3 +246,7 @@ def test_rows_that_were_sorted_by_value_must_be_sorted_but_ties_are_free(as_resu
 
 def test_large_whole_numbers_are_different_labels_also_as_floats():
     assert not is_close({1_700_000_000.0: 1}, {1_700_000_001.0: 1})
+
+
+def test_labels_in_an_index_of_one_level_are_the_labels_themselves():
+    assert is_close(SALES[["town"]].value_counts(), SALES["town"].value_counts())

@@ -136,7 +136,9 @@ class _Comparison:
 
     def rows(self, actual: Any, expected: Any, what: str) -> list[int] | None:
         """The position of each expected row, or None if rows are matched by their position."""
-        mine, theirs = actual.index, expected.index
+        mine, theirs = (
+            i.get_level_values(0) if i.nlevels == 1 else i for i in (actual.index, expected.index)
+        )
         if not values.has_labels(expected) or values.same_times(mine, theirs):
             return None
         is_bare = not values.has_labels(actual) and mine.equals(pd.RangeIndex(len(mine)))

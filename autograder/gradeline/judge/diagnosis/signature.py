@@ -77,7 +77,9 @@ def _form(value: Any, numbers: list[Any]) -> str:
     if isinstance(value, Mapping):
         return _form(sorted(value.items(), key=lambda item: _order(item[0])), numbers)
     if isinstance(value, set | frozenset):
-        return _form(sorted(value, key=_order), numbers)
+        # A set of numbers has no order, and so matches no mistake in their order.
+        form = _form(sorted(value, key=_order), numbers)
+        return f"set{form}" if any(map(values.is_number, value)) else form
     if isinstance(value, values.LISTS):
         return _list_form([_form(item, numbers) for item in value])
     return _scalar_form(values.canonical(value), numbers)

@@ -1,0 +1,71 @@
+"""Whether an answer might come out differently if the whole file were run as written."""
+
+import ast
+
+from gradeline.source.names import root_name
+from gradeline.source.parsing import Statement
+from gradeline.source.slicing import ANY_NAME, Binders, Slice, is_literal
+from gradeline.worker.loader import Loader
+
+
+class Dependencies:
+    def __init__(self, loader: Loader) -> None:
+        self.program = loader.program
+        self.files = loader.files
+        self.main = loader.files[0]
+        self.statements = [statement for file in self.files for statement in file.statements]
+        is_alone = len(self.files) == 1
+        self.binders = (
+            self.main.binders if is_alone else Binders(self.statements, across_files=True)
+        )
+        self.libraries = {
+            name: module.partition(".")[0]
+            for statement in self.statements
+            for name, module in statement.names.imported.items()
+        }
+
+    def is_computed(self, name: str, mentions: list[Statement]) -> bool:
+        """False only for a literal that nothing else touches, which is the same in any run."""
+        uses = (uses for s in self.statements for uses in (s.names.now, s.names.later))
+        return bool(
+            self.binders.of(ANY_NAME)
+            or not all(is_literal(statement) for statement in mentions if statement.node)
+            or any(name in use.read or name in use.stored_into for use in uses)
+        )
+
+    def may_need_skipped(self, found: Slice) -> bool:
+        """Whether the slice failed, or the rest of the file may change anything that it uses."""
+        if any(found.statements & file.errors.keys() for file in self.files):
+            return True
+        own = {name for s in found.statements for name in s.names.bound - s.names.imported.keys()}
+        made = {name for s in found.statements if _may_hold_state(s) for name in s.names.assigned}
+        libraries = {self.libraries[name] for name in found.names & self.libraries.keys()}
+
+        def may_change_it(statement: Statement) -> bool:
+            now, later = statement.names.now, statement.names.later
+            if any(
+                found.names & uses.stored_into or own & uses.read or made & uses.called
+                for uses in (now, later)
+            ):
+                return True
+            # As in `set_config(...)` or `getcontext().prec = 3`.
+            targets = {root_name(getattr(statement.node, "value", None) or ast.Pass())}
+            roots = now.stored_into if statement.names.bound else now.stored_into | targets
+            is_setting = any(self.libraries.get(root or "") in libraries for root in roots)
+            return is_setting and not self.program.is_supplied(statement)
+
+        return any(may_change_it(s) for s in self.statements if s not in found.statements)
+
+    def repairs_matter(self, found: Slice) -> bool:
+        last_binders = (binders[-1] for name in found.names if (binders := self.binders.of(name)))
+        return not all(map(self.ran, last_binders)) or any(
+            found.names & file.history.restored or found.statements & file.repaired
+            for file in self.files
+        )
+
+    def ran(self, statement: Statement) -> bool:
+        return any(statement in file.chosen for file in self.files)
+
+
+def _may_hold_state(statement: Statement) -> bool:
+    return not isinstance(getattr(statement.node, "value", None), ast.Name | ast.Lambda)
