@@ -177,6 +177,8 @@ def test_an_earlier_attempt_of_one_download_can_be_chosen(desk):
     desk.hand_in({blackboard(8): RIGHT, blackboard(9): SQUARED, blackboard(8, "s002"): RIGHT})
     assert "Work that does not count" not in desk.grade()
     assert desk.totals["s001"] == PART
+    desk.email(blackboard(8), RIGHT)
+    assert "  3. " not in desk.command("history", "s001")
     assert "s001: 4 to 10" in desk.command("choose", "s001", "1")
     desk.grade()
     assert desk.totals["s001"] == FULL
@@ -184,6 +186,7 @@ def test_an_earlier_attempt_of_one_download_can_be_chosen(desk):
     roster = write_files(desk.root, {"r.csv": "student,username\nx001,s001\n"}) / "r.csv"
     run("grade", desk.assignment, "--out", desk.out, "--roster", roster)
     assert desk.totals == {"s002": FULL, "x001": FULL}
+    desk.command("withdraw", "2")
     desk.command("withdraw", "1")
     assert desk.totals == {}
     desk.grade()

@@ -151,8 +151,10 @@ def _from_lms(entries: list[Entry], spec: Spec) -> Download | None:
     rivals = sum(e.is_folder or e.is_zip or e.name.lower().endswith(_CODE) for e in strays)
     if len({p.submission.source for p in readings[lms] if p.submission}) <= rivals:
         return None
-    submissions = [replace(s, lms=lms) for s in latest_attempts(readings[lms], spec)]
-    return Download(f"a {lms.title()} download", submissions, strays)
+    placed = [
+        replace(p, submission=replace(p.submission, lms=lms)) for p in readings[lms] if p.submission
+    ]
+    return Download(f"a {lms.title()} download", latest_attempts(placed, spec), strays)
 
 
 def _fit(placed: list[Placed]) -> tuple[int, int]:
