@@ -12,7 +12,6 @@ from functools import cached_property
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.header import find_header
-from gradeline.gradebook.intake.western_text import as_western_text
 
 NOT_UNICODE = (
     "is in an older encoding, and does not read as Western text in Windows-1252. "
@@ -127,6 +126,9 @@ def _decoded(cell: str) -> str:
     """Each cell is judged alone, so what a student wrote has no say in how another is read."""
     if cell.isascii() or is_decoded(cell):
         return cell
+    # Its patterns take time to compile, and few files need them.
+    from gradeline.gradebook.intake.western_text import as_western_text
+
     return as_western_text(cell.encode(errors="surrogateescape")) or cell
 
 
@@ -186,7 +188,8 @@ def _records(text: str, start: int, number: int, delimiter: str, label: str) -> 
     lines.seek(start)
     try:
         for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield Row(number, list(map(_decoded, cells)), text[start : lines.tell()], label)
+            raw = text[start : lines.tell()]
+            yield Row(number, cells if raw.isascii() else list(map(_decoded, cells)), raw, label)
             number, start = number + 1, lines.tell()
     except csv.Error as error:
         problem = f"a quotation mark is not closed or is out of place ({error})."

@@ -108,11 +108,11 @@ def exercise_row(
     shows_comment = bool(base and not base.conflict and is_on_answer(book, base, target))
     is_read = shows_comment and (own or not question)
     comment = base.comment if base and is_read else ""
-    of_group = group_marks(book, student, target) if answer else []
+    of_group = group_marks(book, student, target) if answer and not counts else []
     # The group's new mark does not settle what becomes of a member's own.
     asked = (earlier or base) if question else None
     is_personal = asked and asked.upload and not asked.shared
-    if not counts and of_group and not (is_personal or (base and base.conflict)):
+    if of_group and not (is_personal or (base and base.conflict)):
         counts, question = _from_group(of_group)
         comments = {mark.group_comment for mark in of_group if mark.group_comment}
         comment = comment or (comments.pop() if counts and len(comments) == 1 else "")
@@ -123,7 +123,8 @@ def exercise_row(
     row = MarkRow(
         student, target, answer, base, counts, question, reach, shows_comment, comment, ""
     )
-    return replace(row, note=" ".join(_notes(book, row, upload)))
+    note = " ".join(_notes(book, row, upload))
+    return replace(row, note=note) if note else row
 
 
 def _notes(book: Book, row: MarkRow, upload: int) -> Iterator[str]:

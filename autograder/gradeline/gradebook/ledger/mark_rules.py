@@ -55,6 +55,8 @@ def reach_of(book: Book, student: str, upload: int, target: MarkTarget) -> Reach
     """A group's written answer has one shared mark: the first that it was given."""
     if not book.outline(upload).answers.get(target.exercise):
         return "student"
+    if len(book.ever_owners[upload]) == len(book.work.get(student, ())) == 1:
+        return "work"  # most of a class
     own = marks_for(book, student, target)
     if own and own[-1].points is not None and not own[-1].conflict:
         is_shared = own[-1].shared and own[-1].upload in book.work.get(student, ())

@@ -16,7 +16,7 @@ from gradeline.gradebook.ledger.marks_writer import RowKey, read_key
 
 _MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _PART = rf"(?:\d\d?|(?:19|20)\d\d|{_MONTH})"
-_DATE = re.compile(rf"{_PART}(?:(?:[-/.: ]+|(?<=[a-z])|(?=[a-z])){_PART}){{1,2}}\.?", re.IGNORECASE)
+_DATE = rf"(?i){_PART}(?:(?:[-/.: ]+|(?<=[a-z])|(?=[a-z])){_PART}){{1,2}}\.?"
 _NOT_PLAIN = re.compile(r"[^ -~]|\?")
 _EXACT_DIGITS = 15  # of a spreadsheet's numbers
 
@@ -104,8 +104,10 @@ def _is_rewritten(written: str, cell: str) -> bool:
     """Whether a spreadsheet makes that of the id: as a date, as 1.2E+11, or without its accents."""
     if not written.isascii():
         return _NOT_PLAIN.sub("", written) == _NOT_PLAIN.sub("", cell)
-    if _DATE.fullmatch(written):
-        return bool(_DATE.match(cell)) and re.sub(r"\d", "0", cell) != re.sub(r"\d", "0", written)
+    if re.fullmatch(_DATE, written):
+        return bool(re.match(_DATE, cell)) and re.sub(r"\d", "0", cell) != re.sub(
+            r"\d", "0", written
+        )
     try:
         before, after = float(written), float(cell.replace(",", "."))
     except ValueError:
