@@ -1,6 +1,5 @@
 """The `gradeline` command."""
 
-import importlib
 import io
 import os
 import sys
@@ -9,21 +8,34 @@ from typing import Any
 
 import click
 
+from gradeline.commands import (
+    apply,
+    choose,
+    export,
+    grade,
+    gradescope,
+    handout,
+    history,
+    init,
+    new,
+    verify,
+    withdraw,
+)
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
 
 COMMANDS = (
-    "grade",
-    "apply",
-    "history",
-    "choose",
-    "withdraw",
-    "export",
-    "handout",
-    "gradescope",
-    "verify",
-    "init",
-    "new",
+    grade.grade,
+    apply.apply,
+    history.history,
+    choose.choose,
+    withdraw.withdraw,
+    export.export,
+    handout.handout,
+    gradescope.gradescope,
+    verify.verify,
+    init.init,
+    new.new,
 )
 
 
@@ -44,14 +56,7 @@ class Commands(click.Group):
         return super().main(args, *others, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"gradeline.commands.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
+        return list(self.commands)  # in the order of a week's work
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -65,7 +70,7 @@ class Commands(click.Group):
             raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
 
 
-@click.group(cls=Commands)
+@click.group(cls=Commands, commands=COMMANDS)
 @click.version_option(package_name="gradeline")
 def main() -> None:
     """Grade regression assignments, and build what students and Gradescope need."""

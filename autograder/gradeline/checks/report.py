@@ -1,6 +1,7 @@
 """How a local check is put to a student, in the terminal and in the notebook."""
 
-from gradeline.core.results import ExerciseResult, Result, add_points
+from gradeline.core.points import add_points
+from gradeline.core.results import ExerciseResult, Result
 from gradeline.core.wording import NOT_STARTED, exercise_text
 
 

@@ -21,7 +21,7 @@ def gradescope(name: str, out: Path | None) -> None:
 
     from gradeline.core.atomic import write_atomically
     from gradeline.core.errors import UserError
-    from gradeline.core.results import add_points
+    from gradeline.core.points import add_points
     from gradeline.core.spec import Limits
     from gradeline.course.assignment import PUBLIC_SEED, find_assignment
     from gradeline.gradescope.bundle import make_bundle, requirements

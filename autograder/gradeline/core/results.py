@@ -4,13 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+from gradeline.core.points import add_points
+
 T = TypeVar("T")
 Status = Literal["graded", "pending", "unreadable", "grader-error"]
-
-
-def add_points(points: Iterable[float]) -> float:
-    """Points are whole hundredths, so rounding the sum makes it exact."""
-    return round(sum(points), 2)
 
 
 def late_penalty(autograded: Iterable[float], percent: float | None) -> float:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from gradeline.core.results import CaseResult, ExerciseResult, Result, add_points
+from gradeline.core.points import add_points
+from gradeline.core.results import CaseResult, ExerciseResult, Result
 from gradeline.core.wording import case_text, exercise_text
 
 

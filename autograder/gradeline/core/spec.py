@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from gradeline.core.points import add_points
+
 Kind = Literal["function", "class", "value", "written"]
 Stage = Literal["public", "leaderboard", "hidden"]  # each has the file test_<stage>.py
 
@@ -57,4 +59,4 @@ class Spec:
 
     @property
     def points(self) -> float:
-        return round(sum(exercise.points for exercise in self.exercises), 2)
+        return add_points(exercise.points for exercise in self.exercises)

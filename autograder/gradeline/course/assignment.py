@@ -10,8 +10,8 @@ from typing import Any, get_args
 
 from gradeline.core.archive import Files, list_path
 from gradeline.core.errors import UserError
+from gradeline.core.points import add_points
 from gradeline.core.policy import LatePolicy
-from gradeline.core.results import add_points
 from gradeline.core.spec import Exercise, Kind, Limits, Spec
 from gradeline.course.settings import read_settings
 from gradeline.course.template import make_template

@@ -10,7 +10,7 @@ from gradeline.checks.launch import ENGINE
 from gradeline.checks.local import RECORDING
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
-from gradeline.core.results import add_points
+from gradeline.core.points import add_points
 from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment
 from gradeline.course.foreign_markers import foreign_markers

@@ -25,7 +25,7 @@ from gradeline.checks.recording import (
     stored,
 )
 from gradeline.core.errors import UserError
-from gradeline.core.results import add_points
+from gradeline.core.points import add_points
 from gradeline.core.spec import Example
 from gradeline.course.assignment import Assignment
 from gradeline.judge.diagnosis.naming import UNKNOWNS

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from gradeline.core.errors import Unreadable
-from gradeline.core.results import LeaderboardEntry, add_points
+from gradeline.core.points import add_points
+from gradeline.core.results import LeaderboardEntry
 from gradeline.core.spec import Exercise
 from gradeline.core.wording import NOT_STARTED
 from gradeline.judge.budget import Budget, Stopped

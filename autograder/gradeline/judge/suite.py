@@ -18,7 +18,8 @@ import pandas as pd
 import pytest
 
 from gradeline.core.errors import UserError
-from gradeline.core.results import LeaderboardEntry, add_points
+from gradeline.core.points import add_points
+from gradeline.core.results import LeaderboardEntry
 from gradeline.core.spec import STAGES, Spec
 from gradeline.judge.proxy import StudentFixture
 from gradeline.judge.relay import SuiteFault

@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from gradeline.core.results import CaseResult, Diagnosis, add_points
+from gradeline.core.points import add_points
+from gradeline.core.results import CaseResult, Diagnosis
 from gradeline.core.spec import Spec
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.diagnosis.common_mistakes import COMMON_HINTS

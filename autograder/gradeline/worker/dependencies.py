@@ -26,11 +26,12 @@ class Dependencies:
 
     def is_computed(self, name: str, mentions: list[Statement]) -> bool:
         """False only for a literal that nothing else touches, which is the same in any run."""
-        uses = (uses for s in self.statements for uses in (s.names.now, s.names.later))
-        return bool(
-            self.binders.of(ANY_NAME)
+        uses = [uses for s in self.statements for uses in (s.names.now, s.names.later)]
+        can_change = not isinstance(self.main.namespace.get(name), str | int | float)
+        return (
+            any(not statement.names.imported for statement in self.binders.of(ANY_NAME))
             or not all(is_literal(statement) for statement in mentions if statement.node)
-            or any(name in use.read or name in use.stored_into for use in uses)
+            or any(name in use.stored_into or (can_change and name in use.read) for use in uses)
         )
 
     def may_need_skipped(self, found: Slice) -> bool:

@@ -4,8 +4,9 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from gradeline.core.points import add_points
 from gradeline.core.policy import LatePolicy
-from gradeline.core.results import Result, Status, add_points
+from gradeline.core.results import Result, Status
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.intake.students import Lms, Notice, Student
 

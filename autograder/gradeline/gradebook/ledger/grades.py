@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from gradeline.core.points import add_points
 from gradeline.core.results import (
     Adjustment,
     ExerciseResult,
     Mark,
     Result,
     Status,
-    add_points,
     final_total,
     late_penalty,
 )

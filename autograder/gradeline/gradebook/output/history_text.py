@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gradeline.core.results import add_points
+from gradeline.core.points import add_points
 from gradeline.gradebook.ledger.attempt_times import attempt_time
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.changes import change_text, grade_text, upload_name
