@@ -39,7 +39,7 @@ def unpack(actual: Any, *names: str, what: str = "The result") -> tuple[Any, ...
     if length != len(names):
         fail(f"{what} should be {wanted}.", detail=f"{what} should be {wanted}, not {length}.")
     if isinstance(actual, pd.Series) and (order := _same_labels(list(actual.index), names)):
-        actual = actual.iloc[order]
+        actual = actual.take(order)
     return tuple(values.items_of(actual))
 
 
@@ -170,7 +170,7 @@ class _Comparison:
             found = list(actual.values())
             actual = [found[position] for position in order]
         elif isinstance(actual, pd.Series):
-            actual = actual.iloc[rows] if (rows := self.rows(actual, expected, what)) else actual
+            actual = actual.take(rows) if (rows := self.rows(actual, expected, what)) else actual
         self.sequence(actual, expected, what)
         if isinstance(actual, pd.Series):
             self.row_numbers(actual, expected, what)

@@ -108,7 +108,7 @@ def as_ndarray(value: Any) -> Any:
         data = np.asarray(value.data)
         gap = np.array("NaT", data.dtype) if data.dtype.kind in "mM" else np.nan
         cells = data if data.dtype.kind in "biufcmM" else data.astype(object)
-        return np.where(np.ma.getmaskarray(value), gap, cells)
+        return np.where(value.mask, gap, cells)
     return np.asarray(value)
 
 

@@ -1,7 +1,7 @@
 """pandas' extension arrays, with their dtypes and scalars."""
 
 import datetime as dt
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from pandas.api.extensions import ExtensionArray
 from gradeline.protocol.wire.kind import Kind, keys_cost, require, table_cost, words
 from gradeline.protocol.wire.time_kinds import Zone, frequency, in_zone, portable
 
-Values = np.ndarray | ExtensionArray
+Values: Any = np.ndarray | ExtensionArray
 _arrays: Any = pd.arrays
 _NULLABLE_ARRAYS = {
     "b": _arrays.BooleanArray,
@@ -95,7 +95,7 @@ def _sparse_dtype(subtype: Any, fill_value: Any) -> pd.SparseDtype:
     return pd.SparseDtype(subtype, fill_value)
 
 
-def _sparse(values: Any, dtype: pd.SparseDtype) -> Any:
+def _sparse(values: Any, dtype: Any) -> Any:
     require(values.dtype == dtype.subtype)
     return _arrays.SparseArray(flat(values), dtype=dtype)
 
@@ -122,7 +122,9 @@ _EXTENSION_ARRAYS = (
         (pd.Categorical,),
         lambda array: (array.codes, array.dtype),
         (np.ndarray, pd.CategoricalDtype),
-        lambda codes, dtype: pd.Categorical.from_codes(codes, dtype=dtype, validate=False),
+        lambda codes, dtype: cast(Any, pd.Categorical).from_codes(
+            codes, dtype=dtype, validate=False
+        ),
         lambda codes, dtype: lookup_cost(dtype.categories, codes),  # which checks the codes
         always_builds=True,
     ),

@@ -12,6 +12,8 @@ from numpy.polynomial import Polynomial
 
 from gradeline.protocol.wire.kind import MAX_COST, Kind, WireError, require
 
+_ma: Any = np.ma  # older versions of NumPy give it no types
+
 _MAX_DIMENSIONS = 32
 _RAW_DTYPE = re.compile(
     r"[<>|](b1|[iu][1248]|f(2|4|8|12|16)|c(8|16|24|32)|[SUV][1-9]\d{0,7}"
@@ -122,9 +124,9 @@ def _dtype(text: str, details: list[Any]) -> Any:
 
 
 def _masked(data: Any, mask: Any, fill_value: Any) -> Any:
-    require(mask.shape == data.shape and mask.dtype == np.ma.make_mask_descr(data.dtype))
+    require(mask.shape == data.shape and mask.dtype == _ma.make_mask_descr(data.dtype))
     require(not fill_value.ndim)
-    array: Any = np.ma.MaskedArray(data, mask)
+    array: Any = _ma.MaskedArray(data, mask)
     if not np.array_equal(array.fill_value, fill_value):  # the default need not fit the dtype
         array.fill_value = fill_value
     return array
@@ -175,7 +177,7 @@ KINDS = (
     Kind(
         "masked",
         (),
-        lambda array: (array.data, np.ma.getmaskarray(array), np.asarray(array.fill_value)),
+        lambda array: (array.data, _ma.getmaskarray(array), np.asarray(array.fill_value)),
         (_ARRAY, _ARRAY, _ARRAY),
         _masked,
         lambda *_: 100,
