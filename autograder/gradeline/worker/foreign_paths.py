@@ -152,7 +152,7 @@ def _meant_by(missing: object, is_opening: bool, is_listing: bool) -> str | None
         return None
     # Anything missing inside our folder may be something that the code is about to make.
     is_far = _ON_A_DRIVE.match(path) or not Path(os.path.abspath(path)).is_relative_to(_given.home)
-    is_missing = not os.access(path, os.F_OK)
+    is_missing = isinstance(sys.exc_info()[1], FileNotFoundError)
     is_read = is_opening or is_listing or _numpy_asks()
     by_name = _given.named_like(parts) if is_read or is_far else []
     data = os.path.join(_given.home, "data") if is_listing and is_far and is_missing else None

@@ -1,7 +1,7 @@
 """Makes a worker a place where code from a laptop or from Colab still runs."""
 
 import builtins
-import concurrent.futures
+import concurrent.futures.thread
 import multiprocessing.context
 import multiprocessing.pool
 import sys
