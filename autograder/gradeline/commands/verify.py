@@ -15,33 +15,30 @@ def verify(
     from gradeline.core.errors import UserError
     from gradeline.course.assignment import assignment_folders, current_course, find_assignment, kit
     from gradeline.pool.grader import usable_cores
-    from gradeline.verify.proof import verify_all
+    from gradeline.verify.proof import verify_assignment
 
     course = current_course() or kit()
     names = assignments or [str(folder) for folder in assignment_folders(course)]
     if not names:
         raise UserError(f"{course} has no assignments. Add one with `gradeline new NAME`.")
     failed = 0
-    loaded = []
     for name in names:
         try:
-            loaded.append(find_assignment(name))
+            assignment = find_assignment(name)
+            click.echo(assignment.source)
+            proof = verify_assignment(assignment, seeds, jobs or usable_cores(), only)
         except UserError as error:
             click.echo(f"Error: {error}", err=True)
             failed += 1
-    for assignment, proof in verify_all(loaded, seeds, jobs or usable_cores(), only):
-        click.echo(assignment.source)
-        if isinstance(proof, UserError):
-            click.echo(f"Error: {proof}", err=True)
+            continue
+        for complaint in proof.complaints:
+            click.echo(f"  - {textwrap.indent(complaint, '    ').lstrip()}")
+        if proof.complaints:
+            failed += 1
         else:
-            for complaint in proof.complaints:
-                click.echo(f"  - {textwrap.indent(complaint, '    ').lstrip()}")
-            if not proof.complaints:
-                click.echo(
-                    f"  Proved over {seeds} seeds: the solution, the template, "
-                    f"{proof.mistakes} mistakes and {proof.variants} variants."
-                )
-                continue
-        failed += 1
+            click.echo(
+                f"  Proved over {seeds} seeds: the solution, the template, "
+                f"{proof.mistakes} mistakes and {proof.variants} variants."
+            )
     if failed:
         raise SystemExit(1)

@@ -1,11 +1,10 @@
 """Proves an assignment's suites by grading its solution, template, mistakes and variants."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from gradeline.core.errors import UserError
 from gradeline.core.results import ExerciseResult, Result
 from gradeline.core.spec import STAGES, Example
 from gradeline.core.wording import exercise_text
@@ -21,30 +20,6 @@ class Proof:
     mistakes: int
     variants: int
     complaints: tuple[str, ...]
-
-
-def verify_all(
-    assignments: Sequence[Assignment], seeds: int, cores: int, only: Collection[str] = ()
-) -> Iterator[tuple[Assignment, Proof | UserError]]:
-    """Several at once, since every further judge of one assignment repeats its set-up."""
-
-    def size(assignment: Assignment) -> int:
-        return sum(path.stat().st_size for path in assignment.folder.glob("*.py"))
-
-    at_once = max(1, min(cores, len(assignments)))
-    pool = ThreadPoolExecutor(at_once)
-    try:
-        proofs = {
-            one.folder: pool.submit(verify_assignment, one, seeds, cores // at_once, only)
-            for one in sorted(assignments, key=size, reverse=True)
-        }
-        for assignment in assignments:
-            try:
-                yield assignment, proofs[assignment.folder].result()
-            except UserError as error:
-                yield assignment, error
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def verify_assignment(
