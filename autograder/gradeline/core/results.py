@@ -76,6 +76,8 @@ class ExerciseResult:
     digest: str = ""  # changes when the student's answer does
     mark: Mark | None = None
     is_absent: bool = False  # the submission never defines it
+    code: str = ""  # the student's own code for it, to show and never to run
+    figures: tuple[str, ...] = ()  # PNG files in base64, for staff to mark
 
     @property
     def points(self) -> float | None:
@@ -153,7 +155,8 @@ def result_from_dict(stored: dict[str, Any]) -> Result:
 
     def exercise(fields: dict[str, Any]) -> ExerciseResult:
         mark = fields["mark"] and Mark(**fields["mark"])
-        return build(ExerciseResult, fields, cases=tuple(map(case, fields["cases"])), mark=mark)
+        cases, figures = tuple(map(case, fields["cases"])), tuple(fields.get("figures", ()))
+        return build(ExerciseResult, fields, cases=cases, mark=mark, figures=figures)
 
     return build(
         Result,
