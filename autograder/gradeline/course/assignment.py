@@ -1,32 +1,23 @@
 """Finds an assignment and reads its settings."""
 
 import difflib
-import keyword
 import zoneinfo
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from gradeline.core.archive import Files, list_path
 from gradeline.core.errors import UserError
-from gradeline.core.points import add_points
 from gradeline.core.policy import LatePolicy
-from gradeline.core.spec import Exercise, Kind, Limits, Spec
+from gradeline.core.spec import Limits, Spec
+from gradeline.course.exercises import EXERCISE_SCHEMA, read_exercises
 from gradeline.course.settings import read_settings
 from gradeline.course.template import make_template
 
 PUBLIC_SEED = "public"
 PUBLIC_SUITE = ("test_public.py", "suite_helpers.py", "conftest.py")  # handed out as they are
 
-_EXERCISE = {
-    "id!": str,
-    "title": str,
-    "points!": float,
-    "kind": get_args(Kind),
-    "forbid": [str],
-    "guide": str,
-}
 _SCHEMA = {
     "format": int,
     "title!": str,
@@ -44,10 +35,9 @@ _SCHEMA = {
         "timezone": str,
     },
     "attempts": {"limit!": int},
-    "exercises!": [_EXERCISE],
+    "exercises!": [EXERCISE_SCHEMA],
 }
 _FORMAT = 1
-_RESERVED_IDS = {"student", "status", "total"}  # columns of grades.csv
 
 
 @dataclass(frozen=True)
@@ -120,7 +110,7 @@ def load_assignment(folder: Path) -> Assignment:
     settings = read_settings(path, _SCHEMA)
     if settings.get("format", _FORMAT) > _FORMAT:
         raise UserError(f"{path} was written for a newer Gradeline. Upgrade Gradeline.")
-    exercises = _exercises(path, settings)
+    exercises = read_exercises(path, settings)
     template = make_template(folder / "solution.py", exercises)
     limits = Limits(**settings.get("limits", {}))
     return Assignment(
@@ -135,27 +125,6 @@ def load_assignment(folder: Path) -> Assignment:
         late=_late_policy(path, settings["late"]) if "late" in settings else None,
         attempts=settings.get("attempts", {}).get("limit"),
     )
-
-
-def _exercises(path: Path, settings: dict[str, Any]) -> tuple[Exercise, ...]:
-    exercises: dict[str, Exercise] = {}
-    for table in settings["exercises"]:
-        name = table["id"]
-        if not name.isidentifier() or keyword.iskeyword(name) or name in _RESERVED_IDS:
-            raise UserError(f"{path}: {name!r} cannot be an id. Use another Python name.")
-        if name in exercises:
-            raise UserError(f"{path}: two exercises have the id {name}. Rename one.")
-        if round(table["points"], 2) != table["points"]:
-            raise UserError(f"{path}: give the points of {name} with two decimals at most.")
-        kind, forbid = table.get("kind", "function"), tuple(table.get("forbid", ()))
-        exercises[name] = Exercise(name, table.get("title", name), table["points"], kind, forbid)
-    total = add_points(exercise.points for exercise in exercises.values())
-    if settings.get("points", total) != total:
-        raise UserError(
-            f"{path}: points is {settings['points']:g}, but the exercises add up to {total:g}. "
-            "Change one of them."
-        )
-    return tuple(exercises.values())
 
 
 def _seed(course: Path) -> str:
