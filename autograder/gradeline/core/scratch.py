@@ -1,13 +1,21 @@
-"""Measures and removes folders that student code has written."""
+"""Fills, measures and removes the folders in which student code runs."""
 
 import os
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_SCRATCH_BYTES = 128 * 2**20
 MAX_SCRATCH_ENTRIES = 2_000
+
+
+def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+    """Each to its path below the folder."""
+    for name, source in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)
 
 
 def is_overfull(scratch: Path) -> bool:

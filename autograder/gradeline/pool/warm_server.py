@@ -14,6 +14,7 @@ from pathlib import Path
 from gradeline import server
 from gradeline.core.environment import ONE_THREAD_NO_WINDOW
 from gradeline.core.errors import UserError
+from gradeline.core.scratch import copy_files
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.guards import Guards, GuardsUnavailable, Site
 
@@ -41,13 +42,15 @@ class WarmServer:
         data: Mapping[str, Path],
         protected: Iterable[Path],
         preload: Iterable[str],
+        files: Mapping[str, Path] | None = None,
     ) -> None:
+        """Each worker can read `data` in its data/, and `files` at their paths."""
         if not hasattr(os, "fork"):
             raise GuardsUnavailable("on Windows, grading runs inside WSL2")
         folder = Path(tempfile.mkdtemp(prefix="gradeline-")).resolve()
         site = Site(folder, guards, tuple(path.resolve() for path in protected), tuple(preload))
         try:
-            _furnish(site, data)
+            _furnish(site, data, files or {})
         except OSError as error:
             shutil.rmtree(folder)
             raise UserError(
@@ -85,12 +88,15 @@ class WarmServer:
         self._process.wait()
 
 
-def _furnish(site: Site, data: Mapping[str, Path]) -> None:
-    for folder, mode in ((site.folder, 0o711), (site.scratch, 0o711), (site.data, 0o755)):
-        folder.mkdir(exist_ok=True)
-        folder.chmod(mode)
-    for name, path in data.items():
-        Path(shutil.copyfile(path, site.data / name)).chmod(0o444)
+def _furnish(site: Site, data: Mapping[str, Path], files: Mapping[str, Path]) -> None:
+    for folder, copied in ((site.data, data), (site.supplied, files)):
+        folder.mkdir()
+        copy_files(copied, folder)
+    for path in site.folder.rglob("*"):
+        path.chmod(0o755 if path.is_dir() else 0o444)
+    site.scratch.mkdir()
+    for folder in (site.folder, site.scratch):
+        folder.chmod(0o711)
 
 
 def _import_path() -> list[str]:

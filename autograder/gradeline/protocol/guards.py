@@ -29,7 +29,7 @@ NO_GUARDS = Guards(landlock=False, seccomp=False)
 class Site:
     """All that the warm server is told. None of it is secret."""
 
-    folder: Path  # holds data/ and scratch/, and is removed when the server ends
+    folder: Path  # holds data/, supplied/ and scratch/, and is removed when the server ends
     guards: Guards
     protected: tuple[Path, ...]  # never readable, even inside a library's folder
     preload: tuple[str, ...] = ()
@@ -37,6 +37,10 @@ class Site:
     @property
     def data(self) -> Path:
         return self.folder / "data"
+
+    @property
+    def supplied(self) -> Path:
+        return self.folder / "supplied"
 
     @property
     def scratch(self) -> Path:

@@ -45,7 +45,7 @@ class Confiner:
 
     def confine_worker(self, scratch: Path, memory_mb: int) -> None:
         guards = self.site.guards
-        _move_in(scratch, self.site.data)
+        _move_in(scratch, self.site)
         rlimits.limit(resource.RLIMIT_CORE, 0)
         rlimits.limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
         rlimits.limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
@@ -63,18 +63,21 @@ class Confiner:
             syscalls.load_filter(self.filter)
 
 
-def _move_in(scratch: Path, data: Path) -> None:
+def _move_in(scratch: Path, site: Site) -> None:
     os.chdir(scratch)
-    os.mkdir("data")
-    for name in os.listdir(data):
-        os.symlink(data / name, f"data/{name}")
+    for given, place in ((site.data, "data"), (site.supplied, ".")):
+        for folder, _, names in os.walk(given):
+            here = place + folder.removeprefix(str(given))
+            os.makedirs(here, exist_ok=True)
+            for name in names:
+                os.symlink(f"{folder}/{name}", f"{here}/{name}")
     tempfile.tempdir = str(scratch)
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "MPLCONFIGDIR"), str(scratch)))
 
 
 def _become_nobody(scratch: Path) -> None:
     user = _FIRST_UID + os.getpid() % 40_000
-    for folder in (scratch / "data", scratch):
+    for folder, _, _ in os.walk(scratch, topdown=False):
         os.chown(folder, user, user)
     os.setgroups([])
     os.setgid(user)

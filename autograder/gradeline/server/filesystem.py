@@ -43,12 +43,13 @@ def confine_server(site: Site) -> None:
     secrets += [Path(__file__).parents[1], *site.protected]
     cut = [secret.resolve() for secret in secrets]
     readable = [path for root in libraries for path in _without(root, cut)]
-    _restrict([*readable, site.data, Path("/proc")], site.scratch, listable=libraries)
+    readable += [site.data, site.supplied, Path("/proc")]
+    _restrict(readable, site.scratch, listable=libraries)
 
 
 def confine_worker(site: Site, scratch: Path) -> None:
     """A second, short list, which keeps workers apart. A path must pass both."""
-    _restrict([*_libraries(), site.data, Path("/proc/self")], scratch)
+    _restrict([*_libraries(), site.data, site.supplied, Path("/proc/self")], scratch)
 
 
 def _without(root: Path, secrets: list[Path]) -> Iterator[Path]:
