@@ -35,7 +35,10 @@ class Handout:
     @cached_property
     def spec(self) -> Spec:
         fields = self.recording["spec"]
-        exercises = (Exercise(**e | {"forbid": tuple(e["forbid"])}) for e in fields["exercises"])
+        exercises = (
+            Exercise(**e | {key: tuple(e[key]) for key in e if isinstance(e[key], list)})
+            for e in fields["exercises"]
+        )
         nested = {"exercises": tuple(exercises), "limits": Limits(**fields["limits"])}
         return Spec(**fields | nested)
 

@@ -37,7 +37,7 @@ def gradescope(name: str, out: Path | None) -> None:
         rehearse(assignment)
     write_atomically(out, make_bundle(assignment))
 
-    manual = {e.id: e.points for e in spec.exercises if e.kind == "written"}
+    manual = {e.id: e.points for e in spec.exercises if e.by_staff}
     by_staff = add_points(manual.values())
     click.echo(f"Wrote {out}. It holds the solution and the hidden tests, so keep it private.")
     click.echo("In the Gradescope assignment, enter:")

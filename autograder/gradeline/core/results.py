@@ -40,6 +40,7 @@ class CaseResult:
     given_back: float = 0  # points that a public test took for another exercise's mistake
     symptom: str = ""  # what went wrong, without any values; alike for failures of one cause
     test: str = ""  # the title that the cases of one test share
+    is_sealed: bool = False  # hidden until grades are published, even where hidden tests are shown
 
     @property
     def points(self) -> float:

@@ -1,15 +1,19 @@
 """What students may know of an assignment: its exercises, limits and template."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from gradeline.core.points import add_points
 
-Kind = Literal["function", "class", "value", "written"]
+# Tests read a "plot", and staff mark a "picture". To authors, both are plots.
+Kind = Literal["function", "class", "value", "choice", "plot", "picture", "written"]
 Stage = Literal["public", "leaderboard", "hidden"]  # each has the file test_<stage>.py
 
 STAGES: tuple[Stage, ...] = get_args(Stage)  # in the order in which they run
 GRADED_STAGES: tuple[Stage, ...] = ("public", "hidden")
+
+_PLOT_LABEL = re.compile(r"\s*#+\s*plot\s*:(.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,32 @@ class Exercise:
     points: float
     kind: Kind = "function"
     forbid: tuple[str, ...] = ()  # modules that the answer may not call
+    names: tuple[str, ...] = ()  # what the student defines: by default the id, for a plot nothing
+    options: tuple[str, ...] = ()  # of a choice
+    tolerance: float | None = None  # relative, where variables are compared with the solution's
+
+    def __post_init__(self) -> None:
+        if not (self.names or self.is_plot):
+            object.__setattr__(self, "names", (self.id,))
+
+    @property
+    def is_callable(self) -> bool:
+        """Tests call such an answer. Any other is what running the file leaves behind."""
+        return self.kind in ("function", "class")
+
+    @property
+    def is_plot(self) -> bool:
+        return self.kind in ("plot", "picture")
+
+    @property
+    def by_staff(self) -> bool:
+        return self.kind in ("written", "picture")
+
+
+def plot_labels(line: str) -> list[str]:
+    """The ids in a comment such as `# Plot: rainfall`, below which that answer is drawn."""
+    label = _PLOT_LABEL.match(line)
+    return re.findall(r"\w+", label[1]) if label else []
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def former_names(book: Book) -> dict[str, list[str]]:
         new.id: [
             old.id
             for old in gone.values()
-            if (old.kind == "written") == (new.kind == "written")
+            if old.by_staff == new.by_staff
             and not any({old.id, new.id} <= together for together in ids)
         ]
         for new in present.values()
@@ -84,7 +84,7 @@ def exercise_row(
     book: Book, student: str, upload: int, exercise: Exercise, former: Sequence[str]
 ) -> MarkRow | None:
     """None for an autograded exercise of which staff have said nothing."""
-    outline, is_written = book.outline(upload), exercise.kind == "written"
+    outline, is_written = book.outline(upload), exercise.by_staff
     target = MarkTarget(exercise.id, book.uploads[upload].answer_id, exercise.points)
     answer = outline.answers.get(exercise.id, "") if is_written else None
     own = marks_for(book, student, target)

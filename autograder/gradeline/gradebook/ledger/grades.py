@@ -90,7 +90,7 @@ def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) 
     found = [
         exercise_row(book, student, upload, exercise, former[exercise.id])
         for exercise in version.exercises
-        if exercise.kind == "written" or exercise.id in marked or former[exercise.id]
+        if exercise.by_staff or exercise.id in marked or former[exercise.id]
     ]
     found += [whole_grade_row(book, student, kind) for kind in _SIGNS if kind in marked]
     rows = {row.target.exercise: row for row in found if row}
@@ -112,7 +112,7 @@ def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) 
     if late.percent is None:
         questions.append(Question(LATE, late.reason))
 
-    autograded = (points.get(e.id) or 0 for e in version.exercises if e.kind != "written")
+    autograded = (points.get(e.id) or 0 for e in version.exercises if not e.by_staff)
     penalty = late_penalty(autograded, late.percent) if late.percent else 0
     adjustments = tuple(
         Adjustment(sign * (mark.points or 0), mark.comment)
