@@ -13,12 +13,14 @@ from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.comparing.containers import in_plain_containers
 from gradeline.judge.connection import Connection
 from gradeline.judge.relay import Relay, SuiteFault
+from gradeline.judge.remote import Remote
 from gradeline.protocol import wire
 from gradeline.protocol.messages import Call, Called, Raised, Unsendable
 
 _WATCHED_CALLS = 3  # watching is slow, and a library that is used at all is used early
 _KEPT_BYTES = 2**17  # of a reply, for feedback: a student must not fill the judge's memory
 _SHOWN_FRAMES = 6
+_LARGE_VALUE = wire.Handle(-1, "large value")
 
 Verdict = BaseException | None  # what a test raised
 
@@ -53,6 +55,7 @@ class ExerciseRun:
     timed_out: bool = False
     events: list[Event] = field(default_factory=list)  # of the current test
     test: str = ""
+    is_testing: bool = False
     _is_plain: bool = False
     _results: list[Any] = field(default_factory=list)  # the latest of the current test
 
@@ -73,11 +76,17 @@ class ExerciseRun:
     ) -> Verdict:
         self.test, self.events = test, []
         self._is_plain, self._results = is_plain, []
-        return body(StudentFixture(self))
+        self.is_testing = True
+        try:
+            return body(StudentFixture(self))
+        finally:
+            self.is_testing = False
 
     def perform(self, label: str, call: Call) -> Any:
         if self.fatal:
             raise self.fatal
+        if call.through and not self.is_testing:  # feedback must not run the student's code
+            raise TypeError(f"{label} can be looked into only during a test")
         watched = self.exercise.forbid if self.calls < _WATCHED_CALLS else ()
         seed = zlib.crc32(f"{self.test} {len(self.events)}".encode())
         call = replace(call, seed=seed, forbid=watched, starts_test=not self.events)
@@ -86,11 +95,11 @@ class ExerciseRun:
             self.connection.served.add(self.exercise.id)
         reply = self._request(label, call)
         if isinstance(reply, Unsendable):
-            self.events.append(Event(label, call, Remote(self, "large value", -1)))
+            self.events.append(Event(label, call, Remote(self, _LARGE_VALUE)))
             limit = f"{wire.MAX_BYTES >> 20} MB"
             raise Failure(f"The result is too large (over {limit}) or nested too deeply.")
         is_small = self.connection.reply_size <= _KEPT_BYTES
-        kept = reply.value if is_small else Remote(self, "large value", -1)
+        kept = reply.value if is_small else Remote(self, _LARGE_VALUE)
         raised = reply.raised and replace(reply.raised, frames=reply.raised.frames[:_SHOWN_FRAMES])
         self.events.append(Event(label, call, kept, raised, reply.printed))
         if reply.forbidden in call.forbid:
@@ -115,7 +124,7 @@ class ExerciseRun:
                 Called,
                 Unsendable,
                 on_message=self.relay,
-                revive=lambda handle: Remote(self, handle.type_name, handle.number),
+                revive=lambda handle: Remote.standing_for(self, handle),
                 dumps=self.relay.dumps,
             )
         except Stopped as stopped:
@@ -152,37 +161,6 @@ _CATCHABLE: dict[type, type[Failure]] = {
 }
 
 
-class Remote:
-    """A function or object in the worker. It offers calls and attribute reads, nothing else."""
-
-    def __init__(self, run: ExerciseRun, type_name: str, number: int | None = None) -> None:
-        self._run = run
-        self._type_name = type_name
-        self._number = number
-        self._label = run.exercise.id if number is None else type_name
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Sent back to its worker, this turns into the object that it stands for."""
-        return wire.Handle, (self._number, self._type_name)
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._call(args, kwargs)
-
-    def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any], compare: bool = False) -> Any:
-        name = self._label if self._number is None else None
-        call = Call(self._number, name, args, kwargs, compare_arguments=compare)
-        return self._run.perform(self._label, call)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or self._number is None:
-            raise AttributeError(name)
-        label = f"{self._label}.{name}"
-        value = self._run.perform(label, Call(self._number, name))
-        if isinstance(value, Remote):
-            value._label = label
-        return value
-
-
 class StudentFixture:
     """Offers only the exercise under test, so that no test charges for another."""
 
@@ -197,7 +175,7 @@ class StudentFixture:
             raise SuiteFault(f"a test of {exercise.id} uses student.{name}; use reference.{name}")
         if exercise.kind == "value":
             return self._run.perform(name, Call(None, name))
-        return Remote(self._run, exercise.kind)
+        return Remote(self._run, wire.Handle(-1, exercise.kind), name)
 
 
 def assert_unchanged(function: Remote, *args: Any, **kwargs: Any) -> Any:

@@ -5,6 +5,7 @@ class's name and fields, and `judge.replies` checks every one of them.
 """
 
 import enum
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -69,6 +70,17 @@ class Call:
     compare_arguments: bool = False
     pickled: bool = False  # the judge passes such a result on unopened
     starts_test: bool = False  # the objects kept for the last test can go
+    through: Callable[..., Any] | None = None  # such as `len`, which gets it as first argument
+
+    @property
+    def arguments(self) -> list[Any]:
+        return [*(self.args or ()), *(self.kwargs or {}).values()]
+
+    def applied_to(self, target: Any) -> Any:
+        args, kwargs = self.args or (), self.kwargs or {}
+        if self.through:
+            return self.through(target, *args, **kwargs)
+        return target if self.args is None else target(*args, **kwargs)
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,10 @@ class Session:
         if isinstance(value, Sequence) and type(value).__module__.startswith("matplotlib"):
             return list(value)  # such as `axes.lines`
         self.kept.append(value)
-        return wire.Handle(len(self.kept) - 1, type(value).__name__)
+        return wire.handle_for(value, len(self.kept) - 1)
+
+    def kept_object(self, number: int, name: str) -> Any:
+        return self.namespaces[0][name] if name else self.kept[number]
 
     def load(self, request: Load) -> Loaded | NoRoom:
         try:
@@ -143,8 +146,7 @@ class Session:
     def call(self, call: Call) -> Called:
         if call.starts_test:
             self.kept.clear()
-        args, kwargs = call.args or (), call.kwargs or {}
-        compared = [*args, *kwargs.values()] if call.compare_arguments else []
+        compared = call.arguments if call.compare_arguments else []
         before = [fingerprint(argument) for argument in compared]
         seeding.reseed(call.seed)
         watcher, target, value, raised = Watcher(call.forbid), None, None, None
@@ -152,7 +154,7 @@ class Session:
             try:
                 target = self._look_up(call)
                 with watcher:
-                    value = target if call.args is None else target(*args, **kwargs)
+                    value = call.applied_to(target)
                 value = pickle.dumps(value) if call.pickled else value
             except (MemoryError, Flood):
                 raise
@@ -198,12 +200,12 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
         if found is wire.Handle:
-            return lambda number, _: self.session.kept[number]
+            return self.session.kept_object
         return self.session.judge_function if found is JudgeFunction else found
 
 
 def _cannot_take(function: Any, call: Call) -> bool:
-    if call.args is None or not inspect.isfunction(function):
+    if call.args is None or call.through or not inspect.isfunction(function):
         return False
     try:
         inspect.signature(function).bind(*call.args, **call.kwargs or {})

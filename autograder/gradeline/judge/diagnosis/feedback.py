@@ -11,7 +11,8 @@ from gradeline.core.spec import Spec
 from gradeline.core.wording import printable
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.comparing.display import show
-from gradeline.judge.proxy import Event, Remote
+from gradeline.judge.proxy import Event
+from gradeline.judge.remote import Remote
 
 _UNEXPECTED = "The result does not have the form that the statement describes."
 

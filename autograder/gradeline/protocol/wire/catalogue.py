@@ -35,6 +35,11 @@ _PLAINER: tuple[tuple[Any, Any], ...] = (
 )
 
 
+def is_copied_exactly(kind: type) -> bool:
+    """The array libraries' own classes count, since a table is made of many of them."""
+    return kind in BY_TYPE or str(kind.__module__).startswith(("numpy", "pandas", "scipy.sparse"))
+
+
 def kind_for(value: Any) -> Kind | None:
     if isinstance(value, np.ndarray):
         return BY_TAG[numpy_kinds.tag_of(value)]

@@ -3,13 +3,13 @@
 import json
 import struct
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gradeline.protocol.wire import numpy_kinds
-from gradeline.protocol.wire.catalogue import BY_TAG, BY_TYPE, kind_for, plainer
+from gradeline.protocol.wire.catalogue import BY_TAG, BY_TYPE, is_copied_exactly, kind_for, plainer
+from gradeline.protocol.wire.handles import Handle
 from gradeline.protocol.wire.kind import (
     MAX_BYTES,
     MAX_CLASSES,
@@ -24,6 +24,8 @@ MAX_HEADER_BYTES = 8 * 2**20
 MAX_DEPTH = 50
 MAX_INT_BITS = 2**17
 
+_MAX_HANDLE_TEXT = 2_000
+_HANDLE_COST = 20
 _LENGTH = struct.Struct("<I")
 _ATOMS = frozenset({type(None), bool, float, str})
 _JSON_SCALARS = _ATOMS | {int}
@@ -31,17 +33,12 @@ _PACKED = frozenset({np.float64, np.float32, np.int64, np.int32, np.bool_})
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-@dataclass(frozen=True)
-class Handle:
-    __module__ = "gradeline.protocol.wire"  # the name under which a worker finds it in a request
+def encode(value: Any, keep: Callable[[Any], Any], *, exact: bool = False) -> bytes:
+    """`keep` is given each object of another type, and returns what to send in its place.
 
-    number: int
-    type_name: str
-
-
-def encode(value: Any, keep: Callable[[Any], Any]) -> bytes:
-    """`keep` is given each object of another type, and returns what to send in its place."""
-    encoder = _Encoder(keep)
+    With `exact`, it also gets those that would arrive as a plainer type than their own.
+    """
+    encoder = _Encoder(keep, exact)
     header = _to_json(encoder.node(value, 0)).encode()
     if len(header) > MAX_HEADER_BYTES:
         raise WireError("too large")
@@ -74,8 +71,9 @@ class _Budget:
 
 
 class _Encoder(_Budget):
-    def __init__(self, keep: Callable[[Any], Any]) -> None:
+    def __init__(self, keep: Callable[[Any], Any], exact: bool) -> None:
         self.keep = keep
+        self.exact = exact
         self.buffers: list[bytes] = []
         self.room = MAX_BYTES - MAX_HEADER_BYTES - _LENGTH.size
         self.is_unusual = False
@@ -97,7 +95,8 @@ class _Encoder(_Budget):
         if exact is bytes:
             return ["bytes", self.buffer(value)]
         if exact is Handle:
-            return ["handle", value.number, value.type_name]
+            self.charge(_HANDLE_COST)
+            return ["handle", *vars(value).values()]
         if exact is int:
             if value.bit_length() > MAX_INT_BITS:
                 raise WireError("too large")
@@ -109,6 +108,8 @@ class _Encoder(_Budget):
 
     def by_kind(self, value: Any, depth: int) -> Any:
         is_listed = type(value) in BY_TYPE
+        if self.exact and not is_copied_exactly(type(value)):
+            return self.node(self.keep(value), depth)
         try:
             kind = BY_TYPE[type(value)] if is_listed else kind_for(value)
             parts = kind.split(value) if kind else [plainer(value)]
@@ -183,8 +184,10 @@ class _Decoder(_Budget):
                 return bytes(self.buffer(size))
             case ["int", int(size)] if size <= MAX_INT_BITS // 8 + 1:
                 return int.from_bytes(self.buffer(size), "big", signed=True)
-            case ["handle", int(number), str(type_name)]:
-                return self.revive(Handle(number, type_name[:80]))
+            case ["handle", int(number), str(name), str(lineage), str(operators), str(origin)]:
+                self.charge(_HANDLE_COST)
+                texts = (text[:_MAX_HANDLE_TEXT] for text in (lineage, operators, origin))
+                return self.revive(Handle(number, name[:80], *texts))
         raise WireError
 
     def by_kind(self, kind: Kind, parts: list[Any]) -> Any:

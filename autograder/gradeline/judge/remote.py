@@ -1,0 +1,99 @@
+"""Stands, in a test, for a function or an object that stays in the worker."""
+
+import operator
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, ClassVar, Protocol
+
+from gradeline.protocol import wire
+from gradeline.protocol.messages import Call
+from gradeline.protocol.wire.catalogue import BY_TYPE
+from gradeline.protocol.wire.handles import loaded_classes
+
+
+class Performer(Protocol):
+    def perform(self, label: str, call: Call) -> Any: ...
+
+
+def _items(remote: "Remote") -> Iterator[Any]:
+    items: list[Any] = remote._through(list)
+    return iter(items)
+
+
+class Remote:
+    """It offers calls, attributes and the reading of a container. It equals only itself."""
+
+    # Each is offered only where the object has it.
+    _methods: ClassVar[Mapping[str, Callable[..., Any]]] = {
+        "len": lambda self: self._through(len),
+        "getitem": lambda self, key: self._through(operator.getitem, key),
+        "iter": _items,
+    }
+
+    def __init__(self, performer: Performer, handle: wire.Handle, name: str | None = None) -> None:
+        """With `name`, it stands for that global of the student's."""
+        label = name or handle.type_name
+        vars(self).update(_performer=performer, _handle=handle, _name=name, _label=label)
+        vars(self)["_type_name"] = handle.type_name
+
+    _performer: Performer
+    _handle: wire.Handle
+    _name: str | None
+    _label: str
+
+    @classmethod
+    def standing_for(cls, performer: Performer, handle: wire.Handle) -> "Remote":
+        offered = frozenset(handle.operators.split()).intersection(cls._methods)
+        return _with_methods(cls, offered)(performer, handle)  # type: ignore[arg-type]
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """For `isinstance`: the nearest of its classes that this process has imported."""
+        known = loaded_classes(self._handle.lineage)
+        return next(filter(self._may_pass_for, known), type(self))
+
+    @staticmethod
+    def _may_pass_for(kind: type) -> bool:
+        """Comparisons trust the classes of plain values, which would have arrived as copies."""
+        libraries = {base.__module__.partition(".")[0] for base in kind.__mro__}
+        is_plain = libraries & {"numpy", "pandas", "collections"} or BY_TYPE.keys() & kind.__mro__
+        return not (is_plain or issubclass(kind, _ATOMS) or libraries <= sys.stdlib_module_names)
+
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        """Sent back to its worker, this turns into the object that it stands for."""
+        return wire.Handle, (self._handle.number, self._name or "")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._call(args, kwargs)
+
+    def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any], compare: bool = False) -> Any:
+        owner = None if self._name else self._handle.number
+        call = Call(owner, self._name, args, kwargs, compare_arguments=compare)
+        return self._performer.perform(self._label, call)
+
+    def _through(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Applies a library's function to the object, in the worker."""
+        call = Call(self._handle.number, None, args or None, through=function)
+        return self._performer.perform(self._label, call)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or self._name:
+            raise AttributeError(name)
+        return self._attribute(name)
+
+    def _attribute(self, name: str) -> Any:
+        label = f"{self._label}.{name}"
+        value = self._performer.perform(label, Call(self._handle.number, name))
+        if isinstance(value, Remote):
+            vars(value)["_label"] = label
+        return value
+
+
+_ATOMS = (int, float, str, bytes, list, tuple, dict)
+
+
+@lru_cache(maxsize=256)
+def _with_methods(base: type[Remote], names: frozenset[str]) -> type[Remote]:
+    methods = {f"__{name}__": base._methods[name] for name in names}
+    return type(base.__name__, (base,), methods)
