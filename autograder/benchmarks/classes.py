@@ -13,7 +13,7 @@ from sample_class import Sample
 
 from gradeline.course.assignment import Assignment
 from gradeline.pool.grader import Grader
-from gradeline.verify.examples import Examples, solution_files
+from gradeline.verify.examples import Examples
 
 
 @dataclass
@@ -61,7 +61,7 @@ def of_examples(parent: Path, assignment: Assignment, size: int) -> Class:
     sources = {file: Examples(assignment, file) for file in declared}
     for number in range(size):
         file = "mistakes" if number % 3 == 2 else "variants"
-        files, wrong = solution_files(assignment), set()
+        files, wrong = assignment.solved(), set()
         if declared[file]:
             example = declared[file][number * len(declared[file]) // size]
             files = sources[file].files(example.exercise, example.name)

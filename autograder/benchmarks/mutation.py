@@ -9,6 +9,7 @@ file lists a mutant that no longer survives.
 
 import ast
 import difflib
+import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from cosmic_ray import plugins
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
+from gradeline.core.archive import Files
 from gradeline.course.assignment import (
     Assignment,
     assignment_folders,
@@ -27,7 +29,8 @@ from gradeline.course.assignment import (
     find_assignment,
     kit,
 )
-from gradeline.course.template import solution_blocks
+from gradeline.course.passages import Passage
+from gradeline.course.template import statements
 from gradeline.pool.grader import Grader, usable_cores
 
 EQUIVALENTS = Path(__file__).with_name("equivalent_mutants.toml")
@@ -37,14 +40,14 @@ EQUIVALENTS = Path(__file__).with_name("equivalent_mutants.toml")
 class Mutant:
     name: str  # of the top-level function, class or value
     change: str  # the changed line
-    source: str  # the whole of solution.py
+    files: Files  # the whole solution
 
 
-def mutants(path: Path) -> Iterator[Mutant]:
-    source = path.read_text(encoding="utf-8-sig")
-    lines = source.split("\n")
-    inside = {line for begin, end in solution_blocks(path, lines) for line in range(begin, end)}
-    for statement in ast.parse(source).body:
+def mutants(passage: Passage, solved: Files) -> Iterator[Mutant]:
+    lines, inside = passage.lines, passage.removed
+    as_stored = json.dumps if passage.is_cell else str
+    before = as_stored(passage.text).encode()
+    for statement in statements(passage):
         first, last = statement.lineno, statement.end_lineno or statement.lineno
         wanted = {line - first + 1 for line in inside if first <= line <= last}
         if not wanted:
@@ -57,7 +60,8 @@ def mutants(path: Path) -> Iterator[Mutant]:
                 line[2:].strip() for line in difflib.ndiff(original, changed) if line[0] == "+"
             ]
             whole = "\n".join([*lines[: first - 1], *changed, *lines[last:]])
-            yield Mutant(name, " ".join(added), whole)
+            files = {n: old.replace(before, as_stored(whole).encode()) for n, old in solved.items()}
+            yield Mutant(name, " ".join(added), files)
 
 
 def _mutations(code: str, lines: set[int]) -> Iterator[str]:
@@ -83,11 +87,10 @@ def _is_python(code: str) -> bool:
 
 def survivors(assignment: Assignment, candidates: list[Mutant], jobs: int) -> list[Mutant]:
     exercises = {exercise.id for exercise in assignment.spec.exercises}
-    file = f"{assignment.spec.stem}.py"
 
-    def passes(source: str, only: str | None) -> bool:
+    def passes(files: Files, only: str | None) -> bool:
         for stage in ("public", "hidden"):  # most mutants need no second stage
-            result = grader.grade({file: source.encode()}, only=only, stages=(stage,))
+            result = grader.grade(files, only=only, stages=(stage,))
             if result.failure:
                 raise click.ClickException(
                     f"{only}: {' '.join(result.staff_notes) or result.reason}"
@@ -97,10 +100,10 @@ def survivors(assignment: Assignment, candidates: list[Mutant], jobs: int) -> li
         return True
 
     def survives(mutant: Mutant) -> bool:
-        return passes(mutant.source, mutant.name if mutant.name in exercises else None)
+        return passes(mutant.files, mutant.name if mutant.name in exercises else None)
 
     with Grader(assignment, jobs=jobs, trust=True) as grader, ThreadPoolExecutor(jobs) as pool:
-        if not passes((assignment.folder / "solution.py").read_text(encoding="utf-8-sig"), None):
+        if not passes(assignment.solved(), None):
             raise click.ClickException("The solution itself loses points. Run gradeline verify.")
         verdicts = list(pool.map(survives, candidates))
     return [mutant for mutant, survived in zip(candidates, verdicts, strict=True) if survived]
@@ -119,7 +122,7 @@ def main(names: tuple[str, ...], jobs: int) -> None:
             for entry in listed.get(assignment.spec.name, [])
             for change in entry["changes"]
         }
-        candidates = list(mutants(assignment.folder / "solution.py"))
+        candidates = [m for code in assignment.code for m in mutants(code, assignment.solved())]
         alive = [(m.name, m.change) for m in survivors(assignment, candidates, jobs)]
         unexplained = [mutant for mutant in alive if mutant not in equivalent]
         click.echo(

@@ -12,7 +12,7 @@ sys.path.pop()
 
 OK_FORMAT = False
 name = "explanation"
-PASSED = "Your answer is there. Staff mark it, out of 5."
+PASSED = "Staff mark this answer, out of 5."
 
 
 @test_case(name=name, points=1, success_message=PASSED)

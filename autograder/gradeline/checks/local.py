@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
@@ -13,7 +14,7 @@ from gradeline.checks.recording import RecordedKey, RecordedReference, prerequis
 from gradeline.core.archive import Files, gather, is_litter, list_path
 from gradeline.core.errors import MachineFault, Unreadable
 from gradeline.core.results import Result
-from gradeline.core.spec import Exercise, Limits, Spec
+from gradeline.core.spec import Exercise, Limits, Module, Spec
 from gradeline.judge.judging import Judge
 from gradeline.judge.link import Link
 from gradeline.judge.suite import Suite, with_collected
@@ -22,7 +23,7 @@ from gradeline.protocol.jobs import GradeJob
 RECORDING = "_checks/recording.json"
 SUITE = "_checks/suite"
 # Raise it when an engine could misread a recording that was made before the change, or after it.
-RECORDING_FORMAT = 2
+RECORDING_FORMAT = 3
 
 _IMPORT = re.compile(r'^[ \t"]*(?:from|import) +(\w+)', re.MULTILINE)  # also in a notebook's JSON
 
@@ -39,8 +40,16 @@ class Handout:
             Exercise(**e | {key: tuple(e[key]) for key in e if isinstance(e[key], list)})
             for e in fields["exercises"]
         )
+        modules = (Module(**m | {"names": tuple(m["names"])}) for m in fields["modules"])
         nested = {"exercises": tuple(exercises), "limits": Limits(**fields["limits"])}
-        return Spec(**fields | nested)
+        return Spec(
+            **fields | nested | {"modules": tuple(modules), "files": tuple(fields["files"])}
+        )
+
+    def modules(self) -> Files:
+        """Those with TODOs, which the student hands in."""
+        paths = {m.path: self.folder / m.path for m in self.spec.modules if m.has_todo}
+        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
     def files(self, cells: str | None = None) -> Files:
         """The code in the folder, with the data and packages that it names.
@@ -63,7 +72,7 @@ class Handout:
                 path in code or (path.name in text and path.suffix not in (".zip", ".ipynb"))
             ):
                 members += [replace(member, name=name) for member in list_path(path)]
-        return gather(members)
+        return gather(members) | self.modules()
 
     def judge(self, start_worker: Callable[[], Link]) -> Judge:
         """With the recording in place of the solution and the mistakes."""
@@ -89,20 +98,22 @@ class Handout:
                 "handout. In a notebook, restart the kernel afterwards."
             )
             return Result(failure="unreadable", reason=reason)
-        data = [self.folder / "data" / name for name in self.recording["data"]]
-        for file in data:
+        names = [*(f"data/{name}" for name in self.recording["data"]), *self.spec.files]
+        given = {name: self.folder / name for name in names}
+        for name, file in given.items():
             if not file.is_file():
-                reason = f"data/{file.name} is missing. Copy it from a fresh handout."
+                reason = f"{name} is missing. Copy it from a fresh handout."
                 return Result(failure="unreadable", reason=reason)
         workers: list[Link] = []
 
         def start_local_worker() -> Link:
-            workers.append(LocalWorker(data, self.spec.limits, self.recording["preload"]))
+            workers.append(LocalWorker(given, self.spec.limits, self.recording["preload"]))
             return workers[-1]
 
         judge = self.judge(start_worker or start_local_worker)
         home = Path.cwd()
         os.chdir(self.folder)
+        sys.path.append(str(self.folder))  # the public tests may import a supplied module
         try:
             work = (files or self.files)()
             job = GradeJob(
@@ -113,5 +124,6 @@ class Handout:
             return Result(failure="unreadable", reason=str(problem))
         finally:
             os.chdir(home)
+            sys.path.pop()
             for worker in workers:
                 worker.close()

@@ -30,7 +30,7 @@ class NotYet(Exception):
 
 def check(name: str, env: dict[str, Any]) -> None:
     if cells := _cells_run(env):
-        passed, text = _ask({"exercise": name, "cells": cells})
+        passed, text = _ask({"exercise": name, "cells": cells, "saved": _last_saved_notebook()})
     else:
         engine = compiled_engine(_FOLDER)
         sys.path.insert(0, engine)
@@ -92,7 +92,8 @@ def with_guided_export(grader: Any) -> Any:
         if grader.interpreter or not notebook:  # otter refuses on Colab
             print(f"No zip can be made here. {_HAND_IN_NOTEBOOK}")
             return
-        otter_export(notebook, *args, **{"pdf": False} | options)
+        files = list(dict.fromkeys([*options.get("files", ()), *_own_modules()]))
+        otter_export(notebook, *args, **{"pdf": False} | options | {"files": files})
         passed, text = _ask({"notebook": str(notebook)})
         print(f"The zip holds {notebook}, as last saved. {text}")
         if not passed:
@@ -102,7 +103,12 @@ def with_guided_export(grader: Any) -> Any:
     return grader
 
 
+def _own_modules() -> list[str]:
+    spec = json.loads((_FOLDER / "_checks/recording.json").read_bytes())["spec"]
+    return [module["path"] for module in spec["modules"] if module["has_todo"]]
+
+
 def _last_saved_notebook() -> str | None:
-    ours = (path for path in Path().glob("*.ipynb") if b"grader.check" in path.read_bytes())
+    ours = (path for path in _FOLDER.glob("*.ipynb") if b"grader.check" in path.read_bytes())
     newest = max(ours, key=lambda path: path.stat().st_mtime, default=None)
     return newest.name if newest else None

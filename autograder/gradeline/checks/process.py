@@ -9,11 +9,12 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from gradeline.core.rlimits import limit_memory
+from gradeline.core.scratch import copy_files
 from gradeline.core.spec import Limits
 from gradeline.judge.link import ProcessLink
 from gradeline.protocol.channel import Channel
@@ -24,11 +25,10 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 class LocalWorker(ProcessLink):
-    def __init__(self, data: Sequence[Path], limits: Limits, preload: Sequence[str]) -> None:
+    def __init__(self, given: Mapping[str, Path], limits: Limits, preload: Sequence[str]) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="checks-"))
         (self.folder / "data").mkdir()
-        for file in data:
-            shutil.copyfile(file, self.folder / "data" / file.name)
+        copy_files(given, self.folder)
         ours, theirs = socket.socketpair()
         context: Any = multiprocessing.get_context(START_METHOD)
         if START_METHOD == "spawn":

@@ -3,6 +3,8 @@
 Grading must tell these from a student's own words, also in notebooks that were handed out earlier.
 """
 
+import re
+
 INTRODUCTION = (
     "**Checking your work.** Click a cell and press Shift+Enter to run it. Start with the next "
     "one, which sets up the `grader`. After you change an answer, run its cell, then the check "
@@ -16,3 +18,9 @@ last saved. Then run the next cell, and hand in the zip.
 
 On Colab, `grader.export()` cannot make a zip. Choose File > Download > Download .ipynb, and hand \
 in the notebook itself."""
+ANSWER_PROMPT = "*Double-click this cell, and write your answer here.*"
+ANSWER_LABEL = re.compile(r"\*\*Your answer\*\* \(`(\w+)`\):?")
+
+
+def answer_cell(exercise: str) -> str:
+    return f"**Your answer** (`{exercise}`):\n\n{ANSWER_PROMPT}"

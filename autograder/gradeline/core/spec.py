@@ -75,12 +75,38 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Module:
+    """A supplied Python file, as it is handed out."""
+
+    path: str
+    text: str
+    has_todo: bool = False  # then students hand it in
+    names: tuple[str, ...] = ()  # the exercises' names that it defines
+
+    @property
+    def name(self) -> str:
+        return self.path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+@dataclass(frozen=True)
 class Spec:
     name: str
     title: str
     exercises: tuple[Exercise, ...]
     template: str  # the script as it is handed out
     limits: Limits = Limits()
+    modules: tuple[Module, ...] = ()
+    files: tuple[str, ...] = ()  # the paths of the other supplied files
+
+    @property
+    def code(self) -> str:
+        """All the Python that is handed out."""
+        return "\n".join([self.template, *(module.text for module in self.modules)])
+
+    @property
+    def imports(self) -> str:
+        """Python that fetches the answers which live in modules of their own."""
+        return "".join(f"from {m.name} import {name}\n" for m in self.modules for name in m.names)
 
     @property
     def stem(self) -> str:

@@ -1,8 +1,10 @@
 """Finds an assignment and reads its settings."""
 
 import difflib
+import json
 import zoneinfo
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,19 +12,24 @@ from typing import Any
 from gradeline.core.archive import Files, list_path
 from gradeline.core.errors import UserError
 from gradeline.core.policy import LatePolicy
-from gradeline.core.spec import Limits, Spec
+from gradeline.core.spec import Exercise, Limits, Spec
+from gradeline.course.answers import answer_cells, as_module
 from gradeline.course.exercises import EXERCISE_SCHEMA, read_exercises
+from gradeline.course.lesson import Lesson, read_code, read_script
+from gradeline.course.passages import Passage
 from gradeline.course.settings import read_settings
-from gradeline.course.template import make_template
+from gradeline.course.supplied import supplied_files
+from gradeline.source.program import SOLUTION_NAMES
+from gradeline.source.solution import solution_cells, solution_path
 
 PUBLIC_SEED = "public"
-PUBLIC_SUITE = ("test_public.py", "suite_helpers.py", "conftest.py")  # handed out as they are
 
 _SCHEMA = {
     "format": int,
-    "title!": str,
+    "title": str,
     "points": float,
     "data": [str],
+    "files": [str],
     "libraries": [str],
     "preload": [str],
     "hidden_tests": ("after_published", "after_due_date", "visible", "hidden"),
@@ -52,6 +59,35 @@ class Assignment:
     hidden_tests: str = "after_published"
     late: LatePolicy | None = None
     attempts: int | None = None
+    files: dict[str, Path] = field(default_factory=dict)  # supplied, by path; not the modules
+    lesson: Lesson = field(default_factory=Lesson)
+    modules: tuple[Passage, ...] = ()  # the author's version of each supplied module
+    answer_cells: dict[str, int] = field(default_factory=dict)  # in the lesson, by exercise
+
+    @property
+    def solution(self) -> Path:
+        return solution_path(self.folder)
+
+    @property
+    def code(self) -> tuple[Passage, ...]:
+        return (*self.lesson.code, *self.modules)
+
+    def solved(self, extra: str = "") -> Files:
+        """The solution as a submission. Its main file comes first, and ends with `extra`."""
+        cells = solution_cells(self.solution)
+        if self.solution.suffix == ".py":
+            main = f"{cells[0].text}\n\n{extra}" if extra else cells[0].text
+        else:
+            texts = [("code" if cell.is_code else "markdown", cell.text) for cell in cells]
+            listed = [{"cell_type": k, "source": t} for k, t in [*texts, ("code", extra)] if t]
+            main = json.dumps({"cells": listed})
+        own = {m.path: (self.folder / m.path).read_bytes() for m in self.spec.modules if m.has_todo}
+        return {self.spec.stem + self.solution.suffix: main.encode()} | own
+
+    def unsolved(self) -> Files:
+        """The untouched script, as a submission."""
+        own = {module.path: module.text.encode() for module in self.spec.modules if module.has_todo}
+        return {f"{self.spec.stem}.py": self.spec.template.encode()} | own
 
     @property
     def course(self) -> Path:
@@ -67,6 +103,8 @@ class Assignment:
         """A course that holds this assignment alone, for grading on another machine."""
         prefix = f"solutions/{self.spec.name}"
         files = {f"{prefix}/{member.name}": member.read() for member in list_path(self.folder)}
+        for name in (*self.files, *(module.path for module in self.spec.modules)):
+            files[f"{prefix}/{name}"] = (self.folder / name).read_bytes()  # it may be a link
         files |= {f"datasets/{name}": path.read_bytes() for name, path in self.data.items()}
         for name in ("course.toml", "datasets/NOTICES.txt"):
             if (self.course / name).is_file():
@@ -111,20 +149,46 @@ def load_assignment(folder: Path) -> Assignment:
     if settings.get("format", _FORMAT) > _FORMAT:
         raise UserError(f"{path} was written for a newer Gradeline. Upgrade Gradeline.")
     exercises = read_exercises(path, settings)
-    template = make_template(folder / "solution.py", exercises)
-    limits = Limits(**settings.get("limits", {}))
+    lesson = _lesson(folder, exercises)
+    files = supplied_files(folder, settings.get("files", ()))
+    modules = {n: read_code(files.pop(n), exercises) for n in list(files) if n.endswith(".py")}
+    spec = Spec(
+        name=folder.name,
+        title=settings.get("title") or lesson.heading or folder.name,
+        exercises=exercises,
+        template=lesson.script,
+        limits=Limits(**settings.get("limits", {})),
+        modules=tuple(as_module(name, code, exercises) for name, code in modules.items()),
+        files=tuple(files),
+    )
+    guides = {e["id"]: e["guide"].strip() for e in settings["exercises"] if "guide" in e}
     return Assignment(
-        spec=Spec(folder.name, settings["title"], exercises, template, limits),
+        spec=spec,
         folder=folder,
         seed=_seed(folder.parent.parent),
         data={name: _data_file(folder, name) for name in settings.get("data", [])},
-        guides={e["id"]: e["guide"].strip() for e in settings["exercises"] if "guide" in e},
+        guides=dict(lesson.text_answers) | guides,
         libraries=tuple(settings.get("libraries", ())),
         preload=tuple(settings.get("preload", ())),
         hidden_tests=settings.get("hidden_tests", "after_published"),
         late=_late_policy(path, settings["late"]) if "late" in settings else None,
         attempts=settings.get("attempts", {}).get("limit"),
+        files=files,
+        lesson=lesson,
+        modules=tuple(modules.values()),
+        answer_cells=answer_cells(solution_path(folder), lesson, spec),
     )
+
+
+def _lesson(folder: Path, exercises: Sequence[Exercise]) -> Lesson:
+    path = solution_path(folder)
+    if not path.is_file():
+        raise UserError(f"{folder} has no {' and no '.join(SOLUTION_NAMES)}. Add one of them.")
+    if path.suffix == ".py":
+        return read_script(path, exercises)
+    from gradeline.course.notebook import read_notebook  # its libraries are slow to import
+
+    return read_notebook(path, exercises)
 
 
 def _seed(course: Path) -> str:

@@ -1,98 +1,168 @@
-"""Turns solution.py into the script that students get."""
+"""Puts a TODO in place of each answer in an author's code."""
 
 import ast
 import re
 import textwrap
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gradeline.core.errors import UserError
-from gradeline.core.spec import Exercise
+from gradeline.core.spec import Exercise, plot_labels
+from gradeline.course.passages import Cut, Passage, marked_blocks, outermost
+from gradeline.source.names import scan
+from gradeline.source.parsing import Cell, parse_cell
+from gradeline.source.script_cells import WRITE_BELOW, blank_string
 
 # Loose on purpose: a marker that went unnoticed would hand out the solution.
 _MARKER = re.compile(r"#+\s*(BEGIN|END)[\s_-]*SOLUTION\b", re.IGNORECASE)
+_LINE_MARKER = re.compile(r"^\s*[^#\s].*#\s*SOLUTION\b")
+_PROMPT_MARKER = re.compile(r"# (BEGIN|END) PROMPT\s*$")
+_NO_PROMPT = re.compile(r"SOLUTION NO PROMPT\s*$")
+_UNFINISHED = ["# TODO: replace the next line with your code.", "raise NotImplementedError"]
+_FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def make_template(path: Path, exercises: Sequence[Exercise]) -> str:
-    source = path.read_text(encoding="utf-8-sig")
-    lines = source.split("\n")
-    blocks = solution_blocks(path, lines)
-    try:
-        tree = ast.parse(source)
-    except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from error
-    for exercise in exercises:
-        _require_todo(path, tree, exercise.id, blocks)
-    written = {exercise.id for exercise in exercises if exercise.kind == "written"}
-    for begin, end in reversed(blocks):
-        indent = lines[begin - 1].partition("#")[0]
-        todo = "\n".join(_todo(tree, begin, end, written))
-        lines[begin - 1 : end] = [textwrap.indent(todo, indent)]
-    template = "\n".join(lines)
-    try:
-        ast.parse(template)
-    except SyntaxError as error:
-        raise UserError(
-            f"{path}: the template is not valid Python ({error.msg}). Put the solution markers "
-            "around whole statements, indented as those are."
-        ) from error
-    return template
+def statements(passage: Passage) -> list[ast.stmt]:
+    """A cell may hold Jupyter's own syntax, too."""
+    if not passage.is_cell:
+        try:
+            return ast.parse(passage.text).body
+        except SyntaxError as error:
+            raise UserError(f"{passage.place(error.lineno)}: {error.msg}.") from error
+    parsed = parse_cell(Cell("", 1, passage.text))
+    for statement in parsed:
+        if statement.is_syntax_error:
+            raise UserError(f"{passage.place(statement.fault_line)}: {statement.fault}.")
+    return [statement.node for statement in parsed if statement.node]
 
 
-def solution_blocks(path: Path, lines: list[str]) -> list[tuple[int, int]]:
-    """The line numbers of each pair of markers."""
-    blocks = []
-    begin = None
-    for number, line in enumerate(lines, start=1):
-        marker = _MARKER.search(line)
-        if not marker:
-            continue
-        where = f"{path}, line {number}"
-        if not line.lstrip().startswith("#"):
-            raise UserError(f"{where}: put the solution marker on a line of its own.")
-        if marker[1].upper() == "BEGIN":
-            if begin:
-                raise UserError(f"{where}: add # END SOLUTION for the block on line {begin} first.")
-            begin = number
-        elif begin:
-            blocks.append((begin, number))
-            begin = None
+def solution_blocks(passage: Passage) -> list[tuple[int, int]]:
+    for number, line in enumerate(passage.lines, start=1):
+        if _MARKER.search(line) and not line.lstrip().startswith("#"):
+            raise UserError(
+                f"{passage.place(number)}: put the solution marker on a line of its own."
+            )
+    return marked_blocks(passage, _MARKER)
+
+
+def has_markers(code: str) -> bool:
+    return any(_MARKER.search(line) or _LINE_MARKER.match(line) for line in code.split("\n"))
+
+
+def hide_answers(passage: Passage, exercises: Sequence[Exercise], whole: bool = False) -> Passage:
+    """`whole` says that all of it is an answer, unless it has markers."""
+    lines = passage.lines
+    blocks = solution_blocks(passage)
+    body = statements(passage)
+    if whole and not has_markers(passage.text):
+        return replace(passage, cuts=tuple(_whole_cell(passage, body, exercises)))
+    answers = [(_block_cut(lines, body, *block, exercises), block[0]) for block in blocks]
+    answers += [
+        (cut, number)
+        for number, line in enumerate(lines, start=1)
+        if _LINE_MARKER.match(line) and (cut := _statement_cut(lines, body, number, exercises))
+    ]
+    prompted = [cut for cut, _ in answers]
+    silent = [replace(c, stub=()) if _NO_PROMPT.search(lines[n - 1]) else c for c, n in answers]
+    prompts = [Cut(n, n) for n, line in enumerate(lines, start=1) if _PROMPT_MARKER.search(line)]
+    # A body that would be empty gets a TODO. A prompt that is not Python keeps its markers.
+    for cuts in (silent + prompts, prompted + prompts, prompted):
+        hidden = replace(passage, cuts=outermost(cuts))
+        try:
+            statements(replace(passage, text=hidden.handed_out))
+        except UserError as error:
+            cause = str(error).rpartition(": ")[2].rstrip(".")
         else:
-            raise UserError(f"{where}: # END SOLUTION has no # BEGIN SOLUTION above it.")
-    if begin:
-        raise UserError(f"{path}, line {begin}: # BEGIN SOLUTION has no # END SOLUTION below it.")
-    return blocks
+            return hidden
+    raise UserError(
+        f"{passage.where}: the template is not valid Python ({cause}). Put the solution markers "
+        "around whole statements, indented as those are."
+    )
 
 
-def _bound_names(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+def span(node: ast.stmt) -> tuple[int, int]:
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    return first, node.end_lineno or node.lineno
+
+
+def assigned_names(statement: ast.stmt) -> list[str]:
+    """Those that a def, a class or an assignment binds, from left to right."""
+    if isinstance(statement, _FUNCTION | ast.ClassDef):
         return [statement.name]
     if not isinstance(statement, ast.Assign | ast.AnnAssign):
         return []
-    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    bound = scan(statement).bound
+    names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    stored = [name for name in names if isinstance(name.ctx, ast.Store) and name.id in bound]
+    return [name.id for name in sorted(stored, key=lambda name: (name.lineno, name.col_offset))]
 
 
-def _require_todo(path: Path, tree: ast.Module, name: str, blocks: list[tuple[int, int]]) -> None:
-    definitions = [statement for statement in tree.body if name in _bound_names(statement)]
-    if not definitions:
-        raise UserError(f"{path} does not define {name}. Define it, or remove that exercise.")
-    for statement in definitions:
-        last = statement.end_lineno or statement.lineno
-        if not any(begin <= last and statement.lineno <= end for begin, end in blocks):
-            raise UserError(
-                f"{path}, line {statement.lineno}: {name} would be handed out solved. "
-                "Put # BEGIN SOLUTION and # END SOLUTION around its answer."
-            )
+def _whole_cell(
+    passage: Passage, body: list[ast.stmt], exercises: Sequence[Exercise]
+) -> Iterator[Cut]:
+    """All but a plot's label, which the student's drawing has to follow."""
+    labels = [line for line in passage.lines if plot_labels(line)]
+    if passage.text.strip():
+        yield Cut(1, len(passage.lines), (*labels, *_todo(body, exercises, bool(labels))))
 
 
-def _todo(tree: ast.Module, begin: int, end: int, written: set[str]) -> list[str]:
-    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-    if any(node.lineno < begin < (node.end_lineno or 0) for node in functions):
-        return ["# TODO: replace the next line with your code.", "raise NotImplementedError"]
-    inside = (statement for statement in tree.body if begin < statement.lineno < end)
-    names = list(dict.fromkeys(name for statement in inside for name in _bound_names(statement)))
+def _block_cut(
+    lines: list[str], body: list[ast.stmt], begin: int, end: int, exercises: Sequence[Exercise]
+) -> Cut:
+    inside = [statement for statement in body if begin < statement.lineno < end]
+    above = next((line for line in reversed(lines[: begin - 1]) if line.strip()), "")
+    is_plot = bool(plot_labels(above))
+    todo = _UNFINISHED if _is_in_function(body, begin) else _todo(inside, exercises, is_plot)
+    return Cut(begin, end, _indented(todo, lines[begin - 1]))
+
+
+def _statement_cut(
+    lines: list[str], body: list[ast.stmt], number: int, exercises: Sequence[Exercise]
+) -> Cut | None:
+    """Otter hides the marked line alone, which gives away the rest of a longer statement."""
+    nodes = (node for top in body for node in ast.walk(top) if isinstance(node, ast.stmt))
+    around = [node for node in nodes if span(node)[0] <= number <= span(node)[1]]
+    # Not the `y = 1` in `if x: y = 1`, nor in `x = 0; y = 1`.
+    starting = [n for n in around if n.col_offset <= len(_margin(lines[n.lineno - 1]))]
+    if not starting:
+        return None
+    node = min(starting, key=lambda node: span(node)[1] - span(node)[0])
+    first, last = span(node)[0], max(span(node)[1], number)
+    is_local = _is_in_function(body, first)
+    written = {exercise.id for exercise in exercises if exercise.kind == "written"}
+    if isinstance(node, ast.Assign) and (is_local or not written & scan(node).bound):
+        targets = (ast.unparse(target) for target in node.targets)
+        todo = [" = ".join([*(t[1:-1] if t[0] + t[-1] == "()" else t for t in targets), "..."])]
+    elif is_local:
+        todo = _UNFINISHED if isinstance(node, ast.Return) else ["..."]
+    else:
+        todo = _todo([node], exercises, is_plot=False)
+        todo = todo if todo[0] == WRITE_BELOW else todo[1:]
+    return Cut(first, last, _indented(todo, lines[first - 1]))
+
+
+def _is_in_function(body: list[ast.stmt], line: int) -> bool:
+    functions = (node for top in body for node in ast.walk(top) if isinstance(node, _FUNCTION))
+    return any(node.lineno < line <= span(node)[1] for node in functions)
+
+
+def _todo(hidden: list[ast.stmt], exercises: Sequence[Exercise], is_plot: bool) -> list[str]:
+    asked = [name for exercise in exercises for name in exercise.names]
+    bound = scan(*hidden).bound
+    assigned = [] if is_plot else [name for node in hidden for name in assigned_names(node)]
+    names = list(dict.fromkeys([*assigned, *(name for name in asked if name in bound)]))
+    written = {exercise.id for exercise in exercises if exercise.kind == "written"}
     if written.intersection(names):
-        blanks = [f'{name} = """\n\n"""' for name in names if name in written]
-        return ["# TODO: write your answer between the triple quotes.", *blanks]
-    return ["# TODO: replace the dots with your code.", *([f"{n} = ..." for n in names] or ["..."])]
+        return [WRITE_BELOW, *(blank_string(name) for name in names if name in written)]
+    blanks = [f"{name} = ..." for name in names]
+    if is_plot:
+        return ["# TODO: draw the plot here.", *blanks, "..."]
+    return ["# TODO: replace the dots with your code.", *(blanks or ["..."])]
+
+
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _indented(todo: list[str], like: str) -> tuple[str, ...]:
+    return tuple(textwrap.indent("\n".join(todo), _margin(like)).split("\n"))

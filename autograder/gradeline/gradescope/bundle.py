@@ -20,6 +20,12 @@ GRADING_LIBRARIES = """
     python-dateutil pytz scikit-learn scipy six threadpoolctl tomli typing-extensions tzdata
 """.split()  # noqa: SIM905
 
+# And what reads solution.ipynb.
+NOTEBOOK_LIBRARIES = """
+    attrs fastjsonschema jsonschema jsonschema-specifications jupyter-core jupytext markdown-it-py
+    mdit-py-plugins mdurl nbformat platformdirs pyyaml referencing rpds-py traitlets
+""".split()  # noqa: SIM905
+
 _SCRIPTS = ("setup.sh", "run_autograder")
 _NOT_ENGINE = {"kit", "gradebook", "commands", "cli.py", "__main__.py"}
 
@@ -45,7 +51,8 @@ def requirements(assignment: Assignment) -> list[str]:
         pins.setdefault(library_name(line), []).append(line)
     own = [line.strip() for line in assignment.libraries]
     named = set(map(library_name, own))
-    lines = [pin for name in GRADING_LIBRARIES if name not in named for pin in pins[name]]
+    needed = GRADING_LIBRARIES + NOTEBOOK_LIBRARIES * (assignment.solution.suffix == ".ipynb")
+    lines = [pin for name in needed if name not in named for pin in pins[name]]
     for line in own:
         lines += pins.get(canonicalize_name(line), [line])
     return lines

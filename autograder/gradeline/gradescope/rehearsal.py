@@ -14,9 +14,8 @@ from gradeline.protocol.guards import NO_GUARDS, Guards
 def rehearse(
     assignment: Assignment, guards: Guards = NO_GUARDS, protected: Sequence[Path] = ()
 ) -> None:
-    solution = assignment.folder / "solution.py"
     with Grader(assignment, jobs=1, guards=guards, protected=protected) as grader:
-        result = grader.grade({solution.name: solution.read_bytes()}, stages=STAGES)
+        result = grader.grade(assignment.solved(), stages=STAGES)
     problems = [*(result.staff_notes or [result.reason])] if result.failure else []
     problems += [
         f"{exercise.id}: {exercise_text(exercise)}"
@@ -24,4 +23,4 @@ def rehearse(
         if not all(case.passed for case in exercise.cases)
     ]
     if problems:
-        raise UserError(f"{solution} does not earn full marks.\n" + "\n".join(problems))
+        raise UserError(f"{assignment.solution} does not earn full marks.\n" + "\n".join(problems))

@@ -13,9 +13,10 @@ from gradeline.core.errors import UserError
 from gradeline.core.points import add_points
 from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment
-from gradeline.course.foreign_markers import foreign_markers
+from gradeline.course.review import handout_complaints
 from gradeline.handout.engine import checking_code
 from gradeline.handout.ipynb import make_notebook
+from gradeline.handout.pictures import shown_pictures
 from gradeline.handout.record import as_text, record
 
 _TEXTS = jinja2.Environment(
@@ -30,10 +31,10 @@ def build_handout(
     assignment: Assignment, recording: dict[str, Any] | None = None, engine: bytes | None = None
 ) -> Files:
     """`recording` and `engine` are those of an earlier build, to use in place of new ones."""
-    if complaints := list(foreign_markers(assignment)):
+    if complaints := handout_complaints(assignment):
         raise UserError("\n".join(complaints))
     spec = assignment.spec
-    checks = checking_code(assignment.folder) | ({ENGINE: engine} if engine else {})
+    checks = checking_code(assignment) | ({ENGINE: engine} if engine else {})
     recording = recording or record(assignment)
     public = recording["public_points"]
     hidden = {e.id: add_points([e.points, -public[e.id]]) for e in spec.exercises}
@@ -41,7 +42,12 @@ def build_handout(
 
     def text(name: str, **values: Any) -> bytes:
         template = _TEXTS.get_template(f"{name}.jinja")
-        shared = {"spec": spec, "libraries": assignment.libraries, "colab_zip": colab_zip}
+        shared: dict[str, Any] = {
+            "spec": spec,
+            "libraries": assignment.libraries,
+            "colab_zip": colab_zip,
+        }
+        shared["own_modules"] = [module.path for module in spec.modules if module.has_todo]
         return template.render(
             shared, public_points=public, hidden_points=hidden, **values
         ).encode()
@@ -53,10 +59,24 @@ def build_handout(
         support[f"tests/{exercise.id}.py"] = text("otter_test.py", exercise=exercise)
     files = support | {name: text(name) for name in ("README.md", "conftest.py", "pytest.ini")}
     files[f"{spec.stem}.py"] = spec.template.encode()
-    files[f"{spec.stem}.ipynb"] = make_notebook(spec, text("set_up.py").decode()).encode()
+    files[f"{spec.stem}.ipynb"] = make_notebook(assignment, text("set_up.py").decode()).encode()
+    supplied = shown_pictures(assignment) | {m.path: m.text.encode() for m in spec.modules}
+    supplied |= {name: path.read_bytes() for name, path in assignment.files.items()}
     # Not compressed, so that drift can be checked with another zlib.
-    files[colab_zip] = reproducible_zip(support, compress=False)
-    return dict(sorted(files.items()))
+    files[colab_zip] = reproducible_zip(support | supplied, compress=False)
+    _require_room(assignment, supplied, files)
+    return dict(sorted((files | supplied).items()))
+
+
+def _require_room(assignment: Assignment, supplied: Files, ours: Files) -> None:
+    """In any case of letters, as on Windows and macOS."""
+    taken = {name.lower() for name in ours} | {"data", "tests"}
+    for name in supplied:
+        if name.lower() in taken or name.startswith("_checks/"):
+            raise UserError(
+                f"{assignment.folder / 'assignment.toml'}: the handout has its own {name}. "
+                "Rename yours, or take it out of files."
+            )
 
 
 def _data(assignment: Assignment) -> Files:

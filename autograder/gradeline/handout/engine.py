@@ -11,7 +11,8 @@ from gradeline.checks.local import SUITE
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.core.zipping import reproducible_zip
-from gradeline.course.assignment import PUBLIC_SUITE
+from gradeline.course.assignment import Assignment
+from gradeline.course.supplied import PUBLIC_SUITE
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PRIVATE = (
@@ -23,11 +24,15 @@ _PRIVATE = (
 )
 
 
-def checking_code(folder: Path) -> Files:
+def checking_code(assignment: Assignment) -> Files:
+    folder = assignment.folder
     if not (folder / PUBLIC_SUITE[0]).is_file():
         raise UserError(f"{folder} has no {PUBLIC_SUITE[0]}. Add one, so that students can check.")
     suite = [folder / name for name in PUBLIC_SUITE if (folder / name).is_file()]
-    left_behind = {path.stem for path in folder.glob("*.py") if path not in suite}
+    modules = assignment.spec.modules
+    left_behind = {path.stem for path in folder.glob("*.py") if path not in suite} | {"solution"}
+    left_behind -= {module.name for module in modules}
+    left_behind |= {module.name for module in modules if module.has_todo}
     pending = [*suite, *(_PACKAGE / "checks").glob("*.py")]
     found = set(pending)
     while pending:
@@ -41,10 +46,10 @@ def checking_code(folder: Path) -> Files:
             new = set(_files_of(module)) - found
             found |= new
             pending += new
-    modules = {p.relative_to(_PACKAGE.parent).as_posix(): _source(p) for p in found - {*suite}}
-    modules["__main__.py"] = _source(Path(checker_main.__file__))
+    ours = {p.relative_to(_PACKAGE.parent).as_posix(): _source(p) for p in found - {*suite}}
+    ours["__main__.py"] = _source(Path(checker_main.__file__))
     # Compressed, so that a search of a course does not find the engine again in each handout.
-    engine = reproducible_zip(modules, compress=True)
+    engine = reproducible_zip(ours, compress=True)
     return {ENGINE: engine} | {f"{SUITE}/{path.name}": _source(path) for path in suite}
 
 

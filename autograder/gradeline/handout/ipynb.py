@@ -1,15 +1,15 @@
-"""Turns the template into a notebook, with otter's cells around the lesson."""
+"""Makes the students' notebook: the lesson, with otter's cells around it."""
 
-import json
-import re
 from collections.abc import Iterator
-from typing import Any
 
-from gradeline.core.handout_prose import HAND_IN, INTRODUCTION
-from gradeline.core.spec import Spec
+import nbformat
+
+from gradeline.core.handout_prose import ANSWER_LABEL, HAND_IN, INTRODUCTION, answer_cell
+from gradeline.course.assignment import Assignment
+from gradeline.course.lesson import LessonCell
+from gradeline.course.notebook import as_notebook
 from gradeline.source.parsing import Cell, parse_cell
-
-_MARKER = re.compile(r"^# ?%%(?=\s|$)(.*)\n?", re.MULTILINE)
+from gradeline.source.script_cells import answer_asked_by
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -17,38 +17,33 @@ _METADATA = {
 }
 
 
-def make_notebook(spec: Spec, set_up: str) -> str:
-    lesson = list(_lesson(spec.template))
-    first_code = next(n for n, (kind, _) in enumerate(lesson) if kind == "code")
-    lesson[first_code:first_code] = [("markdown", INTRODUCTION), ("code", set_up.strip())]
-    unchecked = [exercise.id for exercise in spec.exercises]
-    cells = []
-    for kind, text in lesson:
-        cells.append((kind, text))
-        statements = parse_cell(Cell("", None, text, is_code=kind == "code"))
-        bound = {name for statement in statements for name in statement.names.bound}
-        cells += [("code", f'grader.check("{name}")') for name in unchecked if name in bound]
-        unchecked = [name for name in unchecked if name not in bound]
-    cells += [("code", "grader.check_all()"), ("markdown", HAND_IN), ("code", "grader.export()")]
-    notebook = {
-        "cells": [_cell(number, *cell) for number, cell in enumerate(cells, start=1)],
-        "metadata": _METADATA,
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+def make_notebook(assignment: Assignment, set_up: str) -> str:
+    cells = [cell for cell in _lesson(assignment) if cell.text.strip()]
+    first_code = next(n for n, cell in enumerate(cells) if cell.kind == "code")
+    if first_code and ANSWER_LABEL.match(cells[first_code - 1].text):
+        first_code = 0  # so as not to part an answer from its check
+    cells[first_code:first_code] = [
+        LessonCell("markdown", INTRODUCTION),
+        LessonCell("code", set_up.strip()),
+    ]
+    cells += [
+        LessonCell("code", "grader.check_all()"),
+        LessonCell("markdown", HAND_IN),
+        LessonCell("code", "grader.export()"),
+    ]
+    return str(nbformat.writes(as_notebook(cells, _METADATA))) + "\n"  # type: ignore[no-untyped-call]
 
 
-def _lesson(template: str) -> Iterator[tuple[str, str]]:
-    parts = ["", *_MARKER.split(template)]
-    for options, text in zip(parts[::2], parts[1::2], strict=True):
-        is_prose = re.search(r"\[(markdown|md)\]", options)
-        text = re.sub(r"(?m)^# ?", "", text) if is_prose else text
-        if text.strip():
-            yield "markdown" if is_prose else "code", text.strip("\n")
-
-
-def _cell(number: int, kind: str, text: str) -> dict[str, Any]:
-    source = text.splitlines(keepends=True)
-    cell = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source}
-    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+def _lesson(assignment: Assignment) -> Iterator[LessonCell]:
+    """A written answer gets a text cell, unless the lesson's code reads its string."""
+    cells = assignment.lesson.cells
+    code = (Cell("", 1, cell.text) for cell in cells if cell.kind == "code")
+    names = [statement.names for cell in code for statement in parse_cell(cell)]
+    read = {name for found in names for name in found.now.all | found.later.all}
+    for number, cell in enumerate(cells):
+        asked = answer_asked_by(cell.text)
+        is_text = asked and (asked in assignment.lesson.text_answers or asked not in read)
+        yield LessonCell("markdown", answer_cell(asked)) if asked and is_text else cell
+        for exercise, finished_in in assignment.answer_cells.items():
+            if finished_in == number:
+                yield LessonCell("code", f'grader.check("{exercise}")')

@@ -96,7 +96,7 @@ def _replay(key: LiveKey) -> None:
     for case in key.suite.cases:
         if error := key.run(case, getattr(key.solution, case.exercise))[1]:
             raise SuiteFault(
-                f"solution.py would fail {case.id} in the handout, which holds the reference's "
+                f"{key.program.main} would fail {case.id} in the handout, which holds its "
                 f"results as plain data with {_RESULT_DIGITS} digits. Loosen the test. ({error})"
             )
 

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from gradeline.core.errors import UserError
+from gradeline.core.scratch import copy_files
 from gradeline.core.spec import Example
 from gradeline.judge.connection import Connection
 from gradeline.judge.decorators import declared
@@ -23,9 +24,9 @@ from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.judge.suite import Case, Suite, with_collected
 from gradeline.protocol.messages import Loading
-from gradeline.source.parsing import Cell
-from gradeline.source.program import Program, describe_error
-from gradeline.worker import figures, seeding
+from gradeline.source.program import describe_error
+from gradeline.source.solution import solution_program
+from gradeline.worker import figures, seeding, surroundings
 from gradeline.worker.calls import captured_output
 from gradeline.worker.findings import Findings
 from gradeline.worker.loader import Loader
@@ -38,15 +39,20 @@ def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
 
     Whatever the solution saves there reaches no student, and no other judge.
     """
-    home = Path.cwd()
+    home, path, finders = Path.cwd(), list(sys.path), list(sys.meta_path)
+    ours = {"solution", *(module.name.partition(".")[0] for module in suite.spec.modules)}
     with tempfile.TemporaryDirectory(dir=suite.data.parent) as folder:
         shutil.copytree(suite.data, Path(folder, "data"), copy_function=shutil.copyfile)
+        copy_files({name: suite.folder / name for name in suite.spec.files}, Path(folder))
         os.chdir(folder)
         try:
+            surroundings.supply(suite.spec.modules)
             key = LiveKey(suite)
             return with_collected(suite, lambda: body(key))
         finally:
-            sys.modules.pop("solution", None)
+            for name in [name for name in sys.modules if name.partition(".")[0] in ours]:
+                del sys.modules[name]
+            sys.path[:], sys.meta_path[:] = path, finders
             os.chdir(home)
 
 
@@ -54,9 +60,8 @@ class LiveKey:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
         self.exercises = {exercise.id: exercise for exercise in suite.spec.exercises}
-        path = suite.folder / "solution.py"
-        cell = Cell(path.name, None, path.read_text(encoding="utf-8-sig"))
-        self.program = Program(suite.spec, path.name, {path.name: (cell,)})
+        self.program = solution_program(suite.folder, suite.spec)
+        path = suite.folder / self.program.main
         self.solution = suite.answer_key = ModuleType("solution")
         seeding.install()
         figures.install()
@@ -108,7 +113,7 @@ class LiveKey:
             run, error = self.run(case, answer)
             if error and not mistake:
                 cause = "".join(traceback.format_exception(error, limit=-2)).strip()
-                raise SuiteFault(f"solution.py fails {case.id}:\n{cause}")
+                raise SuiteFault(f"{self.program.main} fails {case.id}:\n{cause}")
             self._signatures[case, mistake, unknown] = signature(run.events)
         return self._signatures[case, mistake, unknown]
 

@@ -228,7 +228,7 @@ class Retries:
         return connection
 
     def _stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
-        parameters = parameter_names(self.suite.spec.template)
+        parameters = parameter_names(self.suite.spec.code)
         counts = {name: len(parameters[name]) if name in parameters else None for name in offered}
         self.budget.account = graded
         connection.link.allow(self.suite.spec.limits.seconds)

@@ -187,7 +187,7 @@ def with_collected(suite: Suite, body: Callable[[], T]) -> T:
     arguments = [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS.split()]
     arguments += ["--assert=plain", "-c", os.devnull]
     arguments += [f"--rootdir={suite.folder}", f"--confcutdir={suite.folder}"]
-    with _isolated(suite.folder):
+    with _isolated(suite.folder, {module.name for module in suite.spec.modules}):
         # By name, from their folder: pytest would take a [ in a path for a test's parameter.
         os.chdir(suite.folder)
         pytest.main([*arguments, *(file.name for file in files)], plugins=[suite, driver])
@@ -228,11 +228,11 @@ class _Driver(Generic[T]):
 
 
 @contextlib.contextmanager
-def _isolated(folder: Path) -> Iterator[None]:
+def _isolated(folder: Path, supplied: set[str]) -> Iterator[None]:
     """Leaves this process as it was, so that another suite with the same file names can follow."""
     environment, path, bytecode = dict(os.environ), list(sys.path), sys.dont_write_bytecode
     home = os.getcwd()
-    names = {file.stem for file in folder.glob("*.py")} - {"solution"}
+    names = {file.stem for file in folder.glob("*.py")} - {"solution"} - supplied
     hidden = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     sys.dont_write_bytecode = True

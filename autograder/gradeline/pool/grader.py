@@ -82,9 +82,11 @@ class Grader:
     def _start(self) -> None:
         assignment = self.assignment
         preload = list(assignment.preload)
-        if "matplotlib" in assignment.spec.template:  # each load as written would import it
+        if "matplotlib" in assignment.spec.code:  # each load as written would import it
             preload.append("matplotlib.pyplot")
-        self._server = WarmServer(self.guards, assignment.data, self.protected, preload)
+        self._server = WarmServer(
+            self.guards, assignment.data, self.protected, preload, assignment.files
+        )
         try:
             self._wait_for_server(self._server)
             self.reseed(assignment.seed)

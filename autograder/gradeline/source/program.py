@@ -10,6 +10,9 @@ from gradeline.core.spec import Spec
 from gradeline.source.parsing import Cell, Statement, parse_cell
 from gradeline.source.written import with_latex_kept
 
+SOLUTION_NAMES = ("solution.py", "solution.ipynb")
+
+_COMMENTED_MAGIC = re.compile(r"(?:pass  )?# ([%!].*)")  # as a lesson's script has them
 _DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
 
 
@@ -21,7 +24,9 @@ class Program:
     files: dict[str, bytes] = field(default_factory=dict)  # data that the student brought
 
     def statements(self, file: str) -> list[Statement]:
-        cells = (replace(cell, is_imported=file != self.main) for cell in self.sources[file])
+        cells = [replace(cell, is_imported=file != self.main) for cell in self.sources[file]]
+        if self.spec.imports and file in (self.main, *SOLUTION_NAMES):
+            cells.insert(0, Cell(file, 0, self.spec.imports))
         written = {exercise.id for exercise in self.spec.exercises if exercise.kind == "written"}
         return [
             with_latex_kept(statement) if written & names_meant(statement) else statement
@@ -31,13 +36,17 @@ class Program:
 
     @cached_property
     def supplied_lines(self) -> frozenset[str]:
-        return frozenset(["", *(line.strip() for line in self.spec.template.split("\n"))])
+        lines = [line.strip() for line in f"{self.spec.imports}\n{self.spec.code}".split("\n")]
+        magics = (found[1] for line in lines if (found := _COMMENTED_MAGIC.match(line)))
+        return frozenset(["", *lines, *magics])
 
     def is_supplied(self, statement: Statement) -> bool:
         return all(line.strip() in self.supplied_lines for line in statement.lines)
 
     def is_untouched(self, statement: Statement) -> bool:
-        has_todo = "raise NotImplementedError" in statement.text
+        has_todo = "raise NotImplementedError" in statement.text or any(
+            line.endswith(" ...") for line in statement.lines
+        )
         return statement.is_stub or (has_todo and self.is_supplied(statement))
 
     def module_file(self, module: str) -> str | None:

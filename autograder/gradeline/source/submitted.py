@@ -7,13 +7,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.file_names import folded
-from gradeline.core.spec import Spec
+from gradeline.core.handout_prose import ANSWER_LABEL
+from gradeline.core.spec import Module, Spec
+from gradeline.source.mentions import defines, mentions_answers
+from gradeline.source.modules import copies_of, is_edited
 from gradeline.source.parsing import Cell
 from gradeline.source.program import Program
 from gradeline.source.reading import MAX_CELLS, read_cells, written_modules
@@ -26,18 +30,6 @@ _IMPORTS = re.compile(r"import|\brun\b")
 _NAME_PART = re.compile(r"""[^\s/\\'"`()\[\]{},:=+*]+""")
 _LONGEST_NAME = 255
 _ADVICE = "Hand in the notebook (.ipynb) or the script (.py) itself."
-
-
-def mentions_answers(text: str, spec: Spec) -> bool:
-    """Whether some text seems to define an exercise's name. Takes time linear in its length."""
-    names = [re.escape(exercise.id) for exercise in spec.exercises]
-    name = f"(?:{'|'.join(names)})"
-    definition = rf"(?:def|class)\s+{name}\b"
-    # Unanchored, each of a line's many `name:` would search the rest of that line for `=`.
-    annotated = rf"^[^\w\n]*{name}[ \t]*:[^=\n]*="
-    # A pattern that starts with a name is found far faster than one that starts with `\b`.
-    assignments = (rf"{one}(?<!\w{one})\s*=" for one in names)
-    return any(re.search(p, text, re.MULTILINE) for p in (definition, annotated, *assignments))
 
 
 @dataclass(frozen=True)
@@ -57,6 +49,9 @@ class SubmittedCode:
         self.problems = files.get(REFUSALS, b"").decode().splitlines()
         self.other_files: list[str] = []  # as problems, if no file can be graded
         self._read_sources()
+        self.modules: dict[str, str] = {}  # by path: supplied ones that the student may have edited
+        self._handed_in: list[str] = []
+        self._take_modules()
         self.candidates = self._find_candidates()
         self._modules: defaultdict[str, list[str]] = defaultdict(list)
         for name in self.sources:
@@ -80,10 +75,38 @@ class SubmittedCode:
             for module, written in written_modules(name, cells).items():
                 self.sources.setdefault(module, written)
 
+    def _take_modules(self) -> None:
+        """Takes the student's copies of the supplied modules out of the other sources."""
+        for module in self.spec.modules:
+            copies = copies_of(module, self.sources, partial(self._is_renamed, module))
+            texts = [self.sources.pop(name)[0].text for name in copies]
+            if module.has_todo:
+                self.modules[module.path] = (texts or [module.text])[0]
+                self._handed_in += copies[:1]
+                if not (copies or any(defines(self._code(n), module.names) for n in self.sources)):
+                    self.problems.append(f"{module.path} is missing. Hand it in too.")
+            elif texts and is_edited(module, texts[0]):
+                # What the student added is kept. What we supplied comes last, and so counts.
+                self.modules[module.path] = f"{texts[0]}\n{module.text}"
+
+    def _is_renamed(self, module: Module, file: str) -> bool:
+        code = self._code(file)
+        others = {name for e in self.spec.exercises for name in e.names} - set(module.names)
+        is_lesson = PurePosixPath(file).stem in (self.spec.stem, "solution")
+        return not is_lesson and defines(code, module.names) and not defines(code, others)
+
+    def _holds_answers(self, name: str) -> bool:
+        is_labelled = any(ANSWER_LABEL.search(cell.text) for cell in self.sources[name])
+        return is_labelled or mentions_answers(self._code(name), self.spec)
+
     def _find_candidates(self) -> list[str]:
-        found = [name for name in self.sources if mentions_answers(self._code(name), self.spec)]
+        found = list(filter(self._holds_answers, self.sources))
         if len(found) > MAX_CANDIDATES:
             raise Unreadable(f"More than {MAX_CANDIDATES} files seem to hold answers. {_ADVICE}")
+        if self._handed_in and not found:  # the modules are all the work
+            name = f"the module {self._handed_in[0]}".replace("/", ".")
+            self.sources[name] = (Cell(name, None, ""),)
+            return [name]
         found = found or [n for n in self.sources if n.lower().endswith((".py", ".ipynb"))]
         if not found:
             causes = " ".join((self.problems or self.other_files)[:3])
@@ -96,7 +119,7 @@ class SubmittedCode:
 
     def _mentioned_in(self, name: str) -> _Mentions:
         if name not in self._mentions:
-            code = self._code(name)
+            code = self.modules[name] if name in self.modules else self._code(name)
             imports = " ".join(filter(_IMPORTS.search, code.split("\n")))
             modules = self._modules.keys() & re.findall(r"\w+", imports)
             name_parts = _name_parts(code) & self._all_name_parts
@@ -105,7 +128,7 @@ class SubmittedCode:
 
     def program(self, main: str) -> Program:
         """With only the other files whose names the code mentions."""
-        reached, size = [main], 0
+        reached, size = [main, *self.modules], 0
         modules: set[str] = set()
         name_parts: set[str] = set()
         for name in reached:
@@ -118,7 +141,10 @@ class SubmittedCode:
             reached += [file for module in new for file in self._modules[module] if file != main]
             modules |= mentions.modules
             name_parts |= mentions.name_parts
-        sources = {name: self.sources[name] for name in reached}
+        sources = {name: self.sources[name] for name in reached if name not in self.modules}
+        for path, text in self.modules.items():
+            beside = main[: main.rfind("/") + 1] + path
+            sources[beside] = (Cell(beside, None, text),)
         return Program(self.spec, main, sources, self._data(main, name_parts))
 
     def _data(self, main: str, name_parts: set[str]) -> Files:

@@ -13,10 +13,6 @@ from gradeline.protocol.jobs import ExampleFile
 _DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def solution_files(assignment: Assignment) -> Files:
-    return {f"{assignment.spec.stem}.py": (assignment.folder / "solution.py").read_bytes()}
-
-
 @dataclass(frozen=True)
 class _Piece:
     """A top-level statement."""
@@ -64,9 +60,9 @@ class Examples:
 
     def files(self, exercise: str, name: str) -> Files:
         """The solution with this one answer replaced, so that later exercises build on it."""
-        ((main, solution),) = solution_files(self.assignment).items()
-        code = self.code(exercise, name).encode()
-        return {main: solution + b"\n\n" + code, "solution.py": solution}
+        solution, *_ = self.assignment.solved().values()
+        files = self.assignment.solved(self.code(exercise, name))
+        return files | {self.assignment.solution.name: solution}
 
 
 class _WithoutGradeline(ast.NodeTransformer):

@@ -9,10 +9,10 @@ from gradeline.core.results import ExerciseResult, Result
 from gradeline.core.spec import STAGES, Example
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
-from gradeline.course.foreign_markers import foreign_markers
+from gradeline.course.review import handout_complaints
 from gradeline.pool.grader import Grader
 from gradeline.protocol.jobs import GradeJob, RehearseJob
-from gradeline.verify.examples import Examples, solution_files
+from gradeline.verify.examples import Examples
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def verify_assignment(
     assignment: Assignment, seeds: int, jobs: int, only: Collection[str] = ()
 ) -> Proof:
     """Only the course's own code runs, so this works without the guards too."""
-    complaints = dict.fromkeys(foreign_markers(assignment))
+    complaints = dict.fromkeys(handout_complaints(assignment))
     with Grader(assignment, jobs=jobs, trust=True) as grader, ThreadPoolExecutor(jobs) as pool:
         for number in range(seeds):
             if number:
@@ -60,7 +60,6 @@ class _Checks:
         self.assignment = assignment
         self.grader = grader
         self.is_thorough = is_thorough
-        self.folder = assignment.folder
         self.mistakes = Examples(assignment, "mistakes")
         self.variants = Examples(assignment, "variants")
 
@@ -72,17 +71,16 @@ class _Checks:
                     yield partial(check, example)
 
     def solution(self) -> list[str]:
-        result = self.grader.grade(solution_files(self.assignment), stages=STAGES)
-        where = f"{self.folder / 'solution.py'}"
+        result = self.grader.grade(self.assignment.solved(), stages=STAGES)
+        where = str(self.assignment.solution)
         return _failure(where, result) or [
             f"{where}: {exercise.id} loses points. Fix it, or its test. {exercise_text(exercise)}"
             for exercise in _losses(result)
         ]
 
     def template(self) -> list[str]:
-        spec = self.assignment.spec
-        result = self.grader.grade({f"{spec.stem}.py": spec.template.encode()})
-        where = f"{self.folder / 'solution.py'}"
+        result = self.grader.grade(self.assignment.unsolved())
+        where = str(self.assignment.solution)
         return _failure(where, result) or [
             f"{where}: the untouched template earns points for {exercise.id}. "
             "Put more of it between the solution markers, or make its tests stricter."

@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from types import ModuleType
 
 import numpy as np
@@ -14,6 +15,7 @@ import pandas as pd
 
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import MAX_WRITTEN_ANSWER, Answer, Loaded
+from gradeline.source.answer_cells import labelled_answers, text_answers
 from gradeline.source.parsing import Statement
 from gradeline.source.program import Program, names_meant
 from gradeline.source.slicing import Slice
@@ -30,7 +32,9 @@ _CUT = f"\n[Cut here: an answer may have {MAX_WRITTEN_ANSWER:,} characters.]"
 def survey(program: Program) -> dict[str, str]:
     """A digest of each answer that is attempted, in the main file or one that it imports."""
     exercises = {exercise.id for exercise in program.spec.exercises}
-    found = {}
+    cells = program.sources[program.main]
+    typed = text_answers(cells, program.spec) if labelled_answers(cells) else {}
+    found = {name: _text_digest(text) for name, text in typed.items()}
     pending, seen = [program.main], {program.main}
     while pending:
         for statement in program.statements(pending.pop()):
@@ -74,6 +78,10 @@ class Findings:
             return self._variable(exercise, mentions)
         return self._function(exercise, mentions)
 
+    @cached_property
+    def _text_answers(self) -> dict[str, str]:
+        return text_answers(self.program.sources[self.program.main], self.program.spec)
+
     def _written(self, name: str, mentions: list[Statement]) -> Answer:
         value = self.main.namespace.get(name)
         if is_blank(value) and (earlier := self.main.history.last_filled(name)):
@@ -81,14 +89,19 @@ class Findings:
         text = ""
         with contextlib.suppress(Exception):  # the student's own __str__ may fail
             text = "" if is_blank(value) else str(value).strip()
-        if mentions and not text:
+        digest = _digest(mentions)
+        if not mentions or name in labelled_answers(self.program.sources[self.program.main]):
+            typed = self._text_answers.get(name, "")
+            text = typed if text in typed else f"{typed}\n\n{text}".strip()
+            digest = _text_digest(text)
+        elif not text:
             cells = self.program.sources[mentions[-1].cell.file]
             text = prose_near(mentions[-1], cells, self.program.supplied_lines)
         if len(text) > MAX_WRITTEN_ANSWER:
             text = text[: MAX_WRITTEN_ANSWER - len(_CUT)] + _CUT
         return Answer(
             "ready" if text else "not started",
-            digest=_digest(mentions),
+            digest=digest,
             text=text,
             may_need_skipped=self.dependencies.is_computed(name, mentions),
         )
@@ -217,4 +230,8 @@ def _ignores_a_parameter(definition: Statement) -> bool:
 
 def _digest(statements: Iterable[Statement]) -> str:
     lines = (line.rstrip() for statement in statements for line in statement.lines)
-    return hashlib.sha256("\n".join(filter(None, lines)).encode(errors="replace")).hexdigest()[:16]
+    return _text_digest("\n".join(filter(None, lines)))
+
+
+def _text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -4,11 +4,12 @@ import __future__
 
 import ast
 import contextlib
-import importlib.machinery
 import itertools
+import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
@@ -75,17 +76,22 @@ class Loader:
         loaded.run(chosen)
         return loaded
 
-    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, *_: object) -> ModuleSpec | None:
         file = self.program.module_file(name)
         folder = name.replace(".", "/")
         if file or any(f"/{folder}/" in f"/{source}" for source in self.program.sources):
             # A folder, or a file far from the main one, never hides an installed library.
-            beside = file and PurePosixPath(file).parent == PurePosixPath(self.program.main).parent
-            if beside or "." in name or not importlib.machinery.PathFinder.find_spec(name):
-                return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+            place = PurePosixPath((file or "").removesuffix("/__init__.py"))
+            beside = file and place.parent == PurePosixPath(self.program.main).parent
+            if beside or (file and "." in name) or not PathFinder.find_spec(name, path):
+                spec = ModuleSpec(name, self)  # type: ignore[arg-type]
+                # In a package, a plain file must not pass for one: `from . import x` starts there.
+                if "." not in name or place.suffix not in (".py", ".ipynb"):
+                    spec.submodule_search_locations = [os.path.abspath(folder)]
+                return spec
         return None
 
-    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
+    def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
@@ -109,7 +115,10 @@ class LoadedFile:
         self.named: set[Statement] = set()
         self.errors: dict[Statement, StatementError] = {}
         self.repaired: set[Statement] = set()  # run again, or in part
-        namespace["__file__"] = PurePosixPath(file).name
+        home = loader.program.main[: loader.program.main.rfind("/") + 1]
+        namespace["__file__"] = (
+            file[len(home) :] if file.startswith(home) else PurePosixPath(file).name
+        )
 
     def run(self, chosen: set[Statement]) -> None:
         self.chosen = chosen

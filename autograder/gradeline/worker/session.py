@@ -110,6 +110,7 @@ class Session:
 
     def load(self, request: Load) -> Loaded | NoRoom:
         try:
+            surroundings.supply(request.program.spec.modules)
             for name, content in request.program.files.items():
                 surroundings.save_file(Path(name), content)
         except OSError as error:

@@ -4,17 +4,21 @@ import builtins
 import concurrent.futures.thread
 import multiprocessing.context
 import multiprocessing.pool
+import os
 import sys
 import threading
 import time
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+from gradeline.core.spec import Module
 from gradeline.worker import foreign_paths, missing_libraries, seeding
 from gradeline.worker.callers import is_students
 from gradeline.worker.foreign_paths import save_file
 
-__all__ = ["install", "save_file"]
+__all__ = ["install", "save_file", "supply"]
 
 
 def install() -> None:
@@ -25,6 +29,15 @@ def install() -> None:
     foreign_paths.install()
     _skip_pauses()
     _use_threads_for_processes()
+
+
+def supply(modules: Sequence[Module]) -> None:
+    """Helpers are imported from the working folder, as they are beside a student's notebook."""
+    for module in modules:
+        if not module.has_todo:
+            save_file(Path(module.path), module.text.encode())
+    if modules:
+        sys.path.insert(0, os.getcwd())
 
 
 def _skip_pauses() -> None:

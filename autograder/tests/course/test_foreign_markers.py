@@ -22,9 +22,7 @@ def append(path, text):
 @pytest.mark.parametrize(
     ("text", "fix"),
     [
-        ("x = 42  # SOLUTION", ENCLOSE),
-        ("x = 42 #SOLUTION, by hand", ENCLOSE),
-        ("x = 42  # SOLUTION NO PROMPT", ENCLOSE),
+        ("# SOLUTION\nx = 42", ENCLOSE),
         ("x = 42  # solution ", ENCLOSE),
         ("# === BEGIN SOLUTION ===", ENCLOSE),
         ("# <!-- begin solution -->", ENCLOSE),
@@ -38,7 +36,7 @@ def append(path, text):
         ("# HIDDEN", MOVE),
         ("## Hidden Test ##", MOVE),
         ("# === BEGIN MARK SCHEME ===", "`guide`"),
-        ('""" # BEGIN PROMPT\n"""; # END PROMPT', DELETE),
+        ('""" # BEGIN PROMPT\nx = (\n"""; # END PROMPT', DELETE),
         ("np.random.seed(42)  # SEED", DELETE),
         ("x = 42  # IGNORE", DELETE),
         ("# BEGIN IGNORE", DELETE),
@@ -71,6 +69,9 @@ def test_no_marker_hides_anything_in_the_public_suite(starter, file, marker):
         "x = 1  # type: ignore",
         "# Hidden tests use other data. Begin tests of your own here.",
         "# SEED = 3",
+        "x = 42  # SOLUTION",
+        "x = 42 #SOLUTION, by hand",
+        "x = 42  # SOLUTION NO PROMPT",
         "# BEGIN SOLUTION NO PROMPT\nx = 42  # SOLUTION\n# END SOLUTION",
         f"{ANSWER_CELL}\n### BEGIN SOLUTION\nx = 42\n### END SOLUTION",
     ],
@@ -83,5 +84,5 @@ def test_prose_and_what_is_hidden_anyway_are_no_markers(starter, text):
 
 
 def test_an_assignment_that_was_handed_out_with_a_marker_still_loads_for_grading(starter):
-    edit(starter / "solution.py", "import numpy as np", "import numpy as np  # SOLUTION")
+    edit(starter / "solution.py", "import numpy as np", "import numpy as np  # SEED")
     assert load_assignment(starter).spec.points == 10

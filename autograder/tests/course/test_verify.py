@@ -48,7 +48,7 @@ def test_a_solution_that_fails_its_own_test(starter):
 
 
 def test_a_marker_that_would_be_handed_out(starter):
-    edit(starter / "solution.py", "import numpy as np", "import numpy as np  # SOLUTION")
+    edit(starter / "solution.py", "import numpy as np", "import numpy as np  # SEED")
     assert "does not act on this marker" in complaints()
 
 

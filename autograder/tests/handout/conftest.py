@@ -6,6 +6,7 @@ from handout_desk import committed
 from threadpoolctl import threadpool_limits
 
 from gradeline.core.atomic import write_atomically
+from gradeline.core.handout_prose import ANSWER_PROMPT
 from gradeline.course.assignment import load_assignment
 from gradeline.handout.build import build_handout
 from gradeline.handout.folder import write_handout
@@ -51,6 +52,8 @@ def fill_notebook(first_assignment, solution_text):
         for cell in notebook["cells"]:
             if "# TODO" in (source := "".join(cell["source"])):
                 cell["source"] = answers[source]
+            elif source.startswith("**Your answer**"):
+                cell["source"] = source.replace(ANSWER_PROMPT, "It is the typical *miss*.")
         path.write_text(json.dumps(notebook))
 
     return fill

@@ -48,7 +48,7 @@ def test_the_notebook_is_valid_and_checks_each_exercise(first_assignment, built_
     sources = [cell.source for cell in notebook.cells]
     for exercise in first_assignment.spec.exercises:
         above = sources[sources.index(f'grader.check("{exercise.id}")') - 1]
-        assert "# TODO" in above
+        assert ("**Your answer**" if exercise.kind == "written" else "# TODO") in above
         assert exercise.id in above
 
 

@@ -9,7 +9,8 @@ from handout_desk import SOURCES, committed, contents, texts
 
 import gradeline
 from gradeline.core.zipping import reproducible_zip
-from gradeline.course.assignment import PUBLIC_SUITE, load_assignment
+from gradeline.course.assignment import load_assignment
+from gradeline.course.supplied import PUBLIC_SUITE
 
 pytestmark = pytest.mark.quick
 

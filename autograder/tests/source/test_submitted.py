@@ -5,7 +5,8 @@ import pytest
 from gradeline.core.errors import Unreadable
 from gradeline.core.spec import Exercise, Spec
 from gradeline.source import reading, submitted
-from gradeline.source.submitted import SubmittedCode, mentions_answers
+from gradeline.source.mentions import mentions_answers
+from gradeline.source.submitted import SubmittedCode
 
 pytestmark = pytest.mark.quick
 

@@ -4,16 +4,18 @@ import re
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
+from gradeline.core.handout_prose import ANSWER_LABEL, ANSWER_PROMPT
 from gradeline.core.spec import Spec
 from gradeline.gradebook.intake.students import Submission
-from gradeline.source.submitted import SubmittedCode, mentions_answers
+from gradeline.source.mentions import mentions_answers
+from gradeline.source.submitted import SubmittedCode
 
 _CELL_START = re.compile(r"^(?=# ?%%)", re.MULTILINE)
 
 
 def attempted(files: Files, spec: Spec) -> bool:
     """Whether a cell that defines an exercise has a line of code that the template lacks."""
-    handed_out = _code_lines(spec.template)
+    handed_out = _code_lines(spec.code)
     edited = (cell for cell in _cells(files, spec) if _code_lines(cell) - handed_out)
     return mentions_answers("\n".join(edited), spec)
 
@@ -33,10 +35,16 @@ def readable_files(submission: Submission) -> Files:
 def _cells(files: Files, spec: Spec) -> list[str]:
     """The code of notebooks and of scripts, cell by cell."""
     try:
-        sources = SubmittedCode(files, spec).sources
+        code = SubmittedCode(files, spec)
     except Unreadable:
         return []
-    texts = (cell.text for cells in sources.values() for cell in cells if cell.is_code)
+    cells = [cell for cells in code.sources.values() for cell in cells]
+    texts = [cell.text for cell in cells if cell.is_code]
+    texts += [code.modules[module.path] for module in spec.modules if module.has_todo]
+    for cell in cells:  # an answer in a text cell, as the string that a script would have
+        if not cell.is_code and (label := ANSWER_LABEL.search(cell.text)):
+            typed = cell.text[label.end() :].replace(ANSWER_PROMPT, "").strip()
+            texts.append(f"{label[1]} = {typed!r}" if typed else "")
     return [part for text in texts for part in _CELL_START.split(text)]
 
 

@@ -36,7 +36,7 @@ def public_feedback(spec: Spec, error: BaseException, events: Sequence[Event]) -
 
 
 def _describe(spec: Spec, event: Event) -> str:
-    names = parameter_names(spec.template).get(event.label, [])
+    names = parameter_names(spec.code).get(event.label, [])
     arguments = [
         f"{names[n]}={show(value)}" if n < len(names) else show(value)
         for n, value in enumerate(event.call.args or ())
