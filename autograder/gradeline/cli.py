@@ -17,6 +17,7 @@ from gradeline.commands import (
     handout,
     history,
     init,
+    mark,
     new,
     verify,
     withdraw,
@@ -26,6 +27,7 @@ from gradeline.core.wording import printable
 
 COMMANDS = (
     grade.grade,
+    mark.mark,
     apply.apply,
     history.history,
     choose.choose,

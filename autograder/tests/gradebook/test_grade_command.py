@@ -226,7 +226,7 @@ def test_a_newer_or_damaged_store_is_refused(desk):
     desk.grade()
     store = desk.out / "gradeline.db"
     content = store.read_bytes()
-    store.write_bytes(content[:60] + (3).to_bytes(4, "big") + content[64:])  # the user_version
+    store.write_bytes(content[:60] + (99).to_bytes(4, "big") + content[64:])  # the user_version
     assert "newer Gradeline" in desk.grade(code=1)
     store.write_bytes(b"not a database" * 100)
     assert "cannot be used" in desk.grade(code=1)

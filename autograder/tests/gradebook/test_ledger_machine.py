@@ -47,7 +47,8 @@ def run_until_killed(arguments, writes, log):
     count, connect, replace = itertools.count(), sqlite3.connect, os.replace
 
     def write(statement="file"):
-        if not statement.startswith(("SELECT", "PRAGMA", "BEGIN")) and next(count) == writes:
+        reads = ("SELECT", "PRAGMA", "BEGIN", "SAVEPOINT", "RELEASE")
+        if not statement.startswith(reads) and next(count) == writes:
             os.kill(os.getpid(), signal.SIGKILL)
 
     def traced(*arguments, **options):
@@ -227,7 +228,7 @@ def test_a_kill_at_any_write_loses_no_mark_and_hides_no_change(desk):
     desk.email("s001.py", text(WORKS[0]))
     desk.mark("s001", points="0")
     desk.command("apply")
-    for writes in range(20):
+    for writes in range(22):
         before, after = writes % 2, (writes + 1) % 2
         desk.mark("s001", points=str(after))
         killed = run_until_killed(["apply", desk.out], writes, desk.root / "log")

@@ -16,6 +16,7 @@ from gradeline.gradebook.ledger.facts import (
     Rename,
     RosterEntry,
     RosterFile,
+    RubricItem,
     StoredMark,
     UnusedEntries,
     Upload,
@@ -42,6 +43,8 @@ class Book:
         self.on_time: dict[int, OnTime] = {}  # by upload
         self.dismissed: set[tuple[str, str, str]] = set()  # topic, subject and detail
         self.merge_warnings: list[MergeWarning] = []
+        self.rubric: dict[str, dict[str, list[RubricItem]]] = {}  # by exercise, then by id
+        self.facts: list[Fact] = []  # in order, for whoever keeps what they derived
         # By student:
         self.work: dict[str, list[int]] = {}  # their uploads, in the order first seen
         self.marks: dict[str, dict[str, list[StoredMark]]] = {}  # then by exercise
@@ -51,6 +54,7 @@ class Book:
         self._by_answer_id: dict[str, list[int]] = {}
 
     def learn(self, fact: Fact) -> None:
+        self.facts.append(fact)
         match fact:
             case Upload():
                 self.uploads[fact.number] = fact
@@ -59,6 +63,8 @@ class Book:
                 self._place(fact)
             case StoredMark():
                 self.marks.setdefault(fact.student, {}).setdefault(fact.exercise, []).append(fact)
+            case RubricItem():
+                self.rubric.setdefault(fact.exercise, {}).setdefault(fact.id, []).append(fact)
             case MergeWarning():
                 self.merge_warnings.append(fact)
                 self.dismissed.discard((fact.topic, fact.subject, fact.detail))

@@ -136,7 +136,10 @@ def _exercise_reason(grade: Grade, name: str, before: GradeState, after: GradeSt
     elif row and (mark := row.counts):
         group = "" if mark.student == row.student else f" in the row of {mark.student}"
         given = "marked" if moved else f"given {mark.points:g}"
-        cause = f"{given} by {mark.by}{group}"
+        how = "following the rubric" if mark.origin == "rubric" else f"{given} by {mark.by}"
+        cause = how + group
+    elif row and row.base and row.base.origin == "rubric" and not row.question:
+        cause = "following the rubric"
     elif after.points and name not in (*after.points, BONUS, DEDUCTION):
         cause = "no longer in the assignment"
     elif before.upload != after.upload:

@@ -4,16 +4,18 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from gradeline.core.errors import UserError
 
 STORE_NAME = "gradeline.db"
-FORMAT = 2
+FORMAT = 3
+OLDEST_AS_IT_IS = 2  # the oldest format that needs no migration
 
-_LOCK_NAME = ".gradeline.lock"
+_COMMAND_LOCK, _FILES_LOCK = ".gradeline.lock", ".gradeline-files.lock"
 _WAIT_SECONDS = 30  # for another process's transaction
+_WAIT_FOR_FILES = 600  # seconds; the marking page may be writing a whole class's feedback
 _NEARLY_FULL = 2**20  # bytes
 
 _ONLY_ADDED = {
@@ -40,9 +42,15 @@ SCHEMA = [
 ]
 
 
+class FolderInUse(UserError):
+    pass
+
+
 def connect(folder: Path) -> sqlite3.Connection:
     """Transactions are begun by hand, and hold the file only while they last."""
-    return sqlite3.connect(folder / STORE_NAME, timeout=_WAIT_SECONDS, isolation_level=None)
+    return sqlite3.connect(
+        folder / STORE_NAME, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+    )
 
 
 def make_room(folder: Path) -> None:
@@ -64,8 +72,10 @@ def explained(folder: Path) -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         if "locked" in str(error):
-            problem = f"Another Gradeline is using {folder}. Wait for it to end."
-        elif not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
+            raise FolderInUse(
+                f"Another Gradeline is using {folder}. Wait for it to end."
+            ) from error
+        if not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
             problem = f"{folder} is read-only. Make it and its files writable, or work on a copy."
         elif "full" in str(error) or shutil.disk_usage(folder).free < _NEARLY_FULL:
             problem = f"No space is left on the disk of {folder}. Free some, and run this again."
@@ -76,10 +86,19 @@ def explained(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def one_command_at_a_time(folder: Path) -> Iterator[None]:
-    """For whoever grades or writes the folder's files. Marks can be set meanwhile.
+    """For whoever grades or writes the folder's files. Marks can be set meanwhile."""
+    with _locked(folder, _COMMAND_LOCK, 0), _locked(folder, _FILES_LOCK, _WAIT_FOR_FILES):
+        yield
 
-    SQLite locks a file on every system, and its lock ends with the process.
-    """
-    with explained(folder), closing(sqlite3.connect(folder / _LOCK_NAME, timeout=0)) as lock:
+
+def between_commands(folder: Path) -> AbstractContextManager[None]:
+    """For the marking page, to write the folder's files. A command that starts will wait."""
+    return _locked(folder, _FILES_LOCK, 0)
+
+
+@contextmanager
+def _locked(folder: Path, name: str, seconds: float) -> Iterator[None]:
+    """SQLite locks a file on every system, and its lock ends with the process."""
+    with explained(folder), closing(sqlite3.connect(folder / name, timeout=seconds)) as lock:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         yield

@@ -14,6 +14,9 @@ from gradeline.gradebook.intake.students import Lms, Notice, Student
 BONUS, DEDUCTION = "(bonus)", "(deduction)"
 FORMAT_1_MARKER = "staff, before the upgrade"  # format 1 did not record who marked
 
+# Where a mark was made: in marks.csv, in the marking page, or by following a change of the rubric.
+Origin = Literal["file", "page", "rubric"]
+
 
 def short_digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:10]
@@ -145,6 +148,29 @@ class Outline:
 
 
 @dataclass(frozen=True)
+class RubricItem:
+    """Points and a comment to give to many answers. A later fact with its id replaces it."""
+
+    id: str
+    exercise: str
+    key: int  # its number, which stays when other items go
+    points: float | None  # below zero, a deduction; None for a comment alone
+    comment: str
+    by: str
+    at: str
+    is_removed: bool = False
+
+
+@dataclass(frozen=True)
+class RubricUse:
+    """What a mark is made of. Its comment is the items' comments, and then the remark."""
+
+    items: tuple[str, ...]
+    remark: str
+    gives_points: bool  # False if the points were typed
+
+
+@dataclass(frozen=True)
 class StoredMark:
     """A student's points and comment for one answer, after one edit."""
 
@@ -166,6 +192,8 @@ class StoredMark:
     group_comment: str = ""  # what they read with it
     tested: float | None = None  # what the tests gave at the time
     conflict: str = ""  # in words, the edits with which this one disagrees
+    rubric: RubricUse | None = None
+    origin: Origin = "file"
 
 
 @dataclass(frozen=True)
@@ -266,6 +294,7 @@ Fact = (
     | Delivery
     | Withdrawal
     | StoredMark
+    | RubricItem
     | MergeWarning
     | RosterEntry
     | RosterFile

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, StoredMark, short_digest
+from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, Origin, RubricUse, StoredMark
 from gradeline.gradebook.ledger.mark_rules import (
     MarkTarget,
     Reach,
@@ -13,6 +13,7 @@ from gradeline.gradebook.ledger.mark_rules import (
     is_for,
     is_on_answer,
     marks_for,
+    next_token,
     reach_of,
 )
 from gradeline.gradebook.ledger.store import Store
@@ -30,6 +31,8 @@ class MarkEdit:
     comment: str | None = None  # None leaves it alone
     extra: dict[str, str] = field(default_factory=dict)  # the added columns that they changed
     told: Reach | None = None  # whom it would reach, if the editor said so
+    origin: Origin = "file"
+    rubric: RubricUse | None = None  # from the page; a file knows nothing of rubrics
 
 
 @dataclass(frozen=True)
@@ -74,15 +77,17 @@ def _merged(book: Book, edit: MarkEdit, by: Marker, at: str) -> StoredMark | Non
     head = own[-1] if own else None
     start = head or base
 
-    sets_points = edit.sets_points and all(m.points != edit.points for m in since if m.sets_points)
-    sets_comment = edit.comment not in [None, *(m.comment for m in since if m.sets_comment)]
+    # A copy of the file may have been merged before. It never held the page's earlier marks.
+    stored = [mark for mark in since if mark.origin == "file" or mark is head]
+    sets_points = edit.sets_points and all(m.points != edit.points for m in stored if m.sets_points)
+    sets_comment = edit.comment not in [None, *(m.comment for m in stored if m.sets_comment)]
     extra = _merged_extra(edit.extra, base, start, since)
     if not (sets_points or sets_comment or extra != (start.extra if start else {})):
         return None
     clashes = any(
         (sets_points and mark.sets_points) or (sets_comment and mark.sets_comment)
         for mark in since
-        if not (by.is_named and mark.by == by.name)
+        if not (by.is_named and mark.by == by.name and mark.origin == "file")
     )
     saw_conflict = bool(head and head.conflict and not since)
     if saw_conflict and sets_comment and not sets_points:
@@ -93,7 +98,7 @@ def _merged(book: Book, edit: MarkEdit, by: Marker, at: str) -> StoredMark | Non
     kept = base if clashes and sets_points else kept
     kept = kept if kept and is_on_answer(book, kept, target) else None
     mark = StoredMark(
-        token=short_digest(student, target.exercise, at, history[-1].token if history else ""),
+        token=next_token(book, student, target.exercise, at),
         student=student,
         exercise=target.exercise,
         answer_id=target.answer_id,
@@ -106,14 +111,30 @@ def _merged(book: Book, edit: MarkEdit, by: Marker, at: str) -> StoredMark | Non
         sets_points=sets_points,
         sets_comment=sets_comment,
         extra=extra,
+        origin=edit.origin,
     )
     if clashes and edit.comment is not None:
         mark = replace(mark, comment=edit.comment)
+    mark = replace(mark, rubric=edit.rubric if edit.origin == "page" else _kept_use(mark, kept))
     mark = _on_its_upload(book, mark, edit, head, kept)
     rivals = [*filter(None, [head] if clashes else []), *_group_rivals(book, mark, edit, head)]
     unsettled = head.conflict if head and not (saw_conflict and sets_points) else ""
     conflict = "; ".join(filter(None, [unsettled, *(_as_rival(m, edit) for m in rivals)]))
     return replace(mark, conflict=conflict)
+
+
+def _kept_use(mark: StoredMark, kept: StoredMark | None) -> RubricUse | None:
+    """A mark that is edited in the file keeps its items while its comment starts with theirs."""
+    if not (kept and kept.rubric) or (mark.sets_points and mark.points is None):
+        return None
+    words = kept.comment.removesuffix(kept.rubric.remark).strip()
+    if not mark.comment.startswith(words):
+        return None
+    remark = mark.comment.removeprefix(words)
+    if words and remark[:1].strip():  # their last word was changed
+        return None
+    is_same = (mark.points, mark.out_of) == (kept.points, kept.out_of)
+    return RubricUse(kept.rubric.items, remark.strip(), kept.rubric.gives_points and is_same)
 
 
 def _side_taken(own: list[StoredMark], points: float | None) -> StoredMark | None:

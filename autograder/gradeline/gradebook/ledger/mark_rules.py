@@ -5,7 +5,7 @@ from typing import Literal
 
 from gradeline.gradebook.intake.table import format_number
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.facts import StoredMark
+from gradeline.gradebook.ledger.facts import RubricItem, StoredMark, short_digest
 from gradeline.gradebook.ledger.store import Store
 
 # Whom points reach. "group": every member, with the comment. "work": the student, who is alone,
@@ -41,6 +41,11 @@ def find_mark(book: Book, student: str, token: str) -> StoredMark | None:
     return next((mark for history in histories for mark in history if mark.token == token), None)
 
 
+def next_token(book: Book, student: str, exercise: str, at: str) -> str:
+    history = book.marks_of(student, exercise)
+    return short_digest(student, exercise, at, history[-1].token if history else "")
+
+
 def group_marks(book: Book, student: str, target: MarkTarget) -> list[StoredMark]:
     """The marks that other members, past or present, share on work that is also this student's."""
     work, found = book.work.get(student, ()), []
@@ -65,7 +70,7 @@ def reach_of(book: Book, student: str, upload: int, target: MarkTarget) -> Reach
     return "student" if not is_shared else "group" if len(book.owners(upload)) > 1 else "work"
 
 
-def describe_mark(mark: StoredMark) -> str:
+def describe_mark(mark: StoredMark | RubricItem) -> str:
     points = "no points" if mark.points is None else format_number(mark.points)
     return f'{points} with "{mark.comment}"' if mark.comment else points
 

@@ -29,6 +29,7 @@ from gradeline.gradebook.ledger.row_owners import (
     known_exercises,
     known_students,
 )
+from gradeline.gradebook.ledger.rubric import marks_to_follow
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
 
@@ -57,13 +58,14 @@ class MarksFile:
         """About the copies that were merged, in this run or an earlier one."""
         return standing_merge_warnings(self._store.book)
 
-    def _unmerged(self) -> bytes:
+    def unmerged(self) -> bytes:
+        """The file, if staff have saved it since it was merged."""
         data = self._path.read_bytes() if self._path.exists() else b""
         return b"" if not data.strip() or _digest(data) == self._store.setting("merged") else data
 
     def merge(self) -> None:
         """Stores every edit, or refuses the whole file."""
-        if not (data := self._unmerged()):
+        if not (data := self.unmerged()):
             return
         store, problems = self._store, Problems()
         exercises = known_exercises(store.book)
@@ -96,7 +98,7 @@ class MarksFile:
     def rewrite(self, grades: Iterable[Grade]) -> bool:
         """False if staff have saved the file since it was merged. It is then left alone."""
         data = marks_csv(row for grade in grades for row in grade.rows.values()).encode()
-        if self._unmerged():
+        if self.unmerged():
             return False
         if not self._path.exists() or self._path.read_bytes() != data:
             write_atomically(self._path, data)
@@ -140,11 +142,21 @@ def merged_grades(store: Store, marks: MarksFile) -> list[Grade]:
     """Every grade, with marks.csv merged and rewritten, and each change on record."""
     while True:
         marks.merge()
-        with store.transaction():
-            grades = derive_grades(store.book)
-            record_changes(store, grades)
+        grades = _current_grades(store)
+        record_changes(store, grades)
         if marks.rewrite(grades):
             return grades
+
+
+def _current_grades(store: Store) -> list[Grade]:
+    """Markers wait for a transaction, so a class is derived in one only if there is work to do."""
+    store.refresh()
+    grades = derive_grades(store.book)
+    if not marks_to_follow(store.book, grades, now()):
+        return grades
+    with store.transaction():
+        store.add(*marks_to_follow(store.book, derive_grades(store.book), now()))
+    return derive_grades(store.book)
 
 
 def _refuse_if_foreign(book: Book, sheet: Sheet) -> None:

@@ -42,8 +42,8 @@ def overtaken(book: Book, rows: Iterable[OwnedRow], by: Marker, at: str) -> Iter
         if not history or (row.key and row.key.base == history[-1].token):
             continue
         mark, comment = history[-1], row.cells.comment
-        if by.is_named and mark.by != by.name:
-            continue  # another marker's mark was never in this copy
+        if mark.origin != "file" or (by.is_named and mark.by != by.name):
+            continue  # a mark from the page, or another marker's, was never in this copy
         same_comment = comment is None or fold(comment) == fold(mark.comment)
         if mark.conflict or (given_points(row) == mark.points and same_comment):
             continue

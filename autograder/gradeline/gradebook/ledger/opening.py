@@ -7,6 +7,7 @@ from pathlib import Path
 from gradeline.core.errors import UserError
 from gradeline.gradebook.ledger.database import (
     FORMAT,
+    OLDEST_AS_IT_IS,
     SCHEMA,
     STORE_NAME,
     connect,
@@ -51,11 +52,9 @@ def _expect_store(folder: Path) -> None:
 def _opened(folder: Path) -> Iterator[Store]:
     with explained(folder), closing(connect(folder)) as database:
         store = Store(folder, database)
-        if _format(store) != FORMAT:
+        if _format(store) < OLDEST_AS_IT_IS:
             _upgrade(store)
-        database.execute("BEGIN")
         store.refresh()
-        database.commit()
         yield store
 
 
@@ -73,7 +72,7 @@ def _upgrade(store: Store) -> None:
     # Format 1 had a write-ahead log, which processes cannot share on a network drive.
     store.database.executescript("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")
     found = _format(store)  # another process may have been quicker
-    for statement in SCHEMA if found < FORMAT else ():
+    for statement in SCHEMA if found < OLDEST_AS_IT_IS else ():
         store.database.execute(statement)
     if found == 1:
         migrate(store)

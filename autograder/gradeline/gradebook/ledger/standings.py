@@ -40,12 +40,14 @@ def read_standings(folder: Path) -> Standings:
         grades = merged_grades(store, marks)
         moved = [f"  {c.student}: {change_text(c)}" for c in unlisted_changes(store)]
         owner, points = store.setting("owner"), store.book.version.points
+        is_published = store.setting("published") == store.change_count()
         is_upgraded = store.book.version.format_1_lateness is not None
     command = "`gradeline grade` again" if is_upgraded else f"`gradeline apply {folder}`"
     notes = list(_waiting(grades))
     notes += [f"{n.topic}: {n.subject}: {n.detail}" for n in marks.notices]
     if moved:
         notes += ["", "Grades that changed:", *moved]
+    if moved and not is_published:
         notes.append(
             "The export has your latest marks. To bring them into grades.csv and the feedback "
             f"pages, run {command}."

@@ -13,7 +13,7 @@ from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import Result, result_from_dict
 from gradeline.gradebook.ledger.book import Book
-from gradeline.gradebook.ledger.database import connect
+from gradeline.gradebook.ledger.database import FORMAT, connect
 from gradeline.gradebook.ledger.facts import Fact, GradeChange, Outline, Upload
 from gradeline.gradebook.ledger.stored_form import KIND_NAMES, load_change, load_fact, to_json
 
@@ -32,17 +32,26 @@ class Store:
         self.book = Book()
         self._last_fact = self._last_grading = 0
 
+    @property
+    def position(self) -> tuple[int, int]:
+        """Of the last fact and the last result that the book holds."""
+        return self._last_fact, self._last_grading
+
     def refresh(self) -> None:
         """Takes in what other processes have added."""
         query = "SELECT id, body, kind FROM facts WHERE id > ? ORDER BY id"
-        rows = self.database.execute(query, [self._last_fact]).fetchall()
-        for row, fields in zip(rows, _bodies(rows), strict=True):
+        latest = """SELECT id, outline, upload FROM gradings WHERE id IN
+            (SELECT max(id) FROM gradings NOT INDEXED WHERE id > ? GROUP BY upload) ORDER BY id"""
+        self.database.execute("SAVEPOINT refresh")  # both of one moment
+        try:
+            facts = self.database.execute(query, [self._last_fact]).fetchall()
+            gradings = self.database.execute(latest, [self._last_grading]).fetchall()
+        finally:
+            self.database.execute("RELEASE refresh")
+        for row, fields in zip(facts, _bodies(facts), strict=True):
             self.book.learn(load_fact(row[2], fields))
             self._last_fact = row[0]
-        query = """SELECT id, outline, upload FROM gradings WHERE id > ?
-            AND id IN (SELECT max(id) FROM gradings GROUP BY upload) ORDER BY id"""
-        rows = self.database.execute(query, [self._last_grading]).fetchall()
-        for row, fields in zip(rows, _bodies(rows), strict=True):
+        for row, fields in zip(gradings, _bodies(gradings), strict=True):
             self.book.outlines[row[2]] = Outline(**fields)
             self._last_grading = row[0]
 
@@ -55,7 +64,10 @@ class Store:
         self.database.execute("BEGIN IMMEDIATE")
         try:
             self.refresh()
+            before = self.position
             yield
+            if self.position != before:  # until then, the release that wrote it can still read it
+                self.database.execute(f"PRAGMA user_version = {FORMAT}")
             self.database.commit()
         except BaseException:
             self._forget()

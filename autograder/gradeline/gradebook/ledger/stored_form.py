@@ -1,4 +1,4 @@
-"""Facts as JSON. The names here and the facts' fields are part of format 2."""
+"""Facts as JSON. The names here and the facts' fields are part of the stored format."""
 
 import json
 from collections.abc import Callable
@@ -19,6 +19,7 @@ _KINDS: dict[str, type[facts.Fact]] = {
     "delivery": facts.Delivery,
     "withdrawal": facts.Withdrawal,
     "mark": facts.StoredMark,
+    "rubric item": facts.RubricItem,
     "merge warning": facts.MergeWarning,
     "roster entry": facts.RosterEntry,
     "roster file": facts.RosterFile,
@@ -79,6 +80,7 @@ _PARTS: dict[str, dict[str, Callable[[Any], object]]] = {
         "notices": _each(Notice),
         "earlier": lambda pairs: tuple(map(tuple, pairs)),
     },
+    "mark": {"rubric": lambda use: facts.RubricUse(**use | {"items": tuple(use["items"])})},
     "withdrawal": {"deliveries": tuple, "uploads": tuple},
     "unused entries": {"notices": _each(Notice)},
     "on time": {"uploads": tuple},
@@ -88,7 +90,7 @@ _PARTS: dict[str, dict[str, Callable[[Any], object]]] = {
 
 def load_fact(kind: str, fields: Fields) -> facts.Fact:
     for name, rebuild in _PARTS.get(kind, {}).items():
-        if fields[name] is not None:
+        if fields.get(name) is not None:
             fields[name] = rebuild(fields[name])
     return _KINDS[kind](**fields)
 

@@ -1,6 +1,7 @@
 """One student's history, in words."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gradeline.core.points import add_points
 from gradeline.gradebook.ledger.attempt_times import attempt_time
@@ -66,6 +67,7 @@ def _events(store: Store, student: str) -> Iterator[tuple[str, str]]:
         chosen = names.get(choice.upload, "other work") if choice.upload else "the latest attempt"
         yield choice.at, f"{choice.by} chose {chosen}."
     for marks in book.marks.get(student, {}).values():
+        yield from _item_edits(book, marks)
         yield from ((mark.at, _mark_text(book, mark, names)) for mark in marks)
     earlier_ids = [
         old for old in book.renames if student in book.present_ids(old) and old != student
@@ -78,9 +80,22 @@ def _events(store: Store, student: str) -> Iterator[tuple[str, str]]:
                 yield change.at, f"{who}: {text}"
 
 
+def _item_edits(book: Book, marks: list[StoredMark]) -> Iterator[tuple[str, str]]:
+    """Those made while one of the student's marks had the item."""
+    for mark, end in zip(marks, [*(mark.at for mark in marks[1:]), None], strict=True):
+        for name in mark.rubric.items if mark.rubric else ():
+            for old, new in pairwise(book.rubric[mark.exercise][name]):
+                if mark.at < new.at and (end is None or new.at <= end):
+                    what = f"{mark.exercise}'s rubric item {describe_mark(old)}"
+                    edit = f"changed {what} to {describe_mark(new)}"
+                    yield new.at, f"{new.by} {f'removed {what}' if new.is_removed else edit}."
+
+
 def _mark_text(book: Book, mark: StoredMark, names: dict[int, str]) -> str:
     marked = [name for u, name in names.items() if book.uploads[u].answer_id == mark.answer_id]
     where = f"{mark.exercise} in {marked[0]}" if marked else mark.exercise
     out_of = f" (out of {mark.out_of:g})" if mark.out_of else ""
     conflict = f" This disagrees with {mark.conflict}." if mark.conflict else ""
+    if mark.origin == "rubric":
+        return f"The rubric now gives {where}{out_of}: {describe_mark(mark)}."
     return f"{mark.by} gave {where}{out_of}: {describe_mark(mark)}.{conflict}"

@@ -18,6 +18,12 @@ from gradeline.gradebook.output.summary import Summary
 @contextmanager
 def published(store: Store, marks: MarksFile) -> Iterator[Summary]:
     """The caller prints the summary. If it never gets that far, the next run lists its changes."""
+    summary = publish(store, marks)
+    yield summary
+    note_as_listed(store, any_moved=bool(summary.changes))
+
+
+def publish(store: Store, marks: MarksFile) -> Summary:
     version = store.book.version
     grades = merged_grades(store, marks)
     files = StudentFiles(store)
@@ -28,8 +34,8 @@ def published(store: Store, marks: MarksFile) -> Iterator[Summary]:
     write_atomically(store.folder / "grades.csv", _grades_csv(summary))
     report = report_page(summary, changes or last_listed_changes(store))
     write_atomically(store.folder / "report.html", report)
-    yield summary
-    note_as_listed(store, any_moved=bool(changes))
+    store.set("published", store.change_count())
+    return summary
 
 
 def _grades_csv(summary: Summary) -> str:

@@ -1,0 +1,55 @@
+"""Fixtures for the tests of the gradebook and of the marking page."""
+
+from contextlib import nullcontext
+from typing import ClassVar
+
+import pytest
+from gradebook_desk import Desk, write_course
+
+from gradeline.course.assignment import load_assignment
+from gradeline.pool import grader as pool
+
+
+@pytest.fixture(scope="session")
+def warm_grader(tmp_path_factory):
+    assignment = load_assignment(write_course(tmp_path_factory.mktemp("course")))
+    with pool.Grader(assignment, jobs=2) as grader:
+        yield grader
+
+
+class SharedGrader(nullcontext):
+    """The real grader, started once for all tests. Counts what it is given.
+
+    It grades the same files only once, which is most of these tests' time.
+    """
+
+    results: ClassVar = {}
+
+    def __init__(self, grader):
+        super().__init__(self)
+        self.grader, self.jobs, self.graded = grader, grader.jobs, 0
+
+    def grade(self, files):
+        self.graded += 1
+        key = tuple(sorted(files.items()))
+        if key not in self.results:
+            self.results[key] = self.grader.grade(files)
+        return self.results[key]
+
+
+@pytest.fixture
+def grader(warm_grader, monkeypatch):
+    shared = SharedGrader(warm_grader)
+    monkeypatch.setattr(pool, "Grader", lambda *_, **__: shared)
+    return shared
+
+
+@pytest.fixture
+def own_grader(grader, monkeypatch):
+    """For a test that changes the exercises or their tests, which the shared grader would miss."""
+    monkeypatch.setattr(pool, "Grader", type(grader.grader))
+
+
+@pytest.fixture
+def desk(tmp_path, grader):
+    return Desk(tmp_path)

@@ -1,0 +1,39 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+sys.path.append(str(Path(__file__).parents[1] / "gradebook"))
+
+from desk_fixtures import desk, grader, own_grader, warm_grader  # noqa: F401
+from markers import Server, open_room
+
+
+@pytest.fixture
+def room(desk):  # noqa: F811
+    """Opens the page's application on the desk's folder, without a browser or a publisher."""
+    with open_room(desk) as opener:
+        yield opener
+
+
+@pytest.fixture
+def serve(desk):  # noqa: F811
+    servers = []
+
+    def start(*options):
+        servers.append(Server(desk.out, *options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        executable = shutil.which("chromium") or shutil.which("chromium-browser")
+        assert executable, "These tests need chromium on PATH."
+        yield playwright.chromium.launch(executable_path=executable)
