@@ -6,6 +6,7 @@ from gradeline.core.results import CaseResult, ExerciseResult
 
 NOT_STARTED = "not started"
 WAITS_FOR_STAFF = "waits for staff"
+SKIPPED = "Skipped, as no answer needs it (this costs nothing):"
 
 _MOST_CAUSES = 5
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff]")
@@ -34,27 +35,43 @@ def exercise_text(exercise: ExerciseResult) -> str:
     """Each distinct cause of the exercise's losses, the public ones first."""
     if exercise.answer is not None:
         return "" if exercise.mark else WAITS_FOR_STAFF if exercise.answer else NOT_STARTED
-    failed = [case for case in exercise.cases if not case.passed]
-    if exercise.is_made_good or not failed:
-        built_on = tuple(dict.fromkeys(name for c in exercise.cases for name in c.built_on))
-        return built_on_text(built_on) if built_on else ""
-    if failed[0].feedback == NOT_STARTED:
+    if is_blank(exercise):
         return NOT_STARTED
-    return "\n".join(
-        f"{'Hidden test' if case.hidden else 'Test'}: {case.title}\n{case_text(case)}"
-        for case in _one_for_each_cause(failed)[:_MOST_CAUSES]
-    )
+    shown = [cases[0] for cases in causes(exercise)[:_MOST_CAUSES]]
+    if not shown:
+        return built_on_text(names) if (names := built_on(exercise)) else ""
+    return "\n".join(f"{case_heading(case)}\n{case_text(case)}" for case in shown)
 
 
-def _one_for_each_cause(failed: list[CaseResult]) -> list[CaseResult]:
-    """A failure with no name is another cause if neither its test nor its symptom was shown."""
-    shown: list[CaseResult] = []
-    for case in sorted(failed, key=lambda case: (case.hidden, case.mistake is None)):
+def case_heading(case: CaseResult) -> str:
+    return f"{'Hidden test' if case.hidden else 'Test'}: {case.title}"
+
+
+def built_on(exercise: ExerciseResult) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for case in exercise.cases for name in case.built_on))
+
+
+def is_blank(exercise: ExerciseResult) -> bool:
+    first = next((case for case in exercise.cases if not case.passed), None)
+    return first is not None and first.feedback == NOT_STARTED and not exercise.is_made_good
+
+
+def causes(exercise: ExerciseResult) -> list[list[CaseResult]]:
+    """The failed cases by their cause, each led by the one to show. Public causes come first.
+
+    A failure with no name is another cause if neither its test nor its symptom was shown.
+    """
+
+    def is_like(case: CaseResult, shown: CaseResult) -> bool:
         if case.mistake:
-            is_known = any(case.mistake == other.mistake for other in shown)
+            return case.mistake == shown.mistake
+        return case.symptom == shown.symptom or case.test == shown.test
+
+    failed = [case for case in exercise.cases if not case.passed]
+    found: list[list[CaseResult]] = []
+    for case in sorted(failed, key=lambda case: (case.hidden, case.mistake is None)):
+        if known := next((cases for cases in found if is_like(case, cases[0])), None):
+            known.append(case)
         else:
-            is_known = any(
-                case.symptom == other.symptom or case.test == other.test for other in shown
-            )
-        shown += [] if is_known else [case]
-    return shown
+            found.append([case])
+    return [] if found and exercise.is_made_good else found

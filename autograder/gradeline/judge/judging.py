@@ -9,7 +9,7 @@ from functools import cache, partial
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import ExerciseResult, LeaderboardEntry, Result
 from gradeline.core.spec import GRADED_STAGES, Exercise, Stage
-from gradeline.core.wording import printable
+from gradeline.core.wording import SKIPPED, printable
 from gradeline.judge.budget import Budget, OverBudget, Stopped
 from gradeline.judge.connection import Connection
 from gradeline.judge.diagnosis.naming import AnswerKey
@@ -24,7 +24,6 @@ from gradeline.protocol.jobs import GradeJob
 from gradeline.protocol.messages import Answer, Loaded, Loading, Survey, Surveyed
 from gradeline.source.submitted import SubmittedCode
 
-_SKIPPED = "Skipped, as no answer needs it (this costs nothing):"
 _NOT_ATTEMPTED = "No exercise is attempted. Is it the right file?"
 
 
@@ -160,5 +159,5 @@ def _notes(loads: Loads, answers: list[Answer], lists_skipped: bool) -> tuple[st
     notes = [line for answer in answers for line in answer.remarks]
     notes += (whole or sliced).failures
     if lists_skipped and sliced.skipped and not whole:
-        notes.append("\n".join([_SKIPPED, *(textwrap.indent(s, "  ") for s in sliced.skipped)]))
+        notes.append("\n".join([SKIPPED, *(textwrap.indent(s, "  ") for s in sliced.skipped)]))
     return tuple(dict.fromkeys(notes))

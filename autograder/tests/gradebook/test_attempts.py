@@ -170,7 +170,7 @@ def test_work_marked_by_hand_pays_no_penalty_on_its_written_answer(desk):
         desk.mark(student, points="5")
     desk.command("apply")
     assert list(desk.totals.values()) == [("graded", "14")] * 2
-    assert "The late penalty is 1 points" in desk.feedback("s001")
+    assert "The late penalty is 1 point:" in desk.feedback("s001")
 
 
 def test_an_earlier_attempt_of_one_download_can_be_chosen(desk):

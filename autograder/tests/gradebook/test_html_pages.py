@@ -45,7 +45,7 @@ def test_the_report_leads_with_what_needs_attention(page):
         "Submissions that cannot be read (1)",
         "Written answers to mark in marks.csv (1)",
     ]
-    assert "Full marks for naming the factor." in page.locator("#attention").text_content()
+    assert "Full marks for naming the factor." in page.locator("#guides").text_content()
     assert page.locator("#mistakes a").all_text_contents() == ["s2", "s3 #?%"]
     assert "60%" in page.locator("#exercises tr").first.inner_text()
     heights = page.locator("#scores .bar").evaluate_all("bars => bars.map(b => b.getBBox().height)")
@@ -96,6 +96,42 @@ def test_print_shows_who_made_each_mistake(page):
     assert not who.evaluate("link => link.checkVisibility()")
     page.emulate_media(media="print")
     assert who.evaluate("link => link.checkVisibility()")
+
+
+def test_back_returns_to_the_same_order_and_the_header_stays_in_view(page):
+    page.set_viewport_size({"width": 900, "height": 160})
+    page.get_by_role("button", name="total").click()
+    order = page.locator("#students tbody th").all_inner_texts()
+    open_feedback(page, "s4")
+    page.go_back()
+    assert page.locator("#students tbody th").all_inner_texts() == order
+    box, heading = page.locator("#students .scroll"), page.locator("#students thead th").first
+    assert box.evaluate("box => box.scrollTop") > 0
+    assert heading.bounding_box()["y"] == pytest.approx(box.bounding_box()["y"], abs=1)
+
+
+def test_both_pages_follow_a_dark_theme_but_print_on_white(page):
+    brightness = "parseInt(getComputedStyle(document.body).backgroundColor.slice(4))"
+    for _ in ("report", "feedback"):
+        page.emulate_media(color_scheme="dark", media="print")
+        assert page.evaluate(brightness) == 255
+        page.emulate_media(media="screen")
+        assert page.evaluate(brightness) < 40
+        if page.url.endswith("report.html"):
+            open_feedback(page, "s2")
+
+
+def test_right_to_left_names_keep_their_places_and_overrides_stand_out(page, desk):
+    desk.mark("s2", "double", points="9")
+    desk.grade(roster="student,submission,name\nمي,s3 #?%,مي علي\u2069\nمنى,s2,منى علي\n")
+    page.reload()
+    page.locator("#mistakes summary").click()
+    lefts = [name.bounding_box()["x"] for name in page.locator("#mistakes bdi").all()]
+    assert len(lefts) == 4
+    assert lefts == sorted(lefts)
+    override = page.locator("#students td.override")
+    assert override.inner_text() == "9"
+    assert "The tests gave 4" in override.get_attribute("title")
 
 
 def test_tests_that_students_never_see_are_not_in_their_feedback(desk):

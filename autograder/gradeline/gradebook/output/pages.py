@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from html import escape
 from typing import Any
@@ -10,14 +9,19 @@ from urllib.parse import quote
 
 import jinja2
 
-from gradeline.core.results import ExerciseResult, Result
-from gradeline.core.wording import NOT_STARTED, exercise_text, printable
+from gradeline.core.wording import printable
 from gradeline.gradebook.intake.table import format_number
 from gradeline.gradebook.ledger.changes import grade_text
-from gradeline.gradebook.ledger.facts import AssignmentVersion, GradeChange
-from gradeline.gradebook.ledger.grades import TO_MARK, Grade
+from gradeline.gradebook.ledger.facts import GradeChange
+from gradeline.gradebook.ledger.grades import TO_MARK
 from gradeline.gradebook.ledger.stored_form import local_time
+from gradeline.gradebook.output.feedback import Feedback
+from gradeline.gradebook.output.identical import Identical
+from gradeline.gradebook.output.rendering import code_html, figure_html, markdown_html, stylesheet
 from gradeline.gradebook.output.summary import StudentLine, Summary
+
+# These could end a name's isolation, and so reorder the text after it.
+_DIRECTION_CONTROLS = re.compile("[\u202a-\u202c\u2066-\u2069\u2029]")
 
 
 @cache
@@ -31,7 +35,9 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.filters |= {"number": format_number, "grade": grade_text, "time": local_time}
-    templates.filters |= {"link": _link, "with_code": _with_code}
+    templates.filters |= {"link": _link, "links": _links, "with_code": _with_code, "style": _style}
+    templates.filters |= {"markdown": markdown_html, "code": code_html, "figure": figure_html}
+    templates.globals["stylesheet"] = stylesheet()
     return templates
 
 
@@ -39,40 +45,20 @@ def _render(name: str, **values: Any) -> str:
     return printable(_templates().get_template(name).render(values))
 
 
-def feedback_page(grade: Grade, result: Result, version: AssignmentVersion) -> str:
-    conceal = version.hidden_tests == "hidden"
-    return _render(
-        "feedback.html",
-        spec=version,
-        grade=grade,
-        result=result,
-        exercises=[_explained(exercise, conceal) for exercise in result.exercises],
-    )
+def feedback_page(feedback: Feedback, *readers: str) -> str:
+    """`readers` are the students' labels."""
+    return _render("feedback.html", feedback=feedback, readers=readers)
 
 
-def _explained(exercise: ExerciseResult, conceal: bool) -> dict[str, Any]:
-    shown = replace(exercise, cases=tuple(c for c in exercise.cases if not (conceal and c.hidden)))
-    text = exercise_text(shown)
-    hints = [mistake.hint for mistake in shown.mistakes]
-    for hint in hints:  # the page shows them apart
-        text = text.replace(f"\nHint: {hint}", "")
-    return {
-        "result": exercise,
-        "points": exercise.points,
-        "not_started": text == NOT_STARTED,
-        "text": text,
-        "hints": hints,
-        "cases": shown.cases,
-        "concealed": sum(not case.passed for case in exercise.cases if conceal and case.hidden),
-    }
-
-
-def report_page(summary: Summary, changes: Sequence[GradeChange]) -> str:
+def report_page(
+    summary: Summary, changes: Sequence[GradeChange], identical: Sequence[Identical]
+) -> str:
     return _render(
         "report.html",
         spec=summary.version,
         summary=summary,
         changes=changes,
+        identical=identical,
         to_mark=TO_MARK,
         student_rows="\n".join(_student_row(line, summary) for line in summary.lines),
     )
@@ -81,22 +67,39 @@ def report_page(summary: Summary, changes: Sequence[GradeChange]) -> str:
 def _student_row(line: StudentLine, summary: Summary) -> str:
     """A large class has tens of thousands of cells, which a template is slow to fill."""
     grade = line.grade
-    others = escape(", ".join(line.groupmates))
+    others = ", ".join(map(_link, line.groupmates))
     group = f' <span class="soft">with {others}</span>' if others else ""
+    overridden = [name for name, row in grade.rows.items() if row.counts and row.answer is None]
     cells = [
-        f'<th scope="row">{_link(grade.student.label, line.folder)}{group}</th>',
+        f'<th scope="row"><div>{_link(grade.student.label, line.folder)}{group}</div></th>',
         f'<td class="number"><b>{format_number(grade.total)}</b></td>',
         f'<td class="{"none" if grade.total is None else "soft"}">{grade.status}</td>',
         *[_cell(extra or None, 0) for extra in line.extras],
-        *[_cell(grade.points.get(e.id), e.points) for e in summary.version.exercises],
+        *[
+            _override(grade.points[e.id], grade.outline.tested.get(e.id))
+            if e.id in overridden and grade.points
+            else _cell(grade.points.get(e.id), e.points)
+            for e in summary.version.exercises
+        ],
     ]
     return f"<tr>{''.join(cells)}</tr>"
 
 
+def _style(points: float | None, maximum: float) -> str:
+    if points is None or not maximum:
+        return "soft"
+    return "full" if points >= maximum else "part" if points else "none"
+
+
 @cache
 def _cell(points: float | None, maximum: float) -> str:
-    style = "" if points is None or points >= maximum else " part" if points else " none"
+    style = "" if points is None or points >= maximum else f" {_style(points, maximum)}"
     return f'<td class="number{style}">{format_number(points)}</td>'
+
+
+def _override(points: float | None, tested: float | None) -> str:
+    title = "Set by staff." + ("" if tested is None else f" The tests gave {tested:g}.")
+    return f'<td class="number override" title="{title}">{format_number(points)}</td>'
 
 
 def _with_code(text: str) -> str:
@@ -104,6 +107,16 @@ def _with_code(text: str) -> str:
     return re.sub(r"`(gradeline [^`]*)`", r"<code>\1</code>", escape(text))
 
 
-def _link(label: str, folder: str) -> str:
+def _links(lines: Sequence[StudentLine]) -> str:
+    return ", ".join(_link(line.grade.student.label, line.folder) for line in lines)
+
+
+@cache
+def _link(label: str, folder: str = "") -> str:
+    """A student's id and name each keep their own direction, and neither moves its neighbours."""
     text = escape(label)
+    if not label.isascii():
+        text = _DIRECTION_CONTROLS.sub("", text)
+        named = re.fullmatch(r"(.*?) \((.*)\)", text)
+        text = f"<bdi>{named[1]}</bdi> (<bdi>{named[2]}</bdi>)" if named else f"<bdi>{text}</bdi>"
     return f'<a href="students/{quote(folder)}/feedback.html">{text}</a>' if folder else text

@@ -10,6 +10,7 @@ from gradeline.gradebook.ledger.changes import last_listed_changes, note_as_list
 from gradeline.gradebook.ledger.deliveries import standing_notices
 from gradeline.gradebook.ledger.marks_merge import MarksFile, merged_grades
 from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.output.identical import identical_work
 from gradeline.gradebook.output.pages import report_page
 from gradeline.gradebook.output.student_files import StudentFiles
 from gradeline.gradebook.output.summary import Summary
@@ -32,7 +33,9 @@ def publish(store: Store, marks: MarksFile) -> Summary:
     notices = [*marks.notices, *standing_notices(store.book)]
     summary = Summary(version, grades, files.folders, changes, notices)
     write_atomically(store.folder / "grades.csv", _grades_csv(summary))
-    report = report_page(summary, changes or last_listed_changes(store))
+    report = report_page(
+        summary, changes or last_listed_changes(store), identical_work(store, summary.lines)
+    )
     write_atomically(store.folder / "report.html", report)
     store.set("published", store.change_count())
     return summary

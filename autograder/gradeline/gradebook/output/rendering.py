@@ -74,9 +74,13 @@ def code_html(code: str) -> Markup:
     return Markup(f'<pre class="code" dir="ltr"><code>{text}</code></pre>')
 
 
+def is_png(text: str) -> bool:
+    return bool(_PNG.fullmatch(text))
+
+
 def figure_html(png: str, description: str = "Figure") -> Markup:
     """`png` is in base64."""
-    if not _PNG.fullmatch(png):
+    if not is_png(png):
         return Markup('<p class="soft">This figure is not a PNG image, and cannot be shown.</p>')
     return _picture(f"data:image/png;base64,{png}", description)
 

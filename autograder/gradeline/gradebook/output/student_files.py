@@ -13,10 +13,21 @@ from gradeline.gradebook.intake.table import fold
 from gradeline.gradebook.ledger.facts import short_digest
 from gradeline.gradebook.ledger.grades import Grade, marked_result
 from gradeline.gradebook.ledger.store import Store
+from gradeline.gradebook.output.feedback import explain
 from gradeline.gradebook.output.pages import feedback_page
 
 _FILES = ("results.json", "feedback.html")
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]$')
+_DESIGN = 2  # raise it when the files change, so that folders written before are renewed
+
+
+def safe_name(student: str) -> str:
+    return _UNSAFE.sub("_", student).encode()[:200].decode(errors="ignore")
+
+
+def name_suffix(student: str) -> str:
+    """Tells apart ids whose safe names are alike."""
+    return "~" + hashlib.sha256(student.encode()).hexdigest()[:8]
 
 
 class StudentFiles:
@@ -47,7 +58,9 @@ class StudentFiles:
             for name, row in grade.rows.items()
         ]
         grounds = (grade.student.label, grade.upload, grade.outline.serial, grade.late_percent)
-        return short_digest(self._store.book.version.digest, grade.status, repr((grounds, rows)))
+        book = self._store.book
+        details = repr((_DESIGN, grounds, rows, book.work[grade.student.id]))
+        return short_digest(book.version.digest, grade.status, details)
 
     def _is_written(self, student: str, fingerprint: str) -> bool:
         folder = f"{self._root}{os.sep}{self.folders[student]}{os.sep}"
@@ -61,7 +74,8 @@ class StudentFiles:
         results["extra_data"]["status"] = grade.status
         folder = self._root / self.folders[grade.student.id]
         write_atomically(folder / "results.json", json.dumps(results) + "\n")
-        write_atomically(folder / "feedback.html", feedback_page(grade, result, version))
+        page = feedback_page(explain(self._store.book, grade, result), grade.student.label)
+        write_atomically(folder / "feedback.html", page)
 
     def _record(self, fingerprints: dict[str, str]) -> None:
         rows = [(student, self.folders[student], text) for student, text in fingerprints.items()]
@@ -80,9 +94,9 @@ class StudentFiles:
         """The id itself, unless it is no safe name, or this disk takes it for another's."""
         taken = {fold(folder): folder for folder in self.folders.values()} if students else {}
         for student in students:
-            name = _UNSAFE.sub("_", student).encode()[:200].decode(errors="ignore")
+            name = safe_name(student)
             if similar := taken.get(fold(name)):
                 (self._root / similar).mkdir(parents=True, exist_ok=True)
             if name != student or (similar and (self._root / name).exists()):
-                name += "~" + hashlib.sha256(student.encode()).hexdigest()[:8]
+                name += name_suffix(student)
             self.folders[student] = taken[fold(name)] = name

@@ -1,17 +1,19 @@
 """The class at a glance, for the report and the terminal."""
 
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from gradeline.core.results import Diagnosis, Status
+from gradeline.core.results import Status
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.ledger.facts import AssignmentVersion, GradeChange
 from gradeline.gradebook.ledger.grades import FAILURES, NOTES, TO_MARK, Grade
 
 _BINS = 10
+_VERY_LOW = 0.25  # of the points that are settled
 # With a space, no exercise has such an id.
 _PENALTY, _BONUS, _DEDUCTION = "late penalty", "bonus points", "deducted points"
 
@@ -44,7 +46,7 @@ class ExerciseSummary:
     def pass_rate(self) -> float | None:
         """The share of students with full marks."""
         passed = sum(points >= self.exercise.points for points in self.points)
-        return passed / len(self.points) if self.is_known else None
+        return passed / len(self.points) if self.is_known and self.exercise.points else None
 
     @property
     def mean(self) -> float | None:
@@ -57,6 +59,16 @@ class Concern:
 
     detail: str
     subjects: list[tuple[str, str]]  # each with its student's folder, if it has one
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One named mistake, in whichever exercises it was made."""
+
+    id: str
+    lines: list[StudentLine]  # each student once
+    exercises: Counter[str]  # students in each
+    hints: Counter[str]
 
 
 class Summary:
@@ -118,15 +130,35 @@ class Summary:
             if self._concerns[topic]
         }
 
-    @property
-    def mistakes(self) -> list[tuple[str, Diagnosis, list[StudentLine]]]:
-        """Each with its exercise and who made it, the most common first."""
-        made = defaultdict(list)
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        """The most common first."""
+        found: dict[str, Mistake] = {}
         for line in self.lines:
-            for mistake in line.grade.outline.mistakes:
-                made[tuple(mistake)].append(line)
-        found = [(name, Diagnosis(*mistake), lines) for (name, *mistake), lines in made.items()]
-        return sorted(found, key=lambda item: -len(item[2]))
+            made = line.grade.outline.mistakes
+            for name in dict.fromkeys(name for _, name, _ in made):
+                if name not in found:
+                    found[name] = Mistake(name, [], Counter(), Counter())
+                found[name].lines.append(line)
+            for exercise, name in dict.fromkeys((exercise, name) for exercise, name, _ in made):
+                found[name].exercises[exercise] += 1
+            for _, name, hint in made:
+                found[name].hints[hint] += 1
+        return sorted(found.values(), key=lambda mistake: -len(mistake.lines))
+
+    @property
+    def very_low(self) -> list[StudentLine]:
+        """The lowest first. An answer that waits for its mark counts neither way."""
+        exercises, limit = self.version.exercises, _VERY_LOW * self.version.points
+
+        def is_low(grade: Grade) -> bool:
+            if grade.total is None or grade.total >= limit:
+                return False
+            settled = sum(e.points for e in exercises if grade.points.get(e.id) is not None)
+            return grade.total < _VERY_LOW * settled
+
+        low = [line for line in self.lines if is_low(line.grade)]
+        return sorted(low, key=lambda line: line.grade.total or 0)
 
     @property
     def median(self) -> float | None:
@@ -148,7 +180,7 @@ def _exercise_summary(exercise: Exercise, grades: Sequence[Grade]) -> ExerciseSu
     name = exercise.id
     points = [known for grade in grades if (known := grade.points.get(name)) is not None]
     marked = waiting = 0
-    for grade in grades if exercise.kind == "written" else ():
+    for grade in grades if exercise.by_staff else ():
         if grade.points and name in grade.rows:
             marked += grade.rows[name].counts is not None
             waiting += grade.points[name] is None

@@ -75,7 +75,8 @@ def show_summary(summary: Summary) -> None:
         grades = [line.grade for line in summary.lines]
         rows = [[grade.student.id, grade.status, format_number(grade.total)] for grade in grades]
         _show_table(["student", "status", "total"], rows, numbers=[2])
-    common = {name: f"{m.id} ({len(who)})" for name, m, who in reversed(summary.mistakes)}
+    made = [(count, name, m.id) for m in summary.mistakes for name, count in m.exercises.items()]
+    common = {name: f"{mistake} ({count})" for count, name, mistake in sorted(made)}
     rows = [
         [
             name,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -32,6 +32,10 @@ class CanvasName:
     upload: int  # 0 for typed text and links
     file: str
 
+    @property
+    def is_anonymous(self) -> bool:
+        return bool(_ANONYMOUS.fullmatch(self.entry.name))
+
 
 def canvas(entries: list[Entry], stem: str) -> Iterator[Placed]:
     names = _settle([readings for entry in entries if (readings := _readings(entry))])
@@ -47,6 +51,12 @@ def canvas(entries: list[Entry], stem: str) -> Iterator[Placed]:
             student = Student(name.user, name.name, {"canvas": name.user})
             submission = replace(handed_in(student, file, name.entry), flagged_late=name.late)
             yield Placed(name.entry, submission, name.file)
+
+
+def attachments(names: Iterable[str], user: str) -> list[CanvasName]:
+    """Reads stored names again, now that it is settled whose they are."""
+    readings = (found for name in names for found in _readings(Entry(name, False, list, list)))
+    return [found for found in readings if found.user == user and found.upload]
 
 
 def _readings(entry: Entry) -> list[CanvasName]:
