@@ -7,6 +7,7 @@ student code runs while the clock does. Each step is one whole command:
   one mark    `gradeline apply`, after one mark was changed
   grade       `gradeline grade` on the same download, after one mark was changed
   export      `gradeline export`
+  feedback    `gradeline feedback`, which packs a notebook for each student
 """
 
 import argparse
@@ -30,7 +31,8 @@ from gradeline.gradebook.ledger.facts import Upload
 from gradeline.pool.grader import Grader
 
 SAMPLES = 12
-GOALS = {"all marks": 30, "one mark": 1, "grade": 10, "export": 3}  # seconds, for 3,000 students
+# In seconds, for 3,000 students.
+GOALS = {"all marks": 30, "one mark": 1, "grade": 10, "export": 3, "feedback": 15}
 MOST_GROWTH = 12  # for ten times the class
 
 # A child's peak memory starts at its parent's, so a small process starts the command.
@@ -56,7 +58,7 @@ def write_class(folder: Path, size: int, results: dict[bytes, Result]) -> None:
         (folder / f"{number}.ipynb").write_bytes(notebook)
     gradebook = ["Student,ID,Section,HW (1)", "Points Possible,,,100"]
     for number in range(size):
-        name = f"s{number}_{100_000 + number}_1_answers.ipynb"
+        name = f"s{number}_{100_000 + number}_{900_000 + number}_answers.ipynb"
         (download / name).hardlink_to(folder / f"{number % len(results)}.ipynb")
         gradebook.append(f"s{number},{100_000 + number},A,")
     (folder / "gradebook.csv").write_text("\n".join(gradebook))
@@ -109,6 +111,15 @@ def main() -> None:
                 "one mark": (3, 1, "explanation: 4 to 3", "apply", out),
                 "grade": (2, 1, "explanation: 3 to 2", *grade),
                 "export": (2, 0, f"HW (1): {size}", *export, "--out", folder / "upload.csv"),
+                "feedback": (
+                    2,
+                    0,
+                    f"of {size:,} students",
+                    "feedback",
+                    out,
+                    "--out",
+                    folder / "f.zip",
+                ),
             }
             for step, (points, count, *arguments) in steps.items():
                 mark(out, points, count)

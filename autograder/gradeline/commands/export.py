@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,10 +11,18 @@ from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
 
+if TYPE_CHECKING:
+    from gradeline.gradebook.ledger.grades import Grade
+    from gradeline.gradebook.ledger.store import Store
+
 _PATH = click.Path(path_type=Path)
 _CANVAS = (
     "It has only the ids and that column, so Canvas changes no other grade. If the course has a "
     "late policy in Canvas, Canvas deducts from these grades again: use only one late policy."
+)
+_COMMENTS = (
+    "In Moodle, turn on Feedback comments and download the worksheet again. In Blackboard, "
+    "download that one column with its comments. Elsewhere, use `gradeline feedback`."
 )
 
 
@@ -22,6 +31,7 @@ _CANVAS = (
 @click.argument("gradebook", type=_PATH)
 @click.option("--column", required=True, metavar="NAME", help="The column to fill.")
 @click.option("--out", required=True, type=_PATH, metavar="FILE", help="The file to upload.")
+@click.option("--comments", is_flag=True, help="Also fill its comments (Moodle, Blackboard).")
 @click.option("--overwrite", is_flag=True, help="Replace grades that are already there.")
 @click.option(
     "--replace",
@@ -38,6 +48,7 @@ def export(
     gradebook: Path,
     column: str,
     out: Path,
+    comments: bool,
     overwrite: bool,
     words: tuple[str, ...],
     scale: bool,
@@ -51,13 +62,14 @@ def export(
     from gradeline.gradebook.ledger.database import STORE_NAME
     from gradeline.gradebook.ledger.marks_writer import MARKS_NAME
     from gradeline.gradebook.ledger.standings import read_standings
+    from gradeline.gradebook.output.comment_column import find_comment_column
     from gradeline.gradebook.output.grade_column import find_column
     from gradeline.gradebook.output.lms_column import Replacing, fill_gradebook
 
     ours = [folder / name for name in (STORE_NAME, MARKS_NAME, "grades.csv", "report.html")]
     if out.is_dir() or out.resolve() in [path.resolve() for path in (*ours, roster) if path]:
         raise UserError(f"{out} cannot be replaced. Choose another --out file.")
-    standings = read_standings(folder)
+    standings = read_standings(folder, _comment if comments else None)
     students = [standing.student for standing in standings.students]
     if not students:
         raise UserError(f"{folder} holds no grades. Give the --out folder of `gradeline grade`.")
@@ -70,8 +82,13 @@ def export(
     if ids.is_canvas and out.resolve() == gradebook.resolve():
         raise UserError(f"{gradebook} would lose its other columns. Choose another --out file.")
     target = find_column(ids, column, standings.points, scale=scale)
+    beside = find_comment_column(ids, target.index)
+    if comments and not beside:
+        raise UserError(f"{gradebook} has no column of comments for {target.heading}. {_COMMENTS}")
     graded = [replace(s, student=new) for s, new in zip(standings.students, students, strict=True)]
-    filled = fill_gradebook(ids, target, graded, Replacing(overwrite, words))
+    filled = fill_gradebook(
+        ids, target, graded, Replacing(overwrite, words), beside if comments else None
+    )
 
     proposal = propose_roster(students, filled.strangers, ids, filled.free_rows)
     notes = [_offer(proposal, out)] if proposal else []
@@ -88,8 +105,19 @@ def export(
         lines += ["", f"{reason}:", *(f"  {student}" for student in listed)]
     same = f" Cells that were already right: {filled.same}." if filled.same else ""
     lines += ["", f"Wrote {out}. Cells filled in {target.heading}: {filled.count}.{same}"]
+    if comments:
+        lines.append(f"Comments filled: {filled.comments}.")
+    elif beside:
+        lines.append("To put each student's feedback beside their grade, add --comments.")
     notes += [_CANVAS] if ids.is_canvas else []
     click.echo(printable("\n".join([*lines, *notes, *standings.notes])))
+
+
+def _comment(store: "Store", grade: "Grade") -> str:
+    from gradeline.gradebook.returning.forms import as_comment
+    from gradeline.gradebook.returning.packing import feedback_of
+
+    return as_comment(feedback_of(store, grade))
 
 
 def _offer(proposal: str, out: Path) -> str:

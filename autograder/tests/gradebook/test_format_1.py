@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import lms_importers
 import pytest
 from format_1_class import DOWNLOAD, EMAILED, FIRST_DRAFT, ROSTER
 from gradebook_desk import LATE, RIGHT, answer, read_rows, run
@@ -171,3 +172,14 @@ def test_an_upgrade_that_is_cut_short_leaves_format_1(desk, monkeypatch):
     with closing(sqlite3.connect(desk.out / "gradeline.db")) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (1,)
     assert '7 with "Close enough."' in desk.command("history", "s003")
+
+
+def test_its_feedback_is_packed_without_grading_again(desk):
+    output = desk.command("feedback", "--out", desk.root / "feedback.zip")
+    pages = dict(lms_importers.entries(desk.root / "feedback.zip"))
+    final = {student: total for student, (status, total) in TOTALS.items() if status == "graded"}
+    assert list(pages) == [f"{student}-feedback.html" for student in final]
+    for student, total in final.items():
+        assert f">{total} <span" in pages[f"{student}-feedback.html"].decode()
+    assert "Très bien" in pages["s001-feedback.html"].decode()
+    assert "s004: pending" in output

@@ -88,9 +88,9 @@ class Table:
         return UserError(f"{self.label}, row {row.number}: {problem}")
 
     def with_cells(
-        self, column: int, values: Mapping[int, str], only: Sequence[int] | None = None
+        self, values: Mapping[int, Mapping[int, str]], only: Sequence[int] | None = None
     ) -> bytes:
-        """The file with one column's cells set, by row number. No other byte changes.
+        """The file with some cells set, by row number and column. No other byte changes.
 
         With `only`, the file is cut down to those columns of the header and its rows.
         """
@@ -98,9 +98,9 @@ class Table:
         for row in [self.header, *self.rows] if only else self.records:
             body = row.text.rstrip("\r\n")
             cells = self._split(body) if only or row.number in values else [body]
-            if row.number in values:
+            for column, value in values.get(row.number, {}).items():
                 cells += [""] * (column + 1 - len(cells))
-                cells[column] = self._in_style_of(cells[column], values[row.number])
+                cells[column] = self._in_style_of(cells[column], value)
             if only:
                 cells = [cells[i] if i < len(cells) else "" for i in only]
             texts.append(self.delimiter.join(cells) + row.text[len(body) :])

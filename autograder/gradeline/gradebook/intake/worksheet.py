@@ -58,9 +58,6 @@ class Worksheet:
 
     @cached_property
     def submitted(self) -> int | None:
-        def are_times(cells: list[str]) -> bool:
-            return all(cell == "-" or _has_time(cell) for cell in cells)
-
         return self._first(range(self.grade + 2, len(self.table.headings)), are_times)
 
     @cached_property
@@ -153,6 +150,10 @@ def extension_in(status: str) -> datetime | None:
         with suppress(ValueError):
             return parse_time(text[gap.end() :])
     raise ValueError(f"the extension cannot be read: {text[:200]}. Give it in a column named due.")
+
+
+def are_times(cells: list[str]) -> bool:
+    return all(cell == "-" or _has_time(cell) for cell in cells)
 
 
 def _has_time(cell: str) -> bool:

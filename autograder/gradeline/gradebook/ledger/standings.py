@@ -1,7 +1,7 @@
 """What `export` needs to know of an output folder."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ class Standing:
     student: Student
     status: Status
     total: float | None
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,16 @@ class Standings:
     notes: list[str]  # for the instructor
 
 
-def read_standings(folder: Path) -> Standings:
+def read_standings(folder: Path, comment: Callable[[Store, Grade], str] | None = None) -> Standings:
     """Applies marks.csv as it now stands. The notes list each grade that has moved."""
     with open_graded(folder) as store:
-        _refuse_if_edited(store)
+        refuse_if_edited(store)
         marks = MarksFile(store)
         grades = merged_grades(store, marks)
+        students = [
+            Standing(g.student, g.status, g.total, comment(store, g) if comment else "")
+            for g in grades
+        ]
         moved = [f"  {c.student}: {change_text(c)}" for c in unlisted_changes(store)]
         owner, points = store.setting("owner"), store.book.version.points
         is_published = store.setting("published") == store.change_count()
@@ -52,11 +57,10 @@ def read_standings(folder: Path) -> Standings:
             "The export has your latest marks. To bring them into grades.csv and the feedback "
             f"pages, run {command}."
         )
-    students = [Standing(grade.student, grade.status, grade.total) for grade in grades]
     return Standings(f"{owner['name']}, from {owner['course']}", points, students, notes)
 
 
-def _refuse_if_edited(store: Store) -> None:
+def refuse_if_edited(store: Store) -> None:
     """A folder of results may be far from its course. It is then taken at its word."""
     version = store.book.version
     source = Path(version.folder)

@@ -9,11 +9,14 @@ from gradeline.gradebook.intake.matching import IdColumns
 from gradeline.gradebook.intake.students import Student
 from gradeline.gradebook.intake.table import Row, fold, format_number, parse_number
 from gradeline.gradebook.ledger.standings import Standing
+from gradeline.gradebook.output.comment_column import CommentColumn, comment_words, is_ours
 from gradeline.gradebook.output.grade_column import GradeColumn
 
 REPLACED = "Replaced"
 KEPT = "Kept, because the cell holds another grade (--overwrite replaces it)"
 KEPT_WORD = "Kept, because the cell holds a word (--replace WORD replaces it)"
+KEPT_COMMENT = "Comment kept, because Gradeline did not write it (empty the cell to replace it)"
+KEPT_FEEDBACK = "Comment kept, because the cell holds earlier feedback (--overwrite replaces it)"
 ABOVE_MAXIMUM = "Above the column's maximum (check that your LMS takes it)"
 SKIPPED_BY_MOODLE = "Above the column's maximum, so Moodle will skip it"
 WAITING = "Left alone, because there is no final grade"
@@ -41,6 +44,7 @@ class Filled:
     content: bytes = b""
     count: int = 0
     same: int = 0  # cells that already had the grade
+    comments: int = 0
     matched: int = 0
     strangers: list[Student] = field(default_factory=list)  # who have no row
     free_rows: list[Row] = field(default_factory=list)  # which are no student's
@@ -48,10 +52,14 @@ class Filled:
 
 
 def fill_gradebook(
-    ids: IdColumns, column: GradeColumn, standings: Sequence[Standing], replacing: Replacing
+    ids: IdColumns,
+    column: GradeColumn,
+    standings: Sequence[Standing],
+    replacing: Replacing,
+    comments: CommentColumn | None = None,
 ) -> Filled:
     filled = Filled()
-    values = {}
+    values: dict[int, dict[int, str]] = defaultdict(dict)
     for standing, row, label in _pair(standings, ids, filled):
         if standing.status != "graded" or standing.total is None:
             filled.listed[WAITING].append(f"{label}: {standing.status}")
@@ -61,18 +69,28 @@ def fill_gradebook(
             filled.same += 1
         elif reason := _why_kept(old, replacing):
             filled.listed[reason].append(f"{label}: {old}, not {format_number(total)}")
+            continue  # our comment would explain another grade than the one that stands
         else:
-            values[row.number] = format_number(total).replace(".", column.decimal_mark)
+            values[row.number][column.index] = format_number(total).replace(
+                ".", column.decimal_mark
+            )
+            filled.count += 1
             if old and fold(old) not in _NEW_ATTEMPT:
                 filled.listed[REPLACED].append(f"{label}: {old} is now {format_number(total)}")
             if column.maximum and total > column.maximum:
                 reason = SKIPPED_BY_MOODLE if ids.worksheet else ABOVE_MAXIMUM
                 filled.listed[reason].append(f"{label}: {format_number(total)}")
+        if comments:
+            if reason := _why_comment_kept(row.raw(comments.index), standing.comment, replacing):
+                filled.listed[reason].append(label)
+            else:
+                values[row.number] |= comments.cells(standing.comment)
+                filled.comments += 1
     only = None
     if ids.is_canvas:  # its importer would put back every other grade as it was at the download
         headings = enumerate(ids.table.headings)
         only = [i for i, h in headings if h in _CANVAS_IDENTITY or i in (column.index, *ids.kinds)]
-    filled.content, filled.count = ids.table.with_cells(column.index, values, only), len(values)
+    filled.content = ids.table.with_cells(values, only)
     return filled
 
 
@@ -86,6 +104,14 @@ def _why_kept(cell: str, replacing: Replacing) -> str | None:
     if not is_grade and any(map(str.isalpha, cell)):
         return KEPT_WORD
     return None if replacing.grades else KEPT
+
+
+def _why_comment_kept(old: str, new: str, replacing: Replacing) -> str | None:
+    if not old or comment_words(old) == comment_words(new):
+        return None
+    if not is_ours(old, new):
+        return KEPT_COMMENT
+    return None if replacing.grades else KEPT_FEEDBACK
 
 
 def _pair(

@@ -50,6 +50,12 @@ def brightspace(entries: list[Entry], stem: str) -> Iterator[Placed]:
     yield from (Placed(entry, None) for entry in entries if names and entry.name == "index.html")
 
 
+def submission_folder(name: str) -> str:
+    """The start of a download's name, which is all of it unless the download is flat."""
+    found = _read(Entry(name, False, list, list))
+    return name.removesuffix(f" - {found.file}") if found and found.file else name
+
+
 def _read(entry: Entry) -> BrightspaceName | None:
     parts = entry.name.split(" - ")
     ids = _IDS.fullmatch(parts[0])

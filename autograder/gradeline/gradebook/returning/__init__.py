@@ -1,0 +1,1 @@
+"""Gets feedback back to students, in the forms that each LMS takes in bulk."""
