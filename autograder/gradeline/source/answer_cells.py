@@ -161,4 +161,4 @@ def _prose_in(code: str) -> str:
                 continue
         if not statement.is_syntax_error:
             return ""
-    return re.sub(r"(?m)^# ?", "", code).strip("\"'")
+    return re.sub(r"""(?m:^# ?)|\Ar?["']{1,3}|["']{1,3}\Z""", "", code)

@@ -16,7 +16,7 @@ from gradeline.cli import main
 from gradeline.course.assignment import load_assignment
 from gradeline.course.libraries import library_name
 from gradeline.gradescope import rehearsal
-from gradeline.gradescope.bundle import GRADING_LIBRARIES, make_bundle, requirements
+from gradeline.gradescope.bundle import GRADING_LIBRARIES, NOTEBOOK_LIBRARIES, make_bundle, requirements
 
 
 def command(folder, out):
@@ -88,15 +88,16 @@ def test_each_library_has_one_pin_for_each_python(tmp_path, python):
     assert {"numpy", "pandas", "scikit-learn", "pytest", "pyseccomp"} <= set(names)
 
 
-def test_the_pins_cover_all_that_the_libraries_require():
+@pytest.mark.parametrize("pinned", [GRADING_LIBRARIES, GRADING_LIBRARIES + NOTEBOOK_LIBRARIES])
+def test_the_pins_cover_all_that_the_libraries_require(pinned):
     installed = (
-        d for d in metadata.distributions() if canonicalize_name(d.name) in GRADING_LIBRARIES
+        d for d in metadata.distributions() if canonicalize_name(d.name) in pinned
     )
     needs = [Requirement(line) for library in installed for line in library.requires or []]
     linux = {"extra": "", "sys_platform": "linux"}
     needed = {canonicalize_name(n.name) for n in needs if not n.marker or n.marker.evaluate(linux)}
     assert "scipy" in needed
-    assert needed <= set(GRADING_LIBRARIES)
+    assert needed <= set(pinned)
 
 
 def test_an_assignments_own_version_replaces_ours_and_a_bare_name_is_pinned(tmp_path):
