@@ -3,11 +3,13 @@ import click
 
 @click.command()
 @click.argument("name")
-def new(name: str) -> None:
+@click.option("--notebook", is_flag=True, help="Start from solution.ipynb, not from a script.")
+def new(name: str, notebook: bool) -> None:
     """Add a small working assignment to the current course."""
     from gradeline.core.errors import UserError
     from gradeline.course.assignment import current_course
     from gradeline.course.scaffold import add_assignment
+    from gradeline.source.solution import solution_path
 
     course = current_course()
     if course is None:
@@ -15,6 +17,7 @@ def new(name: str) -> None:
             "This folder is not in a course. Change to yours, or start one with "
             "`gradeline init DIR`."
         )
-    folder = add_assignment(course, name)
+    folder = add_assignment(course, name, notebook)
     click.echo(f"Added {name} to the course: {folder}")
-    click.echo(f"Edit its files, starting with solution.py, then run `gradeline verify {name}`.")
+    source = solution_path(folder).name
+    click.echo(f"Edit its files, starting with {source}, then run `gradeline verify {name}`.")

@@ -43,7 +43,7 @@ def start_course(course: Path) -> None:
     _add_files(course, files)
 
 
-def add_assignment(course: Path, name: str) -> Path:
+def add_assignment(course: Path, name: str, as_notebook: bool = False) -> Path:
     _check_name(name)
     folder = course / "solutions" / name
     if os.path.lexists(folder):
@@ -51,7 +51,7 @@ def add_assignment(course: Path, name: str) -> Path:
     title = re.sub("[-_]", " ", name).capitalize().encode()
     files = {
         path.stem: path.read_bytes().replace(b"{{ title }}", title)
-        for path in sorted(_STARTER.glob("*.in"))
+        for path in sorted(_STARTER.glob("notebook/*.in" if as_notebook else "script/*.in"))
     }
     _add_files(folder, files)
     return folder

@@ -163,7 +163,12 @@ def test_only_text_and_the_pictures_that_it_shows_are_handed_on(load, tmp_path):
 
 
 def test_jupyters_own_syntax_stays_in_the_notebook_and_is_python_in_the_script(load):
-    cells = ["%matplotlib inline\n%time y = 2", "%%bash\nls -l *", "if y:\n    !ls", "pip install a"]
+    cells = [
+        "%matplotlib inline\n%time y = 2",
+        "%%bash\nls -l *",
+        "if y:\n    !ls",
+        "pip install a",
+    ]
     assignment = load(*map(code, cells), ANSWER)
     assert sources(assignment)[:4] == cells
     assert "\ny = 2\n" in assignment.spec.template

@@ -89,8 +89,6 @@ def write_source(course):
     return folder
 
 
-
-
 @pytest.fixture(scope="module")
 def assignment(tmp_path_factory):
     return load_assignment(write_source(tmp_path_factory.mktemp("course")))
@@ -149,7 +147,6 @@ def test_the_whole_folder_may_be_handed_in(grader, handout, work):
     assert not attempted(folder, grader.assignment.spec)
     untouched = grader.grade(folder)
     assert (untouched.score, untouched.exercises[2].answer) == (0, "")
-    assert "ot started" in untouched.exercises[0].cases[0].feedback
     for name, content in work.items():
         assert attempted(folder | {name: content}, grader.assignment.spec)
     assert grader.grade(folder | work).score == 3

@@ -16,7 +16,12 @@ from gradeline.cli import main
 from gradeline.course.assignment import load_assignment
 from gradeline.course.libraries import library_name
 from gradeline.gradescope import rehearsal
-from gradeline.gradescope.bundle import GRADING_LIBRARIES, NOTEBOOK_LIBRARIES, make_bundle, requirements
+from gradeline.gradescope.bundle import (
+    GRADING_LIBRARIES,
+    NOTEBOOK_LIBRARIES,
+    make_bundle,
+    requirements,
+)
 
 
 def command(folder, out):
@@ -90,9 +95,7 @@ def test_each_library_has_one_pin_for_each_python(tmp_path, python):
 
 @pytest.mark.parametrize("pinned", [GRADING_LIBRARIES, GRADING_LIBRARIES + NOTEBOOK_LIBRARIES])
 def test_the_pins_cover_all_that_the_libraries_require(pinned):
-    installed = (
-        d for d in metadata.distributions() if canonicalize_name(d.name) in pinned
-    )
+    installed = (d for d in metadata.distributions() if canonicalize_name(d.name) in pinned)
     needs = [Requirement(line) for library in installed for line in library.requires or []]
     linux = {"extra": "", "sys_platform": "linux"}
     needed = {canonicalize_name(n.name) for n in needs if not n.marker or n.marker.evaluate(linux)}

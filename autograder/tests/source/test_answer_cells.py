@@ -66,7 +66,9 @@ def test_the_answer_is_found_whole(cells):
     assert answers(lesson(*cells)) == {"why": ANSWER}
 
 
-@pytest.mark.parametrize("cells", [[BLANK, CHECK], [CHECK], [], [BLANK, text(BLANK.source)], [text(LABEL)]])
+@pytest.mark.parametrize(
+    "cells", [[BLANK, CHECK], [CHECK], [], [BLANK, text(BLANK.source)], [text(LABEL)]]
+)
 def test_the_lessons_own_words_are_no_answer(cells):
     assert answers(lesson(*cells)) == {}
 
