@@ -77,6 +77,7 @@ class Handout:
     def judge(self, start_worker: Callable[[], Link]) -> Judge:
         """With the recording in place of the solution and the mistakes."""
         suite = Suite(self.folder / SUITE, self.spec, self.folder / "data", seed=None)
+        suite.sorts = self.recording.get("sorts", {})
         reference = suite.answer_key = RecordedReference(self.recording)
         key = RecordedKey(self.recording)
         return Judge(suite, key, start_worker, lambda *_: partial(prerequisite, reference))

@@ -49,9 +49,12 @@ class _AlreadyLoaded(Session):
         return Loaded({e.id: self._describe(e, functions) for e in exercises})
 
     def _describe(self, exercise: Exercise, functions: list[str]) -> Answer:
-        if exercise.id not in self.namespaces[0]:
-            return Answer("absent", f"{exercise.id} is not defined.")
-        value = self.namespaces[0][exercise.id]
+        if exercise.is_plot:
+            return Answer("broken", "A plot can be checked only in Jupyter, or with pytest.")
+        namespace = self.namespaces[0]
+        if missing := [name for name in exercise.names if name not in namespace]:
+            return Answer("absent", f"{missing[0]} is not defined.")
+        value = min((namespace[name] for name in exercise.names), key=lambda v: not is_blank(v))
         names = value.__code__.co_names if isinstance(value, FunctionType) else ()
         if is_blank(value) or names == ("NotImplementedError",):
             return Answer("not started")

@@ -10,10 +10,10 @@ import numpy as np
 from gradeline.checks.plain import from_json, rounded, to_json
 from gradeline.core.spec import Example
 from gradeline.judge.budget import Stopped
+from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Floats, fail
 from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.diagnosis.signature import Output, Signature, output
-from gradeline.judge.suite import Case
 from gradeline.protocol.messages import Relayed
 
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means

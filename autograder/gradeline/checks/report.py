@@ -1,5 +1,7 @@
 """How a local check is put to a student, in the terminal and in the notebook."""
 
+from dataclasses import replace
+
 from gradeline.core.points import add_points
 from gradeline.core.results import ExerciseResult, Result
 from gradeline.core.wording import NOT_STARTED, exercise_text
@@ -27,6 +29,9 @@ def verdict(exercise: ExerciseResult) -> str:
     passed = sum(case.passed for case in exercise.cases)
     if not is_started(exercise):
         return NOT_STARTED
+    if exercise.answer and exercise.cases:
+        state = "drawn" if passes(exercise) else "not finished"
+        return f"{state}; staff mark it out of {points(exercise.max_points)}"
     if exercise.answer:
         return f"written; staff mark it out of {points(exercise.max_points)}"
     hidden = f"hidden tests decide {points(hidden_points(exercise))}"
@@ -37,7 +42,11 @@ def verdict(exercise: ExerciseResult) -> str:
 
 def explanation(exercise: ExerciseResult) -> str:
     """The first failure, and any other mistake that was named."""
-    text = exercise_text(exercise) if exercise.cases and is_started(exercise) else ""
+    text = (
+        exercise_text(replace(exercise, answer=None))
+        if exercise.cases and is_started(exercise)
+        else ""
+    )
     hints = (f"Hint: {mistake.hint}" for mistake in exercise.mistakes if mistake.hint not in text)
     return "\n".join([text, *hints])
 

@@ -73,7 +73,7 @@ class ExerciseResult:
     title: str
     max_points: float
     cases: tuple[CaseResult, ...] = ()
-    answer: str | None = None  # None unless the exercise is written; "" when not started
+    answer: str | None = None  # None unless staff mark the exercise; "" when not started
     digest: str = ""  # changes when the student's answer does
     mark: Mark | None = None
     is_absent: bool = False  # the submission never defines it

@@ -1,5 +1,6 @@
 """A result in the format of Gradescope's results.json."""
 
+import html
 from typing import Any
 
 from gradeline.core.points import add_points
@@ -43,11 +44,17 @@ def _case(exercise: ExerciseResult, case: CaseResult, hidden_visibility: str) ->
         "max_score": case.max_points,
         "status": "passed" if case.passed else "failed",
         "output": case_text(case),
-        "visibility": hidden_visibility if case.hidden else "visible",
+        "visibility": _visibility(case, hidden_visibility),
     }
     if case.mistake:
         entry["extra_data"] = {"mistake": case.mistake.id, "hint": case.mistake.hint}
     return entry
+
+
+def _visibility(case: CaseResult, hidden_visibility: str) -> str:
+    if case.is_sealed and hidden_visibility == "visible":
+        return "after_published"
+    return hidden_visibility if case.hidden else "visible"
 
 
 def _staff_part(exercise: ExerciseResult) -> dict[str, Any]:
@@ -58,10 +65,16 @@ def _staff_part(exercise: ExerciseResult) -> dict[str, Any]:
         "output": "\n\n".join(filter(None, [comment, exercise.answer])),
         "visibility": "visible",
     }
+    if exercise.figures:
+        pictures = (
+            f'<img alt="The plot" src="data:image/png;base64,{f}">' for f in exercise.figures
+        )
+        entry["output"] = f"<pre>{html.escape(entry['output'])}</pre>{''.join(pictures)}"
+        entry["output_format"] = "html"
     if exercise.mark:
         tested = add_points(case.points for case in exercise.cases)
         entry["score"] = add_points([exercise.mark.points, -tested])
-        entry["max_score"] = 0 if exercise.cases else exercise.max_points
+        entry["max_score"] = 0 if exercise.answer is None else exercise.max_points
     return entry
 
 
@@ -71,9 +84,10 @@ def _summary(result: Result, hidden_visibility: str) -> str:
     cases = [case for exercise in result.exercises for case in exercise.cases]
     earned = add_points(case.points for case in cases if not case.hidden)
     public = add_points(case.max_points for case in cases if not case.hidden)
-    hidden = add_points(case.max_points for case in cases if case.hidden)
+    unseen = [case for case in cases if _visibility(case, hidden_visibility) != "visible"]
+    hidden = add_points(case.max_points for case in unseen)
     lines = [f"Graded {result.file}.", f"Public tests: {earned:g} of {public:g} points."]
-    if hidden and hidden_visibility != "visible":
+    if hidden:
         lines.append(f"Hidden tests carry {hidden:g} more points.")
     if result.late_percent:
         lines.append(f"Late: {result.late_percent:g}% of the autograded points is taken off.")

@@ -16,6 +16,7 @@ from gradeline.core.spec import Exercise, Limits, Spec
 from gradeline.course.answers import answer_cells, as_module
 from gradeline.course.exercises import EXERCISE_SCHEMA, read_exercises
 from gradeline.course.lesson import Lesson, read_code, read_script
+from gradeline.course.libraries import library_name
 from gradeline.course.passages import Passage
 from gradeline.course.settings import read_settings
 from gradeline.course.supplied import supplied_files
@@ -162,14 +163,18 @@ def load_assignment(folder: Path) -> Assignment:
         files=tuple(files),
     )
     guides = {e["id"]: e["guide"].strip() for e in settings["exercises"] if "guide" in e}
+    libraries, preload = settings.get("libraries", []), settings.get("preload", [])
+    if any(exercise.is_plot for exercise in exercises):  # students draw with what they know
+        libraries += [] if "seaborn" in map(library_name, libraries) else ["seaborn"]
+        preload += [] if "matplotlib.pyplot" in preload else ["matplotlib.pyplot"]
     return Assignment(
         spec=spec,
         folder=folder,
         seed=_seed(folder.parent.parent),
         data={name: _data_file(folder, name) for name in settings.get("data", [])},
         guides=dict(lesson.text_answers) | guides,
-        libraries=tuple(settings.get("libraries", ())),
-        preload=tuple(settings.get("preload", ())),
+        libraries=tuple(libraries),
+        preload=tuple(preload),
         hidden_tests=settings.get("hidden_tests", "after_published"),
         late=_late_policy(path, settings["late"]) if "late" in settings else None,
         attempts=settings.get("attempts", {}).get("limit"),

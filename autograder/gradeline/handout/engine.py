@@ -26,8 +26,6 @@ _PRIVATE = (
 
 def checking_code(assignment: Assignment) -> Files:
     folder = assignment.folder
-    if not (folder / PUBLIC_SUITE[0]).is_file():
-        raise UserError(f"{folder} has no {PUBLIC_SUITE[0]}. Add one, so that students can check.")
     suite = [folder / name for name in PUBLIC_SUITE if (folder / name).is_file()]
     modules = assignment.spec.modules
     left_behind = {path.stem for path in folder.glob("*.py") if path not in suite} | {"solution"}

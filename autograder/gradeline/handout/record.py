@@ -28,10 +28,12 @@ from gradeline.core.errors import UserError
 from gradeline.core.points import add_points
 from gradeline.core.spec import Example
 from gradeline.course.assignment import Assignment
+from gradeline.judge.cases import Case
 from gradeline.judge.diagnosis.naming import UNKNOWNS
+from gradeline.judge.diagnosis.signature import Output
 from gradeline.judge.key import LiveKey, with_key
 from gradeline.judge.relay import SuiteFault
-from gradeline.judge.suite import Case, Suite
+from gradeline.judge.suite import Suite
 
 # As few digits as each use allows, so that other versions of the libraries write the same ones.
 _RESULT_DIGITS = 12
@@ -41,7 +43,7 @@ _RELAYED_CALLS = 200  # kept from one test of one answer
 
 
 def record(assignment: Assignment) -> dict[str, Any]:
-    """Runs the course's own code in this process. No hidden test is collected, nor a seed used."""
+    """Runs the course's own code in this process. No hidden test is run, nor a seed used."""
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "data")
         data.mkdir()
@@ -58,14 +60,20 @@ def record(assignment: Assignment) -> dict[str, Any]:
 def _record(key: LiveKey) -> dict[str, Any]:
     table = _Table(key)
     reference = key.suite.answer_key = _Reference(table)
-    mistakes = {mistake: replace(mistake, name=str(n)) for n, mistake in enumerate(key.mistakes)}
+    # A hint that no public test can lead to would only help to guess, as at a choice.
+    tested = {case.exercise for case in key.suite.cases if not case.is_built_in}
+    known = (mistake for mistake in key.mistakes if mistake.exercise in tested)
+    mistakes = {mistake: replace(mistake, name=str(n)) for n, mistake in enumerate(known)}
     signatures = {}
     for case in key.suite.cases:
-        is_value = key.exercises[case.exercise].kind == "value"
+        is_value = not key.exercises[case.exercise].is_callable
+        has_several = len(key.exercises[case.exercise].names) > 1
         try:
             right = stored(key.signature(case), _SIGNATURE_DIGITS)
         finally:
             table.raise_fault()
+        if case.is_built_in:
+            continue
         # A value is the answer itself.
         signatures[case.id] = [["withheld"]] * len(right) if is_value else right
         for mistake, nameless in mistakes.items():
@@ -76,6 +84,8 @@ def _record(key: LiveKey) -> dict[str, Any]:
             digits = _FAMILY_DIGITS if mistake.has_unknown else _SIGNATURE_DIGITS
             for unknown in UNKNOWNS if mistake.has_unknown else (None,):
                 outputs = key.signature(case, mistake, unknown)
+                if has_several and any(map(Output.matches, outputs, key.signature(case))):
+                    continue  # a mistake in one variable leaves the others right
                 signatures[signature_label(case, nameless, unknown)] = stored(outputs, digits)
     _record_right_answers(key, table)
     table.raise_fault()
@@ -83,6 +93,7 @@ def _record(key: LiveKey) -> dict[str, Any]:
         "public_points": {e: add_points(c.points for c in _cases(key, e)) for e in key.exercises},
         "mistakes": [asdict(mistake) for mistake in mistakes.values()],
         "signatures": signatures,
+        **({"sorts": key.suite.sorts} if key.suite.sorts else {}),
         "constants": table.constants,
         "parameters": dict(sorted(table.parameters.items())),
         "calls": sorted(table.calls, key=lambda call: call[0]),
@@ -94,7 +105,7 @@ def _record(key: LiveKey) -> dict[str, Any]:
 
 def _replay(key: LiveKey) -> None:
     for case in key.suite.cases:
-        if error := key.run(case, getattr(key.solution, case.exercise))[1]:
+        if error := key.run(case, key.right_answer(case.exercise))[1]:
             raise SuiteFault(
                 f"{key.program.main} would fail {case.id} in the handout, which holds its "
                 f"results as plain data with {_RESULT_DIGITS} digits. Loosen the test. ({error})"
@@ -130,7 +141,7 @@ def _record_right_answers(key: LiveKey, table: "_Table") -> None:
     vars(key.solution).update({name: noting(name, table.names[name]) for name in functions})
     # Copying an argument calls libraries that an exercise may forbid.
     key.exercises = {name: replace(e, forbid=()) for name, e in key.exercises.items()}
-    answers = [(name, "", getattr(key.solution, name, None)) for name in key.exercises]
+    answers = [(name, "", key.right_answer(name)) for name in key.exercises if _cases(key, name)]
     answers += [(v.exercise, v.name, key.answer_of("variants", v)) for v in variants]
     calls = []
     for exercise, variant, answer in answers:
@@ -210,7 +221,7 @@ class _Reference:
         value = getattr(table.key.solution, name)
         if callable(value):
             return lambda *args, **kwargs: table.call(name, args, kwargs)
-        if name in table.key.exercises:
+        if any(name in (e.id, *e.names) for e in table.key.exercises.values()):
             table.faults.append(
                 f"reference.{name} would put that answer in the handout. Test its type or its "
                 "range here, and compare it in test_hidden.py."

@@ -11,7 +11,7 @@ Code = TypeVar("Code", bound=Callable[..., Any])
 
 
 def exercise(name: str, *, points: float = 0) -> pytest.MarkDecorator:
-    """The cases of a parametrised test share its points."""
+    """The cases of a parametrised test share its points. `name` may be as in `Line.fit`."""
     return pytest.mark.exercise(name, points=points)
 
 

@@ -11,20 +11,25 @@ from gradeline.core.results import ExerciseResult, LeaderboardEntry, Result
 from gradeline.core.spec import GRADED_STAGES, Exercise, Stage
 from gradeline.core.wording import SKIPPED, printable
 from gradeline.judge.budget import Budget, OverBudget, Stopped
+from gradeline.judge.cases import Case
 from gradeline.judge.connection import Connection
 from gradeline.judge.diagnosis.naming import AnswerKey
+from gradeline.judge.follow_through import FollowThrough
 from gradeline.judge.launcher import Launcher
 from gradeline.judge.link import InProcess, Link
 from gradeline.judge.loads import Loads
-from gradeline.judge.relay import CallReference
+from gradeline.judge.pictures import picture_answer, take_pictures
+from gradeline.judge.proxy import ExerciseRun
+from gradeline.judge.relay import CallReference, Relay
 from gradeline.judge.retries import OUT_OF_TIME, Retries, StageOutcome
-from gradeline.judge.suite import Case, Suite
+from gradeline.judge.suite import Suite
 from gradeline.judge.verdicts import Verdicts
 from gradeline.protocol.jobs import GradeJob
 from gradeline.protocol.messages import Answer, Loaded, Loading, Survey, Surveyed
 from gradeline.source.submitted import SubmittedCode
 
 _NOT_ATTEMPTED = "No exercise is attempted. Is it the right file?"
+_GIVEN_BACK = "Points of the public tests, given back"
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ class Judge:
             if code.problems and not is_begun and not job.only:
                 # Then the real work is probably in the file that could not be read.
                 return Result(failure="unreadable", reason=printable(" ".join(code.problems[:3])))
-            result = self._test(loads, budget, exercises, job.stages, job.lists_skipped)
+            stepwise = launchers[Loading.STEPWISE]
+            result = self._test(loads, budget, exercises, job.stages, job.lists_skipped, stepwise)
         warnings = tuple(printable(text) for text in [choice, *code.problems[:10]] if text)
         doubts = () if is_begun else (_NOT_ATTEMPTED,)
         return replace(
@@ -64,11 +70,11 @@ class Judge:
             staff_notes=warnings + doubts + result.staff_notes,
         )
 
-    def rehearse(self, exercise_id: str, answer: object) -> Result:
+    def rehearse(self, exercise_id: str, values: dict[str, object]) -> Result:
         """Grades one of the author's own answers without a worker, which is far quicker."""
 
         def launch(_: Loading) -> Connection:
-            return Connection(InProcess({exercise_id: answer}), Loaded({exercise_id: Answer()}))
+            return Connection(InProcess(values), Loaded({exercise_id: Answer()}))
 
         exercises = [e for e in self.suite.spec.exercises if e.id == exercise_id]
         return self._test(Loads(launch, launch(Loading.SLICED)), Budget(), exercises, GRADED_STAGES)
@@ -79,7 +85,9 @@ class Judge:
         if job.only and job.with_dependants:
             wanted |= {name for name, answer in answers.items() if job.only in answer.uses}
         if job.only and job.with_prerequisites:
-            wanted |= set(answers[job.only].uses)
+            wanted |= {e.id for e in self.suite.spec.exercises if e.is_callable} & set(
+                answers[job.only].uses
+            )
         return [exercise for exercise in self.suite.spec.exercises if exercise.id in wanted]
 
     def _test(
@@ -89,6 +97,7 @@ class Judge:
         exercises: list[Exercise],
         stages: Sequence[Stage],
         lists_skipped: bool = False,
+        stepwise: Launcher | None = None,
     ) -> Result:
         """Each stage is settled before the next begins."""
         verdicts = Verdicts(self.suite.spec, self.key)
@@ -96,6 +105,12 @@ class Judge:
         retries = Retries(self.suite, loads, budget, reference, verdicts.is_explained)
         answers = {e: loads.answer(e, loads.usual_loading(e)) for e in exercises}
         notes = _notes(loads, list(answers.values()), lists_skipped)
+        # Before any test has run, so that no hidden input can get into a picture.
+        pictures = {
+            exercise: self._pictures(loads, budget, exercise)
+            for exercise, answer in answers.items()
+            if exercise.kind == "picture" and answer.state == "ready" and "hidden" in stages
+        }
         entries: list[LeaderboardEntry] = []
         public: dict[Exercise, StageOutcome] = {}
         for stage in stages:
@@ -109,22 +124,39 @@ class Judge:
             if stage == "public":  # what is shown at once must not depend on a hidden input
                 notes = _notes(loads, list(answers.values()), lists_skipped)
         for exercise, outcome in reversed(public.items()) if "hidden" in stages else ():
-            again = retries.second_look(exercise, self._cases(exercise, "public"), outcome)
-            verdicts.give_back(exercise.id, outcome, again)
+            seen = self._cases(exercise, "public")
+            again = retries.second_look(exercise, seen, outcome)
+            if again.built_on and again is not outcome:
+                verdicts.give_back(exercise.id, seen, again, _GIVEN_BACK)
+        if stepwise and "hidden" in stages and any(verdicts.lost.values()):
+            follow_through = FollowThrough(retries, verdicts, answers)
+            follow_through.between_methods()
+            follow_through.between_answers(stepwise)
         results = tuple(
             ExerciseResult(
                 id=exercise.id,
                 title=exercise.title,
                 max_points=exercise.points,
                 cases=tuple(verdicts.cases[exercise.id]),
-                answer=_written_text(loads, exercise) if exercise.kind == "written" else None,
+                answer=_for_staff(loads, exercise, pictures.get(exercise, ())),
                 digest=loads.answer(exercise, Loading.SLICED).digest,
                 is_absent=answers[exercise].state == "absent",
+                code=loads.answer(exercise, Loading.SLICED).code,
+                figures=pictures.get(exercise, ()),
             )
             for exercise in exercises
         )
         staff_notes = (OUT_OF_TIME,) if retries.ran_out_of_time else ()
         return Result(results, notes=notes, staff_notes=staff_notes, leaderboard=tuple(entries))
+
+    def _pictures(self, loads: Loads, budget: Budget, exercise: Exercise) -> tuple[str, ...]:
+        budget.account = exercise.id
+        try:
+            connection = loads.shared(exercise, loads.usual_loading(exercise))
+        except Unreadable:
+            return ()
+        seconds = self.suite.spec.limits.seconds
+        return take_pictures(ExerciseRun(exercise, connection, Relay(), seconds))
 
     def _cases(self, exercise: Exercise, stage: Stage) -> list[Case]:
         return [c for c in self.suite.cases if c.exercise == exercise.id and c.stage == stage]
@@ -148,10 +180,14 @@ class Judge:
         return *code.choose(attempts), connection.link if connection.is_alive else None
 
 
-def _written_text(loads: Loads, exercise: Exercise) -> str:
+def _for_staff(loads: Loads, exercise: Exercise, pictures: tuple[str, ...]) -> str | None:
     """If the file cannot be run as written, staff still see what was typed."""
-    text = loads.answer(exercise, loads.usual_loading(exercise)).text
-    return text or loads.answer(exercise, Loading.SLICED).text
+    if not exercise.by_staff:
+        return None
+    typed = loads.answer(exercise, Loading.SLICED)
+    if exercise.is_plot:
+        return picture_answer(typed, pictures)
+    return loads.answer(exercise, loads.usual_loading(exercise)).text or typed.text
 
 
 def _notes(loads: Loads, answers: list[Answer], lists_skipped: bool) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
 """The reference solution and the known mistakes, run in the judge's own process."""
 
+import contextlib
 import importlib
 import os
+import pickle
 import shutil
 import sys
 import tempfile
@@ -15,23 +17,26 @@ from typing import Any, TypeVar
 
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import copy_files
-from gradeline.core.spec import Example
+from gradeline.core.spec import Example, Exercise
+from gradeline.judge.cases import Case
 from gradeline.judge.connection import Connection
 from gradeline.judge.decorators import declared
 from gradeline.judge.diagnosis.signature import Signature, signature
 from gradeline.judge.link import InProcess
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay, SuiteFault
-from gradeline.judge.suite import Case, Suite, with_collected
-from gradeline.protocol.messages import Loading
+from gradeline.judge.suite import Step, Suite, with_collected
+from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.program import describe_error
 from gradeline.source.solution import solution_program
 from gradeline.worker import figures, seeding, surroundings
 from gradeline.worker.calls import captured_output
 from gradeline.worker.findings import Findings
 from gradeline.worker.loader import Loader
+from gradeline.worker.plot import plot_made_by
 
 T = TypeVar("T")
+Values = dict[str, Any]  # an answer, by the names under which tests read it
 
 
 def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
@@ -65,7 +70,7 @@ class LiveKey:
         self.solution = suite.answer_key = ModuleType("solution")
         seeding.install()
         figures.install()
-        loader = Loader(self.program, Loading.AS_WRITTEN, lambda _: "")
+        loader = self._loader = Loader(self.program, Loading.AS_WRITTEN, self._keep_steps)
         with captured_output(), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             loaded = loader.load_main(self.solution)
@@ -74,10 +79,30 @@ class LiveKey:
         findings = Findings(loader)
         for exercise in suite.spec.exercises:
             answer = findings.answer(exercise)
-            if answer.state != "ready" and exercise.kind != "written":
-                cause = answer.problem or "it is blank."
+            if (answer.state != "ready" or answer.lacking) and exercise.kind != "written":
+                cause = answer.problem or " ".join(answer.lacking.values()) or "it is blank."
                 raise UserError(f"{path} has no working {exercise.id}: {cause}")
         self._signatures: dict[tuple[Case, Example | None, float | None], Signature] = {}
+
+    def _keep_steps(self, starting: Starting) -> str:
+        """Later questions may change an earlier one's objects, and that work is not to be given."""
+        is_last = starting.position < 0
+        while self._ends and starting.file == self.program.main:
+            end, exercise = self._ends[0]
+            if not (is_last or end < starting.position):
+                break
+            values = {}
+            for name in exercise.names if exercise.kind == "value" else ():
+                with contextlib.suppress(Exception):  # what cannot be copied is not given either
+                    values[name] = pickle.dumps(getattr(self.solution, name))
+            self.suite.steps.append(Step(exercise, end, values))
+            del self._ends[0]
+        return ""
+
+    @cached_property
+    def _ends(self) -> list[tuple[int, Exercise]]:
+        exercises = [e for e in self.exercises.values() if not e.by_staff and e.kind != "choice"]
+        return sorted(((self._loader.layout.end(e), e) for e in exercises), key=lambda one: one[0])
 
     @cached_property
     def mistakes(self) -> list[Example]:
@@ -107,7 +132,7 @@ class LiveKey:
         self, case: Case, mistake: Example | None = None, unknown: float | None = None
     ) -> Signature:
         if (case, mistake, unknown) not in self._signatures:
-            answer = getattr(self.solution, case.exercise)
+            answer = self.right_answer(case.exercise)
             if mistake:
                 answer = self.answer_of("mistakes", mistake, unknown)
             run, error = self.run(case, answer)
@@ -117,15 +142,30 @@ class LiveKey:
             self._signatures[case, mistake, unknown] = signature(run.events)
         return self._signatures[case, mistake, unknown]
 
-    def answer_of(self, file: str, example: Example, unknown: float | None = None) -> Any:
+    def right_answer(self, exercise: str) -> Values:
+        names = self.exercises[exercise].names or [exercise]
+        return {name: getattr(self.solution, name) for name in names}
+
+    def answer_of(self, file: str, example: Example, unknown: float | None = None) -> Values:
+        exercise = self.exercises[example.exercise]
         answer = getattr(sys.modules[file], example.name)
         if unknown is not None:
             answer = partial(answer, unknown=unknown)
-        return answer() if self.exercises[example.exercise].kind == "value" else answer
+        if exercise.is_plot:
+            return {exercise.id: plot_made_by(answer)}
+        answer = answer if exercise.is_callable else answer()
+        if len(exercise.names) == 1:
+            return {exercise.names[0]: answer}
+        if not (isinstance(answer, dict) and answer.keys() <= set(exercise.names)):
+            raise SuiteFault(
+                f"in {file}.py, {example.name} must return a dict of the variables that it "
+                f"changes, among {', '.join(exercise.names)}"
+            )
+        return self.right_answer(exercise.id) | answer
 
-    def run(self, case: Case, answer: Any) -> tuple[ExerciseRun, BaseException | None]:
+    def run(self, case: Case, answer: Values) -> tuple[ExerciseRun, BaseException | None]:
         """Runs one case on a trusted answer."""
-        connection = Connection(InProcess({case.exercise: answer}))
+        connection = Connection(InProcess(answer))
         run = ExerciseRun(
             self.exercises[case.exercise], connection, Relay(private=self.suite.folder)
         )

@@ -7,7 +7,17 @@ from gradeline.core.errors import MachineFault, Unreadable
 from gradeline.judge.budget import Budget, OverBudget, Stopped
 from gradeline.judge.connection import Connection
 from gradeline.judge.link import INTERFERED, Link
-from gradeline.protocol.messages import Load, Loaded, Loading, Message, NoRoom, Starting
+from gradeline.judge.relay import Relay
+from gradeline.protocol.messages import (
+    Advance,
+    Answer,
+    Load,
+    Loaded,
+    Loading,
+    Message,
+    NoRoom,
+    Starting,
+)
 from gradeline.source.program import Program
 
 _PATIENCE = 6  # statements that may be stopped before scratch work gets a shorter limit
@@ -53,12 +63,32 @@ class Launcher:
                 connection.link.unavailable.update(connection.loaded.unavailable)
                 return connection
 
-    def _load(self, connection: Connection, started: list[Starting]) -> Loaded:
+    def advance(self, connection: Connection, request: Advance, relay: Relay) -> Answer:
+        """Raises Stopped if the worker is lost. The next then leaves out the statement to blame."""
+        self.budget.account = self.program.main, self.loading, self._overruns
+        started: list[Starting] = []
+        try:
+            reply = self._run(connection, request, started, relay)
+            if isinstance(reply, Loaded) and request.exercise.id in reply.answers:
+                return reply.answers[request.exercise.id]
+            connection.close()
+            raise Stopped(INTERFERED)
+        except Stopped as stopped:
+            self._learn(started[-1] if started else None, stopped)
+            raise
+
+    def _run(
+        self,
+        connection: Connection,
+        request: Load | Advance,
+        started: list[Starting],
+        relay: Callable[[Message], bytes | None] = lambda _: None,
+    ) -> Loaded | NoRoom:
         link = connection.link
 
         def on_message(message: Message) -> bytes | None:
             if not isinstance(message, Starting):
-                return None
+                return relay(message)
             if started and started[-1] not in self._stopped:
                 self._took.setdefault(started[-1], link.spent)
             started[:] = [message]
@@ -69,8 +99,10 @@ class Launcher:
             return self._stopped.get(message, "").encode()
 
         link.allow(self.program.spec.limits.seconds)
-        request = Load(self.program, self.loading)
-        reply: Loaded | NoRoom = connection.request(request, Loaded, NoRoom, on_message=on_message)
+        return connection.request(request, Loaded, NoRoom, on_message=on_message)
+
+    def _load(self, connection: Connection, started: list[Starting]) -> Loaded:
+        reply = self._run(connection, Load(self.program, self.loading), started)
         if isinstance(reply, Loaded) and reply.answers.keys() == self._exercises:
             return reply
         connection.close()

@@ -50,8 +50,7 @@ class Loads:
 
     def usual_loading(self, exercise: Exercise) -> Loading:
         """A computed variable is taken as written, and repaired only if it has no value there."""
-        is_variable = exercise.kind in ("value", "written")
-        if not (is_variable and self.answer(exercise, Loading.SLICED).may_need_skipped):
+        if exercise.is_callable or not self.answer(exercise, Loading.SLICED).may_need_skipped:
             return Loading.SLICED
         answer = self.answer(exercise, Loading.AS_WRITTEN)
         has_no_value = answer.state != "ready"
@@ -62,7 +61,7 @@ class Loads:
 
         If it `relays` calls to the reference, that too was only a slice.
         """
-        if exercise.kind == "value":
+        if not exercise.is_callable:
             is_as_written = self.usual_loading(exercise) is Loading.AS_WRITTEN
             is_out_of_order = (
                 is_as_written and self.answer(exercise, Loading.AS_WRITTEN).repairs_matter
@@ -80,4 +79,4 @@ class Loads:
 
 def _key(exercise: Exercise, loading: Loading) -> tuple[Loading, bool]:
     """Computed variables get a worker of their own, where no call of a function changes them."""
-    return loading, exercise.kind in ("value", "written") and loading is not Loading.SLICED
+    return loading, not exercise.is_callable and loading is not Loading.SLICED

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pytest
+
 from gradeline.core.errors import MachineFault
 from gradeline.core.spec import Exercise
 from gradeline.judge.budget import Stopped, TimedOut
+from gradeline.judge.choices import read_choice
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.comparing.containers import in_plain_containers
 from gradeline.judge.connection import Connection
@@ -55,6 +58,7 @@ class ExerciseRun:
     timed_out: bool = False
     events: list[Event] = field(default_factory=list)  # of the current test
     test: str = ""
+    lacking: dict[str, str] = field(default_factory=dict)  # why a variable has no value
     is_testing: bool = False
     _is_plain: bool = False
     _results: list[Any] = field(default_factory=list)  # the latest of the current test
@@ -70,6 +74,13 @@ class ExerciseRun:
             else:
                 self.events = events
         return self.fatal or error
+
+    def passes(self, test: str, body: Callable[["StudentFixture"], object]) -> bool:
+        """For a look at the answer that carries no points."""
+        error = self.attempt(test, lambda student: verdict_of(lambda: body(student)))
+        if self.our_fault:
+            raise self.our_fault
+        return not error
 
     def _attempt(
         self, test: str, body: Callable[["StudentFixture"], Verdict], *, is_plain: bool
@@ -138,6 +149,14 @@ class ExerciseRun:
         return reply
 
 
+def verdict_of(test: Callable[[], object]) -> Verdict:
+    try:
+        test()
+    except (Exception, SystemExit, pytest.fail.Exception, pytest.skip.Exception) as error:
+        return error
+    return None
+
+
 def _as_failure(raised: Raised, *, is_lookup: bool) -> Failure:
     """A failure that `pytest.raises` and `hasattr` also take for the student's own error."""
     kind = getattr(builtins, raised.builtin_class, None)
@@ -168,14 +187,23 @@ class StudentFixture:
         self._run = run
 
     def __getattr__(self, name: str) -> Any:
-        exercise = self._run.exercise
+        run, exercise = self._run, self._run.exercise
         if name.startswith("_"):
             raise AttributeError(name)
-        if name != exercise.id:
-            raise SuiteFault(f"a test of {exercise.id} uses student.{name}; use reference.{name}")
-        if exercise.kind == "value":
-            return self._run.perform(name, Call(None, name))
-        return Remote(self._run, wire.Handle(-1, exercise.kind), name)
+        if name not in (exercise.names or [exercise.id]):
+            offered = " and ".join(f"student.{one}" for one in exercise.names or [exercise.id])
+            raise SuiteFault(
+                f"a test of {exercise.id} uses student.{name}; use reference.{name}, or {offered}"
+            )
+        if exercise.is_callable:
+            return Remote(run, wire.Handle(-1, exercise.kind), name)
+        if name in run.lacking:
+            raise Failure(f"{name} has no value.", run.lacking[name])
+        value = run.perform(name, Call(None, name))
+        if exercise.kind == "choice":  # a known mistake is matched by what is meant
+            value = read_choice(value, exercise.options, name)
+            run.events[-1] = replace(run.events[-1], value=value)
+        return value
 
 
 def assert_unchanged(function: Remote, *args: Any, **kwargs: Any) -> Any:

@@ -5,6 +5,7 @@ is tried again wherever it may do better: in a fresh worker, if another exercise
 or is called and wrong; and in the file as written, unless the loss is plainly its own.
 """
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -16,13 +17,14 @@ from gradeline.core.results import LeaderboardEntry
 from gradeline.core.spec import Exercise
 from gradeline.core.wording import NOT_STARTED
 from gradeline.judge.budget import Budget, Stopped
+from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
-from gradeline.judge.diagnosis.feedback import parameter_names
+from gradeline.judge.diagnosis.feedback import parameter_counts
 from gradeline.judge.loads import Loads
 from gradeline.judge.proxy import Event, ExerciseRun
 from gradeline.judge.relay import CallReference, Relay
-from gradeline.judge.suite import Case, Suite
+from gradeline.judge.suite import Suite
 from gradeline.protocol.messages import Answer, Done, Loading, StandIn
 
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
@@ -93,6 +95,27 @@ class Retries:
         is_worth_it = self.failed_last & self._relayable(exercise.id)
         return self._best(exercise, cases, earlier) if is_worth_it else earlier
 
+    def with_methods(
+        self, exercise: Exercise, method: str, others: set[str], cases: list[Case], answer: Answer
+    ) -> StageOutcome | None:
+        """Tries one method's tests in a worker where ours stand in for the other methods."""
+        methods = {other for other in others if not self._rests_on(other, method)}
+        if not methods or self._is_late():
+            return None
+        offered = self._offered(exercise.id) | methods
+        loading = Loading.REPAIRED if self.tracks[exercise.id].needs_whole_file else Loading.SLICED
+        try:
+            with contextlib.closing(self.loads.fresh(loading)) as connection:
+                self._stand_in(connection, exercise.id, offered)
+                again = self.run(
+                    self._prepare(exercise, connection, loading, offered), answer, cases
+                )
+        except (Stopped, Unreadable):
+            return None
+        if len(again.errors) < len(cases):
+            self.tracks[method].rests_on.update(again.built_on)
+        return again
+
     def _best(self, exercise: Exercise, cases: list[Case], best: StageOutcome) -> StageOutcome:
         if best.errors and best.answer.state == "ready":
             best = self._in_fresh(exercise, cases, best)
@@ -131,7 +154,7 @@ class Retries:
         """Of two equal losses, the one in the whole file is the one that the student sees."""
         was_repaired = self.loads.answer(exercise, Loading.SLICED).repairs_matter
         if (
-            exercise.kind == "value"
+            not exercise.is_callable
             or not other.events
             or (was_repaired and loading is Loading.AS_WRITTEN)
         ):
@@ -159,7 +182,7 @@ class Retries:
             return not_run(Failure(_NO_RELOAD))
         has_served_others = bool(connection.served - {name})
         run = self._prepare(exercise, connection, loading)
-        outcome = self._run(run, answer, cases)
+        outcome = self.run(run, answer, cases)
         if outcome.stopped_by:
             self.tracks[name].stopped[loading] = outcome.stopped_by
         return replace(outcome, may_be_spoiled=has_served_others and not run.timed_out)
@@ -175,17 +198,13 @@ class Retries:
             connection = self._worker_relaying(name, offered, loading)
         except (Stopped, Unreadable):
             return own
-        retry = self._run(self._prepare(exercise, connection, loading, offered), own.answer, cases)
-        if not retry.built_on:
+        best = self._on_top_of(offered, exercise, cases, own, connection, loading)
+        if best is own or not best.built_on:
             connection.close()
-        if retry.loss >= own.loss:
-            self.tracks[name].fails_alone = True
-        if retry.loss > own.loss:
-            return own
-        if not retry.built_on and not retry.stopped_by:
+        self.tracks[name].fails_alone |= best.loss >= own.loss
+        if best is not own and not (best.built_on or best.stopped_by):
             self.tracks[name].stopped.pop(loading, None)
-        self.tracks[name].rests_on.update(retry.built_on)
-        return retry
+        return best
 
     def _in_whole_file(
         self, exercise: Exercise, cases: list[Case], loading: Loading
@@ -199,17 +218,27 @@ class Retries:
             own = self._in_shared(exercise, cases, loading)
         if not (own.errors and offered and own.answer.state == "ready"):
             return own
-        try:
+        with contextlib.suppress(Stopped, Unreadable):
             if shares_state:
                 self.loads.discard(exercise, loading)
             connection = self.loads.shared(exercise, loading)
             self._stand_in(connection, exercise.id, offered)
-            run = self._prepare(exercise, connection, loading, offered)
-            retry = self._run(run, own.answer, cases)
+            own = self._on_top_of(offered, exercise, cases, own, connection, loading)
             if connection.is_alive:
                 self._stand_in(connection, exercise.id, frozenset())
-        except (Stopped, Unreadable):
-            return own
+        return own
+
+    def _on_top_of(
+        self,
+        offered: frozenset[str],
+        exercise: Exercise,
+        cases: list[Case],
+        own: StageOutcome,
+        connection: Connection,
+        loading: Loading,
+    ) -> StageOutcome:
+        """A try in a worker where the reference stands in, or `own` if that was better."""
+        retry = self.run(self._prepare(exercise, connection, loading, offered), own.answer, cases)
         if retry.loss > own.loss:
             return own
         self.tracks[exercise.id].rests_on.update(retry.built_on)
@@ -228,8 +257,7 @@ class Retries:
         return connection
 
     def _stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
-        parameters = parameter_names(self.suite.spec.code)
-        counts = {name: len(parameters[name]) if name in parameters else None for name in offered}
+        counts = parameter_counts(self.suite.spec.code, offered)
         self.budget.account = graded
         connection.link.allow(self.suite.spec.limits.seconds)
         connection.request(StandIn(counts, graded), Done)
@@ -244,8 +272,9 @@ class Retries:
         relay = Relay(offered, self.reference(loading), self.suite.folder)
         return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
 
-    def _run(self, run: ExerciseRun, answer: Answer, cases: list[Case]) -> StageOutcome:
+    def run(self, run: ExerciseRun, answer: Answer, cases: list[Case]) -> StageOutcome:
         self.budget.account = run.exercise.id
+        run.lacking = answer.lacking
         outcome = StageOutcome(answer)
         for case in cases:
             if run.fatal or self._is_late():
@@ -263,7 +292,10 @@ class Retries:
         if run.fatal and run.fatal.mistake == "uses_library":
             outcome.errors = dict.fromkeys(cases, run.fatal)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal
-        outcome.built_on = tuple(e.id for e in self.suite.spec.exercises if e.id in run.relay.used)
+        outcome.built_on = (
+            *(e.id for e in self.suite.spec.exercises if e.id in run.relay.used),
+            *sorted(method for method in run.relay.used if "." in method),
+        )
         return outcome
 
     def _offered(self, name: str) -> frozenset[str]:
@@ -271,7 +303,10 @@ class Retries:
         return frozenset(other for other in failed if not self._rests_on(other, name))
 
     def _relayable(self, name: str) -> set[str]:
-        functions = {e.id for e in self.suite.spec.exercises if e.kind == "function"}
+        exercises = self.suite.spec.exercises
+        if not any(e.id == name and e.is_callable for e in exercises):
+            return set()  # a variable has its value before anything could stand in
+        functions = {e.id for e in exercises if e.kind == "function"}
         return functions.intersection(self.loads.first[Loading.SLICED].answers[name].uses) - {name}
 
     def _rests_on(self, name: str, target: str) -> bool:

@@ -7,8 +7,8 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
@@ -18,10 +18,13 @@ import pandas as pd
 import pytest
 
 from gradeline.core.errors import UserError
-from gradeline.core.points import add_points
+from gradeline.core.points import add_points, share_points
 from gradeline.core.results import LeaderboardEntry
-from gradeline.core.spec import STAGES, Spec
-from gradeline.judge.proxy import StudentFixture
+from gradeline.core.spec import STAGES, Exercise, Spec
+from gradeline.judge.built_in_tests import hidden_cases, public_cases
+from gradeline.judge.cases import BuiltInTest, Case
+from gradeline.judge.comparing.variables import Comparison, sort_of
+from gradeline.judge.proxy import StudentFixture, verdict_of
 from gradeline.judge.relay import SuiteFault
 from gradeline.worker.figures import finish_figures
 
@@ -35,17 +38,13 @@ _UNUSED_PLUGINS = """
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    item: pytest.Item
-    exercise: str
-    stage: str
-    title: str
-    points: float
-    test: str  # the title without the case's number
+class Step:
+    """One of the solution's answers, as it stood before the next was begun."""
 
-    @property
-    def id(self) -> str:
-        return self.item.nodeid
+    exercise: Exercise
+    end: int  # the position of its last statement
+    values: dict[str, bytes]  # of its variables, as pickles
+    comparisons: dict[str, Comparison] = field(default_factory=dict)  # made when first needed
 
 
 class Suite:
@@ -58,6 +57,9 @@ class Suite:
         self.seed = seed
         self.cases: list[Case] = []
         self.answer_key: Any = None  # what the `reference` fixture gives
+        self.steps: list[Step] = []  # in the solution's order
+        # What each variable without a test is. A handout, which cannot tell, has it on record.
+        self.sorts: dict[str, str] | None = None
         self.entries: list[LeaderboardEntry] = []
         self._student: StudentFixture | None = None
         self._stage = ""
@@ -70,12 +72,10 @@ class Suite:
         self._student, self._stage, self._error = student, case.stage, _NOT_RUN
         self.entries = []
         finish_figures()
+        if isinstance(case.item, BuiltInTest):
+            return verdict_of(partial(case.item.run, student))
         if case.item in self._replays:
-            try:
-                self._replays[case.item]()
-            except (Exception, SystemExit, pytest.fail.Exception, pytest.skip.Exception) as error:
-                return error
-            return None
+            return verdict_of(self._replays[case.item])
         self._short_lived = set()
         # With the session as the next item, fixtures of session scope live on.
         case.item.ihook.pytest_runtest_protocol(item=case.item, nextitem=case.item.session)
@@ -179,15 +179,17 @@ def _generator(seed: str | None, label: str) -> np.random.Generator:
 
 def with_collected(suite: Suite, body: Callable[[], T]) -> T:
     """Fills `suite.cases`, and runs `body` while they can be run."""
-    stages = STAGES[:1] if suite.seed is None else STAGES
-    files = [file for stage in stages if (file := suite.folder / f"test_{stage}.py").is_file()]
+    files = [file for stage in STAGES if (file := suite.folder / f"test_{stage}.py").is_file()]
+    supplied = {module.name for module in suite.spec.modules}
     if not files:
-        raise UserError(f"{suite.folder} has no tests. Add test_public.py and test_hidden.py.")
+        with _isolated(suite.folder, supplied):
+            suite.cases = _cases(suite, [])
+            return body()
     driver = _Driver(suite, body)
     arguments = [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS.split()]
     arguments += ["--assert=plain", "-c", os.devnull]
     arguments += [f"--rootdir={suite.folder}", f"--confcutdir={suite.folder}"]
-    with _isolated(suite.folder, {module.name for module in suite.spec.modules}):
+    with _isolated(suite.folder, supplied):
         # By name, from their folder: pytest would take a [ in a path for a test's parameter.
         os.chdir(suite.folder)
         pytest.main([*arguments, *(file.name for file in files)], plugins=[suite, driver])
@@ -252,51 +254,81 @@ def _isolated(folder: Path, supplied: set[str]) -> Iterator[None]:
 
 
 def _cases(suite: Suite, items: list[pytest.Item]) -> list[Case]:
-    tested = {
-        exercise.id: exercise for exercise in suite.spec.exercises if exercise.kind != "written"
-    }
     cases = []
-    by_test = sorted(enumerate(items), key=lambda pair: _test_of(pair[1]))
-    for _, numbered in groupby(by_test, key=lambda pair: _test_of(pair[1])):
-        group = [item for _, item in numbered]
-        case = _first_case(group[0])
-        if case.exercise not in tested:
-            raise UserError(
-                f"{case.item.path}: {case.item.name} tests {case.exercise!r}. "
-                f"Name an exercise from assignment.toml: {', '.join(tested)}."
-            )
-        share, rest = divmod(round(case.points * 100), len(group))
-        for n, item in enumerate(group):
+    for _, tests in groupby(sorted(items, key=_test_of), key=_test_of):
+        group = list(tests)
+        case = _first_case(suite, group[0])
+        shares = share_points(case.points, len(group))
+        for n, (item, points) in enumerate(zip(group, shares, strict=True)):
             title = case.title if len(group) == 1 else f"{case.title} (case {n + 1})"
-            cases.append(replace(case, item=item, title=title, points=(share + (n < rest)) / 100))
-    cases.sort(key=lambda case: items.index(case.item))
-    for exercise in tested.values() if suite.seed is not None else ():
-        own = [case.points for case in cases if case.exercise == exercise.id]
-        if not own:
-            raise UserError(
-                f"{suite.folder / 'assignment.toml'}: {exercise.id} has no tests. Add one with "
-                f'@exercise("{exercise.id}", points=...) to test_public.py or test_hidden.py.'
-            )
-        if add_points(own) != exercise.points:
-            raise UserError(
-                f"{suite.folder / 'assignment.toml'}: {exercise.id} is worth {exercise.points:g} "
-                f"points, but its tests add up to {add_points(own):g}. Change one or the other."
-            )
+            cases.append(replace(case, item=item, title=title, points=points))
+    order: dict[object, int] = {item: position for position, item in enumerate(items)}
+    cases.sort(key=lambda case: order[case.item])
+    if suite.sorts is None:
+        tested = {case.exercise for case in cases if case.points}
+        untested = [e for e in suite.spec.exercises if e.kind == "value" and e.id not in tested]
+        names = (n for e in untested if e.points or not _has_test(e, cases) for n in e.names)
+        suite.sorts = {name: sort_of(getattr(suite.answer_key, name)) for name in names}
+    cases[:0] = (case for e in suite.spec.exercises for case in public_cases(e, suite.sorts))
+    if suite.seed is None:
+        return [case for case in cases if case.stage == "public"]
+    at_first = {name: value for step in suite.steps for name, value in step.values.items()}
+    for exercise in suite.spec.exercises:
+        cases += hidden_cases(exercise, suite.sorts, suite.answer_key, at_first)
+        own = (case for case in cases if case.exercise == exercise.id)
+        if not exercise.by_staff:
+            real = (case for case in own if case.stage == "hidden" or not case.is_built_in)
+            _require_points(suite, exercise, [case.points for case in real])
     return cases
+
+
+def _has_test(exercise: Exercise, cases: list[Case]) -> bool:
+    return any(case.exercise == exercise.id for case in cases)
+
+
+def _require_points(suite: Suite, exercise: Exercise, tested: list[float]) -> None:
+    where = f"{suite.folder / 'assignment.toml'}: {exercise.id}"
+    if not tested:
+        raise UserError(
+            f'{where} has no tests. Add one with @exercise("{exercise.id}", points=...) to '
+            "test_public.py or test_hidden.py."
+            + (' Or give it a guide = "...", and staff mark it.' if exercise.is_plot else "")
+        )
+    if add_points(tested) != exercise.points:
+        raise UserError(
+            f"{where} is worth {exercise.points:g} points, but its tests add up to "
+            f"{add_points(tested):g}. Change one or the other."
+        )
 
 
 def _test_of(item: pytest.Item) -> str:
     return item.nodeid.partition("[")[0]
 
 
-def _first_case(item: pytest.Item) -> Case:
+def _first_case(suite: Suite, item: pytest.Item) -> Case:
     mark = item.get_closest_marker("exercise")
     stage = item.path.stem.removeprefix("test_")
     if not mark:
         raise UserError(f'{item.path}: put @exercise("id", points=...) above {item.name}.')
-    points = mark.kwargs["points"]
-    if points < 0 or (points and stage == "leaderboard"):
+    points, target = mark.kwargs["points"], mark.args[0]
+    exercise = _exercise_tested(suite, item, target)
+    if points < 0 or (points and (stage == "leaderboard" or exercise.by_staff)):
         raise UserError(f"{item.path}: {item.name} cannot carry {points:g} points. Use 0.")
     name = item.name.partition("[")[0].removeprefix("test_").replace("_", " ")
     title = (inspect.getdoc(getattr(item, "function", None)) or name).split("\n")[0]
-    return Case(item, mark.args[0], stage, title.rstrip("."), points, title.rstrip("."))
+    title, method = title.rstrip("."), target if target != exercise.id else ""
+    return Case(item, exercise.id, stage, title, points, title, method)
+
+
+def _exercise_tested(suite: Suite, item: pytest.Item, target: str) -> Exercise:
+    """`target` is an exercise's id, or a class's and then one of its methods, as in `Line.fit`."""
+    tested = {e.id: e for e in suite.spec.exercises if e.kind not in ("choice", "written")}
+    name, dot, method = str(target).partition(".")
+    where = f"{item.path}: {item.name} tests {target!r}."
+    if name not in tested:
+        raise UserError(f"{where} Name an exercise from assignment.toml: {', '.join(tested)}.")
+    is_live = suite.sorts is None
+    own = getattr(getattr(suite.answer_key, name, None), method, None) if dot and is_live else None
+    if dot and (tested[name].kind != "class" or (is_live and not inspect.isfunction(own))):
+        raise UserError(f"{where} The solution has no class {name} with the method {method}.")
+    return tested[name]

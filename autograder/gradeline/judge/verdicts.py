@@ -8,6 +8,7 @@ from dataclasses import replace
 from gradeline.core.points import add_points
 from gradeline.core.results import CaseResult, Diagnosis
 from gradeline.core.spec import Spec
+from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.diagnosis.common_mistakes import COMMON_HINTS
 from gradeline.judge.diagnosis.feedback import hidden_feedback, public_feedback
@@ -15,7 +16,6 @@ from gradeline.judge.diagnosis.naming import AnswerKey, match_outputs, name_fail
 from gradeline.judge.diagnosis.signature import signature
 from gradeline.judge.proxy import Event
 from gradeline.judge.retries import StageOutcome
-from gradeline.judge.suite import Case
 from gradeline.protocol.messages import Answer
 
 # A value that cannot be matched or shown costs its hint, never the whole submission's grade.
@@ -27,6 +27,8 @@ class Verdicts:
         self.spec = spec
         self.key = key
         self.cases: defaultdict[str, list[CaseResult]] = defaultdict(list)
+        self.lost: defaultdict[str, set[Case]] = defaultdict(set)  # and not given back
+        self._choices = {exercise.id for exercise in spec.exercises if exercise.kind == "choice"}
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
 
     def is_explained(self, exercise: str, outcome: StageOutcome) -> bool:
@@ -41,6 +43,7 @@ class Verdicts:
             self.key.signature(case)  # raises if the reference fails too: then the fault is ours
         matched = self._match(exercise, outcome)
         self._earlier[exercise] |= outcome.events
+        self.lost[exercise].update(outcome.errors)
         for case in cases:
             result = CaseResult(
                 title=case.title,
@@ -48,6 +51,7 @@ class Verdicts:
                 max_points=case.points,
                 passed=case not in outcome.errors,
                 built_on=outcome.built_on,
+                is_sealed=case.stage == "hidden" and exercise in self._choices,
             )
             if error := outcome.errors.get(case):
                 mistake = self._mistake(case, outcome, matched)
@@ -58,16 +62,27 @@ class Verdicts:
                 )
             self.cases[exercise].append(result)
 
-    def give_back(self, exercise: str, public: StageOutcome, again: StageOutcome) -> None:
+    def give_back(
+        self,
+        exercise: str,
+        cases: list[Case],
+        again: StageOutcome,
+        title: str,
+        *,
+        is_sealed: bool = False,
+    ) -> None:
         """What students have seen must not change, so the points return as a hidden entry."""
-        points = add_points([public.loss[0], -again.loss[0]])
-        if points > 0 and again.built_on:
-            title = "Points of the public tests, given back"
+        lost = self.lost[exercise]
+        points = add_points([*(case.points for case in cases if case in lost), -again.loss[0]])
+        if points > 0:
+            self.lost[exercise] = lost.difference(cases).union(again.errors)
             entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
-            self.cases[exercise].append(entry)
+            self.cases[exercise].append(replace(entry, is_sealed=is_sealed))
 
     def _match(self, exercise: str, outcome: StageOutcome) -> str | None:
-        if not (outcome.errors and outcome.events):
+        # A hint after a test that knows no answer would tell whether a guess is near.
+        knows_answer = (case.stage == "hidden" or not case.is_built_in for case in outcome.events)
+        if not (outcome.errors and any(knows_answer)):
             return None
         if not outcome.is_matched:
             outcome.is_matched = True

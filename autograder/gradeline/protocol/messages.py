@@ -10,10 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from gradeline.core.spec import Exercise
 from gradeline.source.program import Program
 
 MAX_PRINTED = 50_000_000  # characters, in one call or one statement
 MAX_WRITTEN_ANSWER = 1_000_000
+MAX_SHOWN_CODE = 10_000  # characters of one answer
+MAX_PICTURES = 4  # of one answer
+MAX_PICTURE_SIDE = 1_200  # pixels
 
 # The parser cuts text at this many characters.
 Text = Annotated[str, 10_000]
@@ -26,6 +30,11 @@ class Loading(enum.Enum):
     AS_WRITTEN = enum.auto()  # every statement, from the top, as Run All does
     REPAIRED = enum.auto()  # then again what needed a later name; reused names are restored
     SLICED = enum.auto()  # the same, but only the statements that the functions name
+    STEPWISE = enum.auto()  # as written, but only as far as each `Advance` says
+
+    @property
+    def repairs(self) -> bool:
+        return self in (Loading.REPAIRED, Loading.SLICED)
 
 
 # From the judge
@@ -44,6 +53,18 @@ class Load:
 
     program: Program
     loading: Loading
+
+
+@dataclass(frozen=True)
+class Advance:
+    """Puts our earlier answers in place, and runs on to the end of this one.
+
+    The worker says `Starting` and `Relayed` on the way. The reply is `Loaded`, with that answer.
+    """
+
+    exercise: Exercise
+    values: dict[str, bytes]  # pickles
+    parameter_counts: dict[str, int | None]  # as in `StandIn`
 
 
 @dataclass(frozen=True)
@@ -100,7 +121,7 @@ class Probe:
     judge: int = 0
 
 
-Request = Survey | Load | StandIn | Call | Probe
+Request = Survey | Load | Advance | StandIn | Call | Probe
 
 
 # From a worker
@@ -136,6 +157,8 @@ class Answer:
     ignores_a_parameter: bool = False
     may_need_skipped: bool = False  # a skipped statement may change what it reads
     repairs_matter: bool = False  # it differs between a repaired load and one as written
+    code: Annotated[str, MAX_SHOWN_CODE] = ""  # the student's own
+    lacking: dict[Text, Text] = field(default_factory=dict)  # why one of several names has no value
 
 
 @dataclass(frozen=True)

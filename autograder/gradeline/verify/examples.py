@@ -7,6 +7,7 @@ from pathlib import Path
 import gradeline
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
+from gradeline.core.spec import Exercise
 from gradeline.course.assignment import Assignment
 from gradeline.protocol.jobs import ExampleFile
 
@@ -42,10 +43,8 @@ class Examples:
         """Python that redefines the exercise. It may use the module `solution`."""
         if name not in self._defined:
             raise UserError(f"{self.path}: define {name} in this file, with def or class.")
-        is_value = any(
-            e.id == exercise and e.kind == "value" for e in self.assignment.spec.exercises
-        )
-        binding = f"{exercise} = {name}{'()' if is_value else ''}"
+        (target,) = (e for e in self.assignment.spec.exercises if e.id == exercise)
+        binding = _binding(target, name)
         return "\n\n".join([*(piece.code for piece in self._needed_by(name)), binding]) + "\n"
 
     def _needed_by(self, name: str) -> list[_Piece]:
@@ -63,6 +62,15 @@ class Examples:
         solution, *_ = self.assignment.solved().values()
         files = self.assignment.solved(self.code(exercise, name))
         return files | {self.assignment.solution.name: solution}
+
+
+def _binding(exercise: Exercise, example: str) -> str:
+    if exercise.is_plot:
+        return f"# %%\n# Plot: {exercise.id}\n{example}()"
+    if len(exercise.names) == 1:
+        return f"{exercise.names[0]} = {example}{'' if exercise.is_callable else '()'}"
+    changes = (f"{name} = _changed.get({name!r}, {name})" for name in exercise.names)
+    return "\n".join([f"_changed = {example}()", *changes])
 
 
 class _WithoutGradeline(ast.NodeTransformer):

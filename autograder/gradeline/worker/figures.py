@@ -1,12 +1,16 @@
 """Figures are built but not drawn. As in a notebook, `plt.show()` or a cell's end finishes them."""
 
+import contextlib
+import functools
 import importlib.machinery
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
 _PYPLOT = "matplotlib.pyplot"
+
+_watchers: list[list[Any]] = []
 
 
 def install() -> None:
@@ -19,18 +23,52 @@ def install() -> None:
 
 def finish_figures() -> None:
     """The next plot starts a new figure. Finished ones can still be read."""
-    if getattr(sys.modules.get(_PYPLOT), "_is_adapted", False):
-        sys.modules["matplotlib._pylab_helpers"].Gcf.destroy_all()
+    if open_figures := _open_figures():
+        open_figures.destroy_all()
+
+
+@contextlib.contextmanager
+def watching_figures() -> Iterator[list[Any]]:
+    """Collects the figures that are open at any time within it, oldest first."""
+    managers = open_figures.get_all_fig_managers() if (open_figures := _open_figures()) else []
+    _watchers.append([manager.canvas.figure for manager in managers])
+    try:
+        yield _watchers[-1]
+    finally:
+        _watchers.pop()
+
+
+def _open_figures() -> Any:
+    is_adapted = getattr(sys.modules.get(_PYPLOT), "_is_adapted", False)
+    return sys.modules["matplotlib._pylab_helpers"].Gcf if is_adapted else None
 
 
 def _adapt(pyplot: ModuleType) -> None:
+    if hasattr(pyplot, "_is_adapted"):
+        return
+    real_figure, real_clf = pyplot.figure, pyplot.clf
+
+    @functools.wraps(real_figure)
+    def figure(*args: Any, **kwargs: Any) -> Any:
+        made = real_figure(*args, **kwargs)
+        for figures in _watchers:
+            figures.append(made)
+        return made
+
+    def clf() -> None:
+        """Scripts clear a figure once they have saved it, which must not erase the answer."""
+        if _watchers and any(axes.has_data() for axes in pyplot.gcf().axes):
+            pyplot.close()
+        else:
+            real_clf()
+
     def show(*_: Any, **__: Any) -> None:
         finish_figures()
 
     def pause(interval: float) -> None:
         """It would draw, and wait."""
 
-    vars(pyplot).update(show=show, pause=pause, _is_adapted=True)
+    vars(pyplot).update(figure=figure, clf=clf, show=show, pause=pause, _is_adapted=True)
 
 
 class _PyplotLoader(importlib.machinery.SourceFileLoader):

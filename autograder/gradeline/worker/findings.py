@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from gradeline.core.spec import Exercise
-from gradeline.protocol.messages import MAX_WRITTEN_ANSWER, Answer, Loaded
+from gradeline.protocol.messages import MAX_SHOWN_CODE, MAX_WRITTEN_ANSWER, Answer, Loaded
 from gradeline.source.answer_cells import labelled_answers, text_answers
 from gradeline.source.parsing import Statement
 from gradeline.source.program import Program, names_meant
@@ -22,19 +22,24 @@ from gradeline.source.slicing import Slice
 from gradeline.source.written import prose_near
 from gradeline.worker import notes
 from gradeline.worker.dependencies import Dependencies
+from gradeline.worker.layout import Layout
 from gradeline.worker.loader import Loader
 from gradeline.worker.missing_libraries import CHARTING, stood_in_for
 from gradeline.worker.repairs import is_blank
 
 _CUT = f"\n[Cut here: an answer may have {MAX_WRITTEN_ANSWER:,} characters.]"
+_CODE_CUT = "\n# The rest is not shown."
 
 
 def survey(program: Program) -> dict[str, str]:
     """A digest of each answer that is attempted, in the main file or one that it imports."""
-    exercises = {exercise.id for exercise in program.spec.exercises}
+    exercises = {name for exercise in program.spec.exercises for name in exercise.names}
     cells = program.sources[program.main]
     typed = text_answers(cells, program.spec) if labelled_answers(cells) else {}
     found = {name: _text_digest(text) for name, text in typed.items()}
+    if plots := [exercise.id for exercise in program.spec.exercises if exercise.is_plot]:
+        layout = Layout(program, program.statements(program.main))
+        found |= {plot: _digest(code) for plot in plots if (code := layout.plot_code(plot))}
     pending, seen = [program.main], {program.main}
     while pending:
         for statement in program.statements(pending.pop()):
@@ -58,6 +63,7 @@ class Findings:
         self.dependencies = Dependencies(loader)
         self.statements = self.dependencies.statements
         self.positions = {statement: n for n, statement in enumerate(self.statements)}
+        self.owners = {name: e.id for e in self.program.spec.exercises for name in e.names}
 
     def loaded(self) -> Loaded:
         return Loaded(
@@ -71,12 +77,32 @@ class Findings:
         )
 
     def answer(self, exercise: Exercise) -> Answer:
-        mentions = [s for s in self.statements if exercise.id in names_meant(s)]
+        if exercise.is_callable:
+            return self._function(exercise, self._mentions(exercise.id))
         if exercise.kind == "written":
-            return self._written(exercise.id, mentions)
-        if exercise.kind == "value":
-            return self._variable(exercise, mentions)
-        return self._function(exercise, mentions)
+            return self._written(exercise.id, self._mentions(exercise.id))
+        layout = self.loader.layout
+        others = self.owners.keys() - exercise.names
+        behind = layout.behind(exercise, known=others)[0]
+        own = [
+            s for s in behind if layout.is_students(s, exercise.id) or self._answers(s, exercise)
+        ]
+        return replace(
+            self._plot(exercise.id) if exercise.is_plot else self._variables(exercise),
+            # Any statement of the student's may have shaped it.
+            digest=_digest(s for s in self.statements if not self.program.is_supplied(s)),
+            code=_code(own),
+            uses=self._exercises_among(layout.behind(exercise)[1], exercise.id),
+        )
+
+    def _mentions(self, name: str) -> list[Statement]:
+        return [statement for statement in self.statements if name in names_meant(statement)]
+
+    def _answers(self, statement: Statement, exercise: Exercise) -> bool:
+        return not (statement.is_stub or statement.names.bound.isdisjoint(exercise.names))
+
+    def _exercises_among(self, names: set[str], but: str) -> tuple[str, ...]:
+        return tuple(sorted({self.owners[name] for name in names & self.owners.keys()} - {but}))
 
     @cached_property
     def _text_answers(self) -> dict[str, str]:
@@ -106,26 +132,61 @@ class Findings:
             may_need_skipped=self.dependencies.is_computed(name, mentions),
         )
 
-    def _variable(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
-        name = exercise.id
-        # Any statement of the student's may have shaped it.
-        digest = _digest(s for s in self.statements if not self.program.is_supplied(s))
-        value = self.main.namespace.get(name)
-        answer = self._absent(exercise, mentions) if is_blank(value) else Answer()
-        was_blanked = is_blank(value) and self.main.history.last_filled(name)
-        is_out_of_order = any(
-            error.missing_name in self.main.namespace for error in self.main.errors.values()
+    def _variables(self, exercise: Exercise) -> Answer:
+        """Ready as soon as one of them is, so that each can earn its own points."""
+        if exercise.kind == "choice":
+            self._add_quotes(exercise.id)
+        values = {name: self.main.namespace.get(name) for name in exercise.names}
+        lacking = {
+            name: self._absent(exercise, name, self._mentions(name))
+            for name, value in values.items()
+            if is_blank(value)
+        }
+        answer = Answer(
+            lacking={n: one.problem or f"{n} is not filled in." for n, one in lacking.items()}
         )
-        may_be_chart = is_blank(value) or type(value).__module__.startswith(
-            ("matplotlib", "gradeline")
+        if len(lacking) == len(values):
+            answer = max(lacking.values(), key=lambda one: bool(one.problem))
+        may_be_chart = lacking or any(
+            type(value).__module__.startswith(("matplotlib", "gradeline"))
+            for value in values.values()
         )
         return replace(
             answer,
-            digest=digest,
             remarks=self._missing_charts(self.dependencies.libraries) if may_be_chart else (),
-            may_need_skipped=self.dependencies.is_computed(name, mentions),
-            repairs_matter=bool(was_blanked or is_out_of_order),
+            may_need_skipped=any(
+                self.dependencies.is_computed(name, self._mentions(name)) for name in values
+            ),
+            repairs_matter=self._is_out_of_order
+            or any(map(self.main.history.last_filled, lacking)),
         )
+
+    def _add_quotes(self, name: str) -> None:
+        """`answer = B` is an error to Python, but its meaning is plain."""
+        for statement in self._mentions(name)[-1:]:
+            if self.main.lacks_a_name(statement) and isinstance(statement.node, ast.Assign):
+                self.main.namespace[name] = ast.unparse(statement.node.value)
+
+    def _plot(self, name: str) -> Answer:
+        layout = self.loader.layout
+        own = layout.plot_code(name)
+        failed = [notes.failure(self.main, s) for s in own if s.fault or s in self.main.errors]
+        if self.main.namespace.get(name):
+            answer = Answer(remarks=tuple(failed[:3]))
+        elif own:
+            missing = self._missing_charts(self.dependencies.libraries)
+            answer = Answer(
+                "broken", "\n".join(["Your code draws nothing.", *failed[:3], *missing])
+            )
+        elif layout.plot_blocks(name):
+            answer = Answer("not started")
+        else:
+            answer = Answer("absent", f'Put the line "# Plot: {name}" back above your drawing.')
+        return replace(answer, may_need_skipped=bool(own), repairs_matter=self._is_out_of_order)
+
+    @property
+    def _is_out_of_order(self) -> bool:
+        return any(error.missing_name in self.main.namespace for error in self.main.errors.values())
 
     def _function(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
         name = exercise.id
@@ -133,10 +194,12 @@ class Findings:
         own = [s for s in {*found.statements, *mentions} if not self.program.is_supplied(s)]
         binding = self.main.history.current(name)
         is_ready = callable(self.main.namespace.get(name)) and not (binding and binding.is_blank)
-        answer = self._ready(name, found) if is_ready else self._absent(exercise, mentions)
+        answer = self._ready(name, found) if is_ready else self._absent(exercise, name, mentions)
+        own.sort(key=self.positions.__getitem__)
         return replace(
             answer,
-            digest=_digest(sorted(own, key=self.positions.__getitem__)),
+            digest=_digest(own),
+            code=_code(s for s in own if s in mentions or not s.names.bound & self.owners.keys()),
             may_need_skipped=self.dependencies.may_need_skipped(found),
             repairs_matter=self.dependencies.repairs_matter(found),
         )
@@ -151,7 +214,7 @@ class Findings:
             if not (callable(namespace[used]) or isinstance(namespace[used], ModuleType))
         )
         return Answer(
-            uses=tuple(sorted(found.names & self.loader.callables - {name})),
+            uses=self._exercises_among(found.names, name),
             remarks=self._redefined(found) + self._missing_charts(found.names),
             outside_data=tuple(outside),
             outside_tables=tuple(used for used in outside if _is_table(namespace[used])),
@@ -180,8 +243,7 @@ class Findings:
             for library in sorted(stood_in_for & CHARTING & used)
         )
 
-    def _absent(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
-        name = exercise.id
+    def _absent(self, exercise: Exercise, name: str, mentions: list[Statement]) -> Answer:
         for statement in reversed(mentions):
             file = next(file for file in self.loader.files if file.file == statement.cell.file)
             if statement.fault or statement in file.errors:
@@ -226,6 +288,17 @@ def _ignores_a_parameter(definition: Statement) -> bool:
         return False
     used = {node.id for node in ast.walk(definition.node) if isinstance(node, ast.Name)}
     return any(parameter.arg not in used for parameter in definition.node.args.args)
+
+
+def _code(statements: Iterable[Statement]) -> str:
+    """To show beside the verdicts. Imports say nothing about an answer."""
+    shown = (s for s in statements if not isinstance(s.node, ast.Import | ast.ImportFrom))
+    # Statements on one line have the same text.
+    by_place = {(s.cell.label, s.first): s for s in shown}.values()
+    parts = (f"\n{s.text}\n" if s.names.defined else s.text for s in by_place)
+    code = "\n".join(parts).strip("\n")
+    is_long = len(code) > MAX_SHOWN_CODE
+    return code[: MAX_SHOWN_CODE - len(_CODE_CUT)] + _CODE_CUT if is_long else code
 
 
 def _digest(statements: Iterable[Statement]) -> str:

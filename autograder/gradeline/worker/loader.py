@@ -4,16 +4,18 @@ import __future__
 
 import ast
 import contextlib
-import itertools
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
+from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error
@@ -22,7 +24,9 @@ from gradeline.worker import seeding
 from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
 from gradeline.worker.figures import finish_figures
+from gradeline.worker.layout import Layout
 from gradeline.worker.repairs import History
+from gradeline.worker.sketchbook import Sketchbook
 
 # No one would choose this seed, so code that lacks one never matches code that has one.
 _SEED = 3_735_011_807
@@ -48,8 +52,18 @@ class Loader:
         self.files: list[LoadedFile] = []
         self.unavailable: list[str] = []
         exercises = program.spec.exercises
-        self.callables = {e.id for e in exercises if e.kind in ("function", "class")}
-        self.variables = {e.id for e in exercises} - self.callables
+        self.callables = {e.id for e in exercises if e.is_callable}
+        self.variables = {name for e in exercises for name in e.names} - self.callables
+        self.plots = [e.id for e in exercises if e.is_plot]
+        self._resume_randomness: Callable[[], None] = lambda: None
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.program, self.files[0].statements)
+
+    @cached_property
+    def sketchbook(self) -> Sketchbook:
+        return Sketchbook(self.layout, self.plots, self.files[0].namespace)
 
     def load_main(self, module: ModuleType) -> "LoadedFile":
         sys.modules[module.__name__] = module
@@ -57,9 +71,25 @@ class Loader:
             sys.meta_path.insert(2, self)  # after the built-in and frozen modules
         seeding.reseed(_SEED)
         main = self._load(self.program.main, module)
-        self.announce(Starting(main.file, -1))
-        self.announce = lambda _: ""  # an import inside a function is part of that call
+        for plot in self.plots if self.loading is not Loading.STEPWISE else ():
+            self.sketchbook.publish(plot)
+        self._pause()
         return main
+
+    def advance(self, exercise: Exercise, announce: Announce) -> None:
+        """Runs on to the end of this answer, as if nothing had been called in the meantime."""
+        self.announce = announce
+        self._resume_randomness()
+        self.files[0].run_to(self.layout.end(exercise))
+        if exercise.is_plot:
+            self.sketchbook.publish(exercise.id)
+        self._pause()
+
+    def _pause(self) -> None:
+        self.announce(Starting(self.program.main, -1))
+        self.announce = lambda _: ""  # an import inside a function is part of that call
+        if self.loading is Loading.STEPWISE:
+            self._resume_randomness = seeding.bookmark()
 
     def _load(self, file: str, module: ModuleType, taken: Iterable[str] = ()) -> "LoadedFile":
         loaded = LoadedFile(self, file, vars(module))
@@ -115,6 +145,7 @@ class LoadedFile:
         self.named: set[Statement] = set()
         self.errors: dict[Statement, StatementError] = {}
         self.repaired: set[Statement] = set()  # run again, or in part
+        self._ahead: deque[tuple[int, Statement]] = deque()
         home = loader.program.main[: loader.program.main.rfind("/") + 1]
         namespace["__file__"] = (
             file[len(home) :] if file.startswith(home) else PurePosixPath(file).name
@@ -123,12 +154,10 @@ class LoadedFile:
     def run(self, chosen: set[Statement]) -> None:
         self.chosen = chosen
         steps = [(n, s) for n, s in enumerate(self.statements) if s in chosen and s.node]
-        for _, in_one_cell in itertools.groupby(steps, lambda step: step[1].cell.number):
-            for step in in_one_cell:
-                self._execute(*step)
-            if self is self.loader.files[0]:
-                finish_figures()
-        if self.loader.loading is Loading.AS_WRITTEN:
+        self._ahead.extend(steps)
+        if not (self._is_main and self.loader.loading is Loading.STEPWISE):
+            self.run_to(len(self.statements))
+        if not self.loader.loading.repairs:
             return
         # A cell may use a name from further down, so what failed for want of one runs again.
         tried = steps
@@ -139,6 +168,33 @@ class LoadedFile:
                 self._execute(*step)
         with contextlib.suppress(Exception):  # it looks at the student's objects, which may object
             self.history.restore_names(steps)
+        if self._draws:
+            again = self.loader.sketchbook.blocks_with(self.repaired)
+            self._ahead.extend(step for step in steps if step[1] in again)
+            self.run_to(len(self.statements))
+
+    def run_to(self, end: int) -> None:
+        """Goes on from where it stopped, up to and including the statement at that position."""
+        while self._ahead and self._ahead[0][0] <= end:
+            position, statement = self._ahead.popleft()
+            if self._draws:
+                with self.loader.sketchbook.around(statement):
+                    self._execute(position, statement)
+            else:
+                self._execute(position, statement)
+            is_last = not self._ahead or self._ahead[0][1].cell.number != statement.cell.number
+            if is_last and self._is_main:
+                finish_figures()
+
+    @property
+    def _is_main(self) -> bool:
+        return self is self.loader.files[0]
+
+    @property
+    def _draws(self) -> bool:
+        return (
+            bool(self.loader.plots) and self._is_main and self.loader.loading is not Loading.SLICED
+        )
 
     def lacks_a_name(self, statement: Statement) -> bool:
         return statement in self.errors and bool(self.errors[statement].missing_name)
@@ -151,7 +207,7 @@ class LoadedFile:
         elif error := self._run_node(position, statement):
             self.errors[statement] = error
         is_block = statement in self.errors and not isinstance(statement.node, _DEFINITIONS)
-        if is_block and self.loader.loading is not Loading.AS_WRITTEN:
+        if is_block and self.loader.loading.repairs:
             for inner in _definitions_in(statement):
                 self.repaired.add(statement)
                 self._run_node(position, inner)

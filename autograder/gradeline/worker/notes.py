@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from gradeline.protocol.messages import Loading
 from gradeline.source.parsing import Statement
 from gradeline.source.slicing import ANY_NAME
+from gradeline.worker.layout import is_students
 from gradeline.worker.loader import LoadedFile, Loader
 
 MAX_NOTES = 50
-
-_CHECKING_NAMES = {"grader", "otter", "start_grader"}  # of the cells that a handout adds
 
 
 def failures(loader: Loader) -> tuple[str, ...]:
@@ -20,7 +19,7 @@ def failures(loader: Loader) -> tuple[str, ...]:
         if not (statement.fault or statement in file.errors):
             return False
         was_needed = loader.loading is Loading.SLICED and statement in file.errors
-        return was_needed or _is_students(file, statement)
+        return was_needed or is_students(loader.program, statement)
 
     return _at_most(
         failure(file, statement)
@@ -47,7 +46,7 @@ def skipped(file: LoadedFile) -> tuple[str, ...]:
         for statement in file.statements
         if statement not in file.chosen
         and does_something(statement)
-        and _is_students(file, statement)
+        and is_students(file.loader.program, statement)
     )
 
 
@@ -60,12 +59,6 @@ def why_undefined(loader: Loader, error: BaseException) -> list[str]:
         for statement in file.errors
         if name and {name, ANY_NAME} & statement.names.bound
     ][:2]
-
-
-def _is_students(file: LoadedFile, statement: Statement) -> bool:
-    names = statement.names
-    is_checking = _CHECKING_NAMES & (names.bound | names.now.all)
-    return not (is_checking or file.loader.program.is_supplied(statement))
 
 
 def _at_most(lines: Iterable[str]) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ class History:
         self._program = program
         self._namespace = namespace
         self._module_name = namespace["__name__"]
-        self._kinds = {exercise.id: exercise.kind for exercise in program.spec.exercises}
+        self._answers = {name: e for e in program.spec.exercises for name in e.names}
         self.bindings: defaultdict[str, list[Binding]] = defaultdict(list)
         self.restored: set[str] = set()
 
@@ -44,7 +44,7 @@ class History:
         self, position: int, statement: Statement, names: set[str], before: dict[str, Any]
     ) -> None:
         for name, value in self.snapshot(names).items():
-            is_kept = callable(value) or isinstance(value, ModuleType) or name in self._kinds
+            is_kept = callable(value) or isinstance(value, ModuleType) or name in self._answers
             if is_kept and before.get(name, _MISSING) is not value:
                 is_stub = name in statement.names.defined and self._program.is_untouched(statement)
                 binding = Binding(position, value, statement, is_stub or is_blank(value))
@@ -70,7 +70,7 @@ class History:
                 attributes[name].add(attribute)
         meant = {name: self._module(name, used) for name, used in attributes.items()}
         meant |= {name: self._helper(name, position) for name, position in last_call.items()}
-        meant |= {name: self._answer(name) for name in self._kinds}
+        meant |= {name: self._answer(name) for name in self._answers}
         for name, binding in meant.items():
             value = self._namespace.get(name, vars(builtins).get(name, _MISSING))
             is_usable = callable(value) or isinstance(value, ModuleType)
@@ -80,7 +80,7 @@ class History:
 
     def _answer(self, name: str) -> Binding | None:
         """The lowest that the student wrote. A stub or a library's function never replaces it."""
-        if self._kinds[name] in ("value", "written"):
+        if not self._answers[name].is_callable:
             is_filled = not is_blank(self._namespace.get(name))
             return None if is_filled else self.last_filled(name)
         return max(

@@ -4,6 +4,7 @@ import functools
 import os
 import random
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -26,6 +27,18 @@ def reseed(seed: int) -> None:
     for seeder in _SEEDERS:
         seeder(seed)
     _REAL_SEED(_entropy, seed + 2**64)
+
+
+def bookmark() -> Callable[[], None]:
+    """Gives a function that takes the shared generators back to where they are now."""
+    states = random.getstate(), np.random.get_state(), _entropy.getstate()
+
+    def go_back() -> None:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        _entropy.setstate(states[2])
+
+    return go_back
 
 
 @functools.cache

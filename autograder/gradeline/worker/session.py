@@ -6,6 +6,7 @@ import io
 import pickle
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from gradeline.protocol import wire
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.messages import (
+    Advance,
     Call,
     Called,
     Done,
@@ -35,11 +37,11 @@ from gradeline.protocol.messages import (
 )
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
-from gradeline.worker.calls import Flood, Watcher, captured_output, fingerprint
+from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
 from gradeline.worker.findings import Findings, survey
 from gradeline.worker.loader import Loader, unavailable_in
 from gradeline.worker.probe import probe
-from gradeline.worker.stand_ins import standing_in
+from gradeline.worker.stand_ins import detached_method, put_in_place, standing_in
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
 
@@ -89,6 +91,8 @@ class Session:
                 return self.call(request)
             case Load():
                 return self.load(request)
+            case Advance():
+                return self.advance(request)
             case StandIn():
                 return self.stand_in(request)
             case Survey(program):
@@ -116,24 +120,37 @@ class Session:
         except OSError as error:
             return NoRoom(error.strerror or str(error))
         with captured_output() as output:
-
-            def announce(step: Starting) -> str:
-                output.size = 0
-                return self._tell(self._encode(step)).decode()
-
+            announce = partial(self._announce, output)
             loader = self.loader = Loader(request.program, request.loading, announce)
             loader.load_main(ModuleType(SUBMISSION_MODULE))
             self.namespaces = [file.namespace for file in loader.files]
             return Findings(loader).loaded()
+
+    def advance(self, request: Advance) -> Loaded:
+        assert self.loader
+        with captured_output() as output:
+            put_in_place(request.values, self.namespaces[0])
+            for name, count in request.parameter_counts.items():
+                self._stand_in(name, count)
+            self.loader.advance(request.exercise, partial(self._announce, output))
+            self.namespaces = [file.namespace for file in self.loader.files]
+            return Loaded({request.exercise.id: Findings(self.loader).answer(request.exercise)})
+
+    def _announce(self, output: Printed, step: Starting) -> str:
+        output.size = 0
+        return self._tell(self._encode(step)).decode()
 
     def stand_in(self, request: StandIn) -> Done:
         self._stand_ins.close()
         main = self.namespaces[0]
         for name, count in request.parameter_counts.items():
             if main.get(name) is not main.get(request.graded):
-                ours = self.judge_function(name)
-                self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
+                self._stand_in(name, count)
         return Done()
+
+    def _stand_in(self, name: str, count: int | None) -> None:
+        ours = self.judge_function(name)
+        self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
 
     def judge_function(self, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
@@ -170,7 +187,8 @@ class Session:
 
     def _look_up(self, call: Call) -> Any:
         if call.owner is None:
-            return self.namespaces[0][call.name or ""]
+            name, main = call.name or "", self.namespaces[0]
+            return detached_method(name, main) if "." in name else main[name]
         owner = self.kept[call.owner]
         return getattr(owner, call.name) if call.name else owner
 

@@ -1,11 +1,18 @@
-"""Sends the calls of a student's wrong function to the judge, which asks the reference."""
+"""Puts our functions, methods and values in the place of a student's wrong ones.
+
+Our code never comes here: its calls go to the judge, which asks the reference.
+"""
 
 import contextlib
 import functools
 import inspect
+import pickle
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 
 @contextlib.contextmanager
@@ -13,6 +20,10 @@ def standing_in(
     ours: Callable[..., Any], name: str, namespaces: list[dict[str, Any]], count: int | None
 ) -> Iterator[None]:
     """Every call of the student's `name` goes to `ours`, with `count` arguments at most."""
+    if "." in name:
+        with _method_standing_in(ours, name, namespaces[0]):
+            yield
+        return
     own = namespaces[0].get(name)
     signature = inspect.signature(own) if isinstance(own, FunctionType) else None
 
@@ -43,6 +54,54 @@ def standing_in(
     yield
     for namespace, alias in places:
         namespace[alias] = own
+
+
+@contextlib.contextmanager
+def _method_standing_in(
+    ours: Callable[..., Any], name: str, namespace: dict[str, Any]
+) -> Iterator[None]:
+    """The object's attributes go with each call, and come back as our method left them."""
+    class_name, method = name.split(".")
+    kind = namespace.get(class_name)
+    if not isinstance(kind, type):
+        yield
+        return
+
+    def relay(self: Any, *args: Any, **kwargs: Any) -> Any:
+        state, returns_self, result = ours(vars(self), *args, **kwargs)
+        vars(self).update(state)
+        return self if returns_self else result
+
+    own = vars(kind).get(method)
+    setattr(kind, method, relay)
+    yield
+    setattr(kind, method, own) if own else delattr(kind, method)
+
+
+def detached_method(name: str, namespace: dict[str, Any]) -> Callable[..., Any]:
+    """The other end of that call, in the worker that holds the solution."""
+    class_name, method = name.split(".")
+
+    def call(state: dict[str, Any], /, *args: Any, **kwargs: Any) -> Any:
+        instance = object.__new__(namespace[class_name])
+        vars(instance).update(state)
+        result = getattr(instance, method)(*args, **kwargs)
+        return vars(instance), result is instance, None if result is instance else result
+
+    return call
+
+
+def put_in_place(values: dict[str, bytes], namespace: dict[str, Any]) -> None:
+    """Gives variables our values, each in the container that the student's later code expects."""
+    for name, pickled in values.items():
+        own = namespace.get(name)
+        with contextlib.suppress(Exception):  # such as an object of one of the solution's classes
+            ours = pickle.loads(pickled)
+            if isinstance(own, np.ndarray) and isinstance(ours, pd.Series | pd.DataFrame | list):
+                ours = np.array(ours)
+            elif isinstance(own, list) and isinstance(ours, pd.Series | pd.Index | np.ndarray):
+                ours = ours.tolist()
+            namespace[name] = ours
 
 
 def _forward(*args: Any, _to: Callable[..., Any], **kwargs: Any) -> Any:

@@ -88,7 +88,7 @@ def test_loosely_spelt_markers_still_hide_the_answer(starter):
         ("test_hidden.py", '"center"', '"centre"', "test_hidden.py", "Name an exercise"),
         ("test_public.py", '@exercise("center", points=3)\n', "", "test_public.py", "@exercise"),
         ("test_public.py", "import pytest", "import pytset", "test_public.py", "pytset"),
-        ("assignment.toml", 'kind = "written"', 'kind = "value"', "assignment.toml", "no tests"),
+        ("test_public.py", '"center"', '"center.fit"', "test_public.py", "with the method fit"),
         ("mistakes.py", '"center"', '"centre"', "mistakes.py", "Name an exercise"),
         ("mistakes.py", "import numpy", "import nmupy", "mistakes.py", "nmupy"),
     ],

@@ -98,11 +98,12 @@ def test_an_example_from_another_file_is_named(starter):
 
 def test_verify_reports_a_bad_suite_and_goes_on_to_the_next_assignment(starter):
     run("new", "second")
-    edit(starter / "assignment.toml", 'kind = "written"', 'kind = "value"')
+    for file in starter.glob("test_*.py"):
+        file.unlink()
     edit(starter.with_name("second") / "assignment.toml", "title =", "titel =")
     result = run("verify", "--jobs", 1)
     assert result.exit_code == 1
-    assert "explanation has no tests. Add one" in result.output
+    assert "center has no tests. Add one" in result.output
     assert "Did you mean title?" in result.output
 
 

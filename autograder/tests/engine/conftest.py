@@ -1,4 +1,5 @@
 import pytest
+from crop_answers import CROPS
 from handing_in import FROZEN
 
 from gradeline.course.assignment import load_assignment
@@ -15,3 +16,14 @@ def frozen():
 def grade(frozen):
     with Grader(frozen, jobs=1) as grader:
         yield lambda files, **options: grader.run(GradeJob(files, **options))
+
+
+@pytest.fixture(scope="session")
+def crops():
+    return load_assignment(CROPS)
+
+
+@pytest.fixture(scope="session")
+def grade_crops(crops):
+    with Grader(crops, jobs=1) as grader:
+        yield grader.grade

@@ -2,7 +2,7 @@
 
 import ast
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import pytest
@@ -46,6 +46,11 @@ def _describe(spec: Spec, event: Event) -> str:
     if event.error or (isinstance(event.value, Remote) and event.call.owner is not None):
         return f"Called {call}"
     return f"{call}\n  returned {show(event.value)}"
+
+
+def parameter_counts(code: str, functions: Iterable[str]) -> dict[str, int | None]:
+    known = parameter_names(code)
+    return {name: len(known[name]) if name in known else None for name in functions}
 
 
 @cache

@@ -8,11 +8,11 @@ import numpy as np
 
 from gradeline.core.results import Diagnosis
 from gradeline.core.spec import Example
+from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.diagnosis.common_mistakes import COMMON_ERRORS, COMMON_HINTS
 from gradeline.judge.diagnosis.signature import Output, Signature, close
 from gradeline.judge.proxy import Event
-from gradeline.judge.suite import Case
 
 UNKNOWNS = (1.0, 2.0)  # two values fix a mistake whose outputs are linear in its unknown
 

@@ -1,0 +1,103 @@
+"""Compares a variable with the solution's, where the author has written no test for it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gradeline.judge.comparing import models, values
+from gradeline.judge.comparing.compare import RTOL, assert_close
+from gradeline.judge.comparing.failure import wrong_kind
+from gradeline.protocol import wire
+
+_EXACT = 1e-12
+_NOISE = 1e-9
+
+Comparison = Callable[[Any], None]
+
+# All that a handout knows of such a variable, since even a shape can be the answer.
+# Each has what it describes in the solution, and what may then be right in a submission.
+_SORTS: dict[str, tuple[Callable[[Any], bool], Callable[[Any], bool]]] = {
+    "a model": (models.is_model, lambda value: hasattr(value, "fit")),
+    "True or False": (
+        lambda value: isinstance(value, bool | np.bool_),
+        lambda value: isinstance(values.single(value), bool | np.bool_),
+    ),
+    "a number": (values.is_number, lambda value: values.is_number(values.single(value))),
+    "text": (
+        lambda value: isinstance(value, str),
+        lambda value: isinstance(values.single(value), str),
+    ),
+    "a DataFrame": (lambda value: isinstance(value, pd.DataFrame),) * 2,
+    "a dict": (
+        lambda value: isinstance(value, Mapping),
+        lambda value: isinstance(value, Mapping | pd.Series),
+    ),
+    "a collection, such as a list, an array or a Series": (
+        lambda value: values.is_sequence(value) or isinstance(value, Mapping | set | frozenset),
+    )
+    * 2,
+    "filled in": (lambda _: True,) * 2,
+}
+
+
+class Incomparable(Exception):
+    """The message completes "The variable ...", and says what a test would need."""
+
+
+def sort_of(expected: Any) -> str:
+    return next(sort for sort, (describes, _) in _SORTS.items() if describes(_meant(expected)))
+
+
+def assert_sort(actual: Any, sort: str, name: str) -> None:
+    if not _SORTS[sort][1](actual):
+        wrong_kind(actual, sort, name)
+
+
+def comparison_with(
+    expected: Any, name: str, variables: Iterable[Any], tolerance: float | None = None
+) -> Comparison:
+    """`variables` are the solution's, among which a fitted model finds rows to be tried on."""
+    expected = _meant(expected)
+    is_count = isinstance(expected, int | np.integer)
+    rtol = tolerance if tolerance is not None else _EXACT if is_count else RTOL
+    if models.is_model(expected):
+        return _model_comparison(expected, name, variables, rtol)
+    if isinstance(expected, str):
+        return lambda actual: assert_close(_folded(actual), _folded(expected), name)
+    try:
+        wire.encode(expected, _refuse)
+    except wire.WireError:
+        raise Incomparable("is too large to compare") from None
+    scale = None
+    if isinstance(expected, float | np.floating) and abs(float(expected)) < _NOISE:
+        if expected:
+            raise Incomparable("is so near zero that only you can say how exact it must be")
+        scale = _NOISE / (rtol or 1)
+    return lambda actual: assert_close(actual, expected, name, rtol=rtol, scale=scale)
+
+
+def _model_comparison(model: Any, name: str, variables: Iterable[Any], rtol: float) -> Comparison:
+    if not models.is_fitted(model):
+        return lambda actual: models.assert_same_setup(actual, model, name)
+    if (rows := models.trial_rows(model, variables)) is None:
+        raise Incomparable(
+            "is a model, and none of the solution's tables has the columns to try it"
+        )
+    return lambda actual: models.assert_same_outputs(actual, model, rows, name, rtol)
+
+
+def _meant(expected: Any) -> Any:
+    """The `coef_` of a model with one feature is, to a student, a number."""
+    is_floats = isinstance(expected, np.ndarray) and expected.dtype.kind == "f"
+    return values.single(expected) if is_floats else expected
+
+
+def _folded(text: Any) -> Any:
+    text = values.single(text)
+    return " ".join(text.casefold().split()) if isinstance(text, str) else text
+
+
+def _refuse(value: Any) -> Any:
+    raise Incomparable(f"is or holds a {type(value).__name__}, which is no plain data")

@@ -1,0 +1,163 @@
+"""Gives back the points of an answer that is right, given our version of what it builds on.
+
+Student code sees our values here. So this runs last, in workers of its own, and all that comes of
+it is one sealed entry for each exercise. An answer is tested before its worker is given our version
+of it, or of anything after it.
+"""
+
+import contextlib
+import pickle
+from dataclasses import dataclass, field
+
+from gradeline.core.errors import Unreadable
+from gradeline.core.spec import GRADED_STAGES, Exercise
+from gradeline.judge.budget import Stopped
+from gradeline.judge.cases import Case
+from gradeline.judge.comparing.variables import Incomparable, comparison_with
+from gradeline.judge.connection import Connection
+from gradeline.judge.diagnosis.feedback import parameter_counts
+from gradeline.judge.launcher import Launcher
+from gradeline.judge.proxy import ExerciseRun
+from gradeline.judge.relay import Relay
+from gradeline.judge.retries import Retries
+from gradeline.judge.suite import Step
+from gradeline.judge.verdicts import Verdicts
+from gradeline.protocol.messages import Advance, Answer, Loading
+
+_TITLE = "Points given back, as this is right given our earlier answers"
+_CHANGED_LATER = "Points given back, as this was right until later code changed it"
+
+
+@dataclass
+class FollowThrough:
+    retries: Retries
+    verdicts: Verdicts
+    answers: dict[Exercise, Answer]  # as the student's own file gave them
+
+    def between_methods(self) -> None:
+        """Of two methods that call each other, the later builds on the earlier."""
+        for exercise, answer in self.answers.items():
+            failed = self._failed_methods(exercise) if answer.state == "ready" else []
+            for method in reversed(failed):
+                others = {other for other in failed if other != method}
+                cases = [case for case in self._cases(exercise) if case.method == method]
+                again = self.retries.with_methods(exercise, method, others, cases, answer)
+                if again and again.built_on:
+                    self.verdicts.give_back(exercise.id, cases, again, _TITLE, is_sealed=True)
+
+    def between_answers(self, launcher: Launcher) -> None:
+        """Runs the file again, and after each answer puts ours in its place if the two differ."""
+        steps = [s for s in self.retries.suite.steps if s.values or self._lost(s.exercise)]
+        targets = [step for n, step in enumerate(steps) if self._may_gain(step, steps[:n])]
+        if not targets:
+            return
+        reference = self.retries.reference(Loading.AS_WRITTEN)
+        lesson = _Lesson(launcher, Relay(frozenset(), reference, self.retries.suite.folder))
+        with contextlib.suppress(Unreadable), contextlib.closing(lesson):
+            for step in steps[: steps.index(targets[-1]) + 1]:
+                answer = lesson.advance(step)
+                if step in targets and answer.state == "ready":
+                    self._test_again(step.exercise, answer, lesson)
+                if step is not targets[-1]:
+                    self._replace_if_wrong(step, answer, lesson)
+
+    def _may_gain(self, step: Step, earlier: list[Step]) -> bool:
+        """What was left blank, or typed in as a constant, follows from nothing."""
+        answer = self.answers.get(step.exercise)
+        if not (answer and answer.state in ("ready", "broken") and self._lost(step.exercise)):
+            return False
+        if step.exercise.is_callable:
+            return any(other.values and other.exercise.id in answer.uses for other in earlier)
+        return answer.may_need_skipped
+
+    def _test_again(self, exercise: Exercise, answer: Answer, lesson: "_Lesson") -> None:
+        cases = self._cases(exercise)
+        again = self.retries.run(self._prepare(exercise, lesson), answer, cases)
+        used = [name for name in lesson.built_on if name.partition(".")[0] in answer.uses]
+        again.built_on = tuple(used or lesson.built_on)
+        title = _TITLE if again.built_on else _CHANGED_LATER
+        self.verdicts.give_back(exercise.id, cases, again, title, is_sealed=True)
+
+    def _replace_if_wrong(self, step: Step, answer: Answer, lesson: "_Lesson") -> None:
+        exercise = step.exercise
+        if exercise.kind == "class":
+            lesson.replace(step, {}, self._failed_methods(exercise))
+        elif exercise.kind == "function":
+            lesson.replace(step, {}, [exercise.id] if self._lost(exercise) else [])
+        else:
+            wrong = {n: v for n, v in step.values.items() if self._differs(step, n, answer, lesson)}
+            lesson.replace(step, wrong, [])
+
+    def _differs(self, step: Step, name: str, answer: Answer, lesson: "_Lesson") -> bool:
+        """A value that the tests accept may still be another than ours, as a random split is."""
+        if answer.state != "ready" or name in answer.lacking or not lesson.connection.is_alive:
+            return True
+        variables = vars(self.retries.suite.answer_key).values()
+        try:
+            check = step.comparisons.get(name) or step.comparisons.setdefault(
+                name, comparison_with(pickle.loads(step.values[name]), name, variables)
+            )
+        except Incomparable:
+            return self._lost(step.exercise)
+        run = self._prepare(step.exercise, lesson)
+        return not run.passes(name, lambda student: check(getattr(student, name)))
+
+    def _prepare(self, exercise: Exercise, lesson: "_Lesson") -> ExerciseRun:
+        seconds = self.retries.suite.spec.limits.seconds
+        return ExerciseRun(exercise, lesson.connection, lesson.relay, seconds)
+
+    def _cases(self, exercise: Exercise) -> list[Case]:
+        cases = self.retries.suite.cases
+        return [c for c in cases if c.exercise == exercise.id and c.stage in GRADED_STAGES]
+
+    def _lost(self, exercise: Exercise) -> bool:
+        return bool(self.verdicts.lost[exercise.id])
+
+    def _failed_methods(self, exercise: Exercise) -> list[str]:
+        lost = self.verdicts.lost[exercise.id]
+        failed = (case.method for case in self._cases(exercise) if case in lost) if lost else ()
+        return list(dict.fromkeys(filter(None, failed)))
+
+
+@dataclass
+class _Lesson:
+    """The student's file, run one answer at a time."""
+
+    launcher: Launcher
+    relay: Relay
+    built_on: list[str] = field(default_factory=list)  # what has been replaced so far
+    _worker: Connection | None = None
+    _so_far: list[Advance] = field(default_factory=list)
+    _waiting: list[tuple[Step, dict[str, bytes], list[str]]] = field(default_factory=list)
+
+    @property
+    def connection(self) -> Connection:
+        assert self._worker
+        return self._worker
+
+    def replace(self, step: Step, values: dict[str, bytes], functions: list[str]) -> None:
+        if values or functions:
+            self._waiting.append((step, values, functions))
+
+    def advance(self, step: Step) -> Answer:
+        """Answers that one statement of the solution gives are not earlier than each other."""
+        values: dict[str, bytes] = {}
+        functions: list[str] = []
+        while self._waiting and self._waiting[0][0].end < step.end:
+            earlier, own_values, own_functions = self._waiting.pop(0)
+            values |= own_values
+            functions += own_functions
+            self.built_on += own_functions or [earlier.exercise.id]
+        self.relay.offered |= set(functions)
+        counts = parameter_counts(self.launcher.program.spec.code, functions)
+        self._so_far.append(Advance(step.exercise, values, counts))
+        while True:  # the launcher leaves out what hangs or crashes, and gives up in the end
+            requests = self._so_far[-1:]
+            if not (self._worker and self._worker.is_alive):
+                self._worker, requests = self.launcher.launch(), self._so_far
+            with contextlib.suppress(Stopped):
+                return [self.launcher.advance(self._worker, r, self.relay) for r in requests][-1]
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()

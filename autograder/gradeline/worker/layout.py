@@ -1,0 +1,241 @@
+"""Where in the main file each variable is worked out, and each plot is drawn."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gradeline.core.spec import Exercise, plot_labels
+from gradeline.source.names import root_name
+from gradeline.source.parsing import Statement
+from gradeline.source.program import Program, names_meant
+
+_CELL_MARK = re.compile(r"#\s*(%%|In ?\[)")
+_NEW_PART = re.compile(r"#+\s*BEGIN[\s_-]*SOLUTION", re.IGNORECASE)
+_CHECKING_NAMES = {"grader", "otter", "start_grader"}  # of the cells that a handout adds
+_CHANGING_METHODS = {
+    *("fit", "partial_fit", "fit_transform", "fit_predict", "set_params", "set_output"),
+    *("add", "append", "extend", "insert", "pop", "remove", "reverse", "sort", "update"),
+}
+
+
+@dataclass(eq=False)
+class Block:
+    """A notebook's cell, or its like in a script."""
+
+    statements: list[Statement] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # of the plots that are drawn here
+    starts_question: bool = False  # the lesson's text stands just above it
+
+    @cached_property
+    def runnable(self) -> list[Statement]:
+        return [statement for statement in self.statements if statement.node]
+
+
+class Layout:
+    def __init__(self, program: Program, statements: list[Statement]) -> None:
+        self.program = program
+        self.statements = statements
+        self.owners = {name: e.id for e in program.spec.exercises for name in e.names}
+        self._plots = {e.id for e in program.spec.exercises if e.is_plot}
+        self._lesson = _Lesson(program.spec.template, self._plots)
+
+    def end(self, exercise: Exercise) -> int:
+        """The position of the answer's last statement, or -1."""
+        if exercise.is_plot:
+            blocks = self.plot_blocks(exercise.id)
+            own = set(self.plot_code(exercise.id))
+            ends = [block.statements[-1] for block in blocks if own.intersection(block.statements)]
+            return self.statements.index(ends[-1]) if ends else -1
+        names = set(exercise.names)
+        bindings = [
+            (
+                statement.is_stub or (exercise.is_callable and name in statement.names.assigned),
+                n,
+                name,
+            )
+            for n, statement in enumerate(self.statements)
+            for name in names & names_meant(statement)
+        ]
+        # A blank, or `mse = mse(y, p)`, counts only where there is nothing else.
+        last = {name: n for _, n, name in sorted(bindings, key=lambda one: not one[0])}
+        end = max(last.values(), default=-1)
+        if exercise.is_callable or not last:
+            return end
+        has_moved_on = False
+        for position, statement in enumerate(self.statements[end + 1 :], end + 1):
+            has_moved_on |= statement in self._after_prose
+            if names & _changed_by(statement):
+                if has_moved_on and self.is_students(statement):
+                    break  # that is work on the next question
+                end = position
+            if self.owners.keys() & statement.names.bound:
+                break
+        return end
+
+    def behind(
+        self, exercise: Exercise, known: Collection[str] = ()
+    ) -> tuple[list[Statement], set[str]]:
+        """A guess at the statements and names that an answer comes from, back to `known` names."""
+        found = set(self.plot_code(exercise.id))
+        wanted = {*exercise.names, *(name for s in found for name in _read_by(s))}
+        for statement in reversed(self.statements[: self.end(exercise) + 1]):
+            made = names_meant(statement) | _changed_by(statement)
+            if (made & wanted).difference(known):
+                found.add(statement)
+                wanted |= _read_by(statement)
+        return [statement for statement in self.statements if statement in found], wanted
+
+    def is_students(self, statement: Statement, plot: str = "") -> bool:
+        """For a plot, a line that the lesson has in another cell is still the student's own."""
+        if statement not in self._labelled.get(plot, Block()).statements:
+            return is_students(self.program, statement)
+        supplied = self._lesson.beside.get(plot, ())
+        return not (_is_check(statement) or all(s.strip() in supplied for s in statement.lines))
+
+    def plot_blocks(self, plot: str) -> list[Block]:
+        """The one with the label, and those below it that are part of the same question."""
+        if plot not in self._labelled:
+            return []
+        found = [self._labelled[plot]]
+        for block in self._blocks[self._blocks.index(found[0]) + 1 :]:
+            binds_answer = any(self.owners.keys() & s.names.bound for s in block.statements)
+            if block.labels or block.starts_question or (binds_answer and found[0].statements):
+                break
+            found.append(block)
+        return found
+
+    def plot_code(self, plot: str) -> list[Statement]:
+        blocks = self.plot_blocks(plot)
+        return [s for block in blocks for s in block.statements if self.is_students(s, plot)]
+
+    @cached_property
+    def _labelled(self) -> dict[str, Block]:
+        """Of several blocks with one label, the lowest that is not as it was handed out."""
+        found: dict[str, Block] = {}
+        for block in self._blocks if self._plots else ():
+            for plot in block.labels:
+                lines = {line.strip() for s in block.statements for line in s.lines}
+                if plot not in found or lines - self._lesson.beside.get(plot, set()):
+                    found[plot] = block
+        return found
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        lines = [item for item in self._items if isinstance(item, str)]
+        has_cells = any(map(_CELL_MARK.match, lines))
+        lost = self._plots.difference(*(_labels(line, self._plots) for line in lines))
+        blocks = [Block()]
+
+        def new_block() -> Block:
+            if blocks[-1].statements:
+                blocks.append(Block())
+            return blocks[-1]
+
+        for item in self._items:
+            if isinstance(item, Statement):
+                is_answer = not has_cells and self.owners.keys() & item.names.bound
+                (new_block() if is_answer else blocks[-1]).statements.append(item)
+            elif labels := _labels(item, self._plots):
+                if blocks[-1].labels or (blocks[-1].statements and not has_cells):
+                    blocks.append(Block())
+                blocks[-1].labels = labels
+            elif item in self._lesson.text:
+                if not lost.issuperset(blocks[-1].labels):
+                    blocks.append(Block())
+                new_block().starts_question = True
+                # Where the label was deleted, the question's last line does its work.
+                blocks[-1].labels += [p for p in self._lesson.above.get(item, ()) if p in lost]
+            elif _CELL_MARK.match(item):
+                new_block()
+        return blocks
+
+    @cached_property
+    def _after_prose(self) -> set[Statement]:
+        """Statements that follow one of the lesson's own comments or texts."""
+        found, has_prose = set(), False
+        for item in self._items:
+            if isinstance(item, Statement):
+                found |= {item} if has_prose else set()
+                has_prose = False
+            elif _is_prose(item) and (item in self.program.supplied_lines or _NEW_PART.match(item)):
+                has_prose = True
+        return found
+
+    @cached_property
+    def _items(self) -> list[Statement | str]:
+        """The statements, and between them the comments. A notebook reads as a script would."""
+        by_cell: dict[int | None, list[Statement]] = {}
+        for statement in self.statements:
+            by_cell.setdefault(statement.cell.number, []).append(statement)
+        items: list[Statement | str] = []
+        for cell in self.program.sources[self.program.main]:
+            lines = [(line if cell.is_code else f"# {line}").strip() for line in cell.lines]
+            items += ["# %%"] if cell.number else []
+            done = 0
+            for statement in by_cell.get(cell.number, ()):
+                items += [*_comments(lines[done : statement.first - 1]), statement]
+                done = statement.last
+            items += _comments(lines[done:])
+        return items
+
+
+class _Lesson:
+    """What the template says around each plot's label."""
+
+    def __init__(self, template: str, plots: set[str]) -> None:
+        self.text: set[str] = set()  # the lines of its Markdown
+        self.above: dict[str, list[str]] = {}  # for the last such line before a label, its plots
+        self.beside: dict[str, set[str]] = {}  # for each plot, the lines of its cell
+        lines = [line.strip() for line in template.split("\n")] if plots else []
+        counts = Counter(lines)
+        cell, is_text, last = {""}, False, ""
+        for line in lines:
+            if _CELL_MARK.match(line):
+                cell, is_text = {""}, "[markdown]" in line
+            elif is_text and _is_prose(line):
+                self.text.add(line)
+                last = line if counts[line] == 1 else last
+            elif labels := _labels(line, plots):
+                self.above.setdefault(last, labels)
+                self.beside |= dict.fromkeys(labels, cell)
+            cell.add(line)
+
+
+def is_students(program: Program, statement: Statement) -> bool:
+    return not (_is_check(statement) or program.is_supplied(statement))
+
+
+def _is_check(statement: Statement) -> bool:
+    return bool(_CHECKING_NAMES & (statement.names.bound | statement.names.now.all))
+
+
+def _labels(line: str, plots: set[str]) -> list[str]:
+    """A remark such as `# Plot: rain against year` is no label."""
+    labels = plot_labels(line)
+    return labels if plots.issuperset(labels) else []
+
+
+def _comments(lines: list[str]) -> Iterator[str]:
+    return (line for line in lines if line.startswith("#"))
+
+
+def _is_prose(line: str) -> bool:
+    return not _CELL_MARK.match(line) and len(line.split()) > 2
+
+
+def _read_by(statement: Statement) -> set[str]:
+    return statement.names.now.all | statement.names.later.all
+
+
+def _changed_by(statement: Statement) -> set[str]:
+    """The names whose objects it plainly changes in place."""
+    now = statement.names.now
+    changed = now.stored_into | {name for name, used in now.attributes if used in _CHANGING_METHODS}
+    match statement.node:
+        case ast.Expr(ast.Call(keywords=keywords) as call):
+            if any(keyword.arg == "inplace" for keyword in keywords):
+                changed.add(root_name(call) or "")
+    return changed

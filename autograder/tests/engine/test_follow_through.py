@@ -1,0 +1,162 @@
+"""A later answer that is right, given our earlier ones, keeps its points."""
+
+import json
+
+import pytest
+from crop_answers import WRONG_SEED, lost, notebook, script
+from handing_in import feedback, part
+from own_assignments import grading, points, write_assignment
+
+from gradeline.core.results_json import to_results_json
+from gradeline.course.assignment import load_assignment
+
+FORMS = {"notebook": notebook, "script": script, "bare script": lambda **a: script("", **a)}
+LINE = """
+class Line:
+    def fit(self, x, y):
+        {fit}
+        return self
+
+    def predict(self, x):
+        return {predict}
+
+    def score(self, x, y):
+        return {score}
+"""
+RIGHT_METHODS = {
+    "fit": "self.slope_, self.intercept_ = np.polyfit(x, y, 1)",
+    "predict": "self.slope_ * x + self.intercept_",
+    "score": "abs(self.predict(x) - y).max()",
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_a_wrong_seed_costs_its_own_question(grade_crops, form):
+    assert lost(grade_crops(form())) == {}
+    result = grade_crops(form(split=WRONG_SEED))
+    assert lost(result) == {"split": 4}
+    for later in ("mean_crop", "scatter", "model", "errors"):
+        assert "our version of split" in feedback(result, later)
+
+
+@pytest.mark.parametrize(
+    "split", ["train, test = split(farms", "train = test = ...", "train, test = 1 / 0", "pass"]
+)
+def test_so_does_an_accident_in_it(grade_crops, split):
+    assert lost(grade_crops(notebook(split=split))) == {"split": 4}
+
+
+def test_a_second_mistake_is_charged_too(grade_crops):
+    result = grade_crops(notebook(split=WRONG_SEED, mean_crop='mean_crop = train["crop"].median()'))
+    assert lost(result) == {"split": 4, "mean_crop": 1}
+
+
+def test_a_model_that_is_fitted_in_a_cell_of_its_own(grade_crops):
+    model = [
+        'model = Pipeline([("a", StandardScaler()), ("b", Ridge())])',
+        "X, y = train[features], train.crop",
+        "model.fit(X, y)",
+    ]
+    assert lost(grade_crops(notebook(split=WRONG_SEED, model=model))) == {"split": 4}
+
+
+def test_a_variable_computed_with_a_wrong_function(grade_crops):
+    result = grade_crops(notebook(mae="def mae(y, guess):\n    return np.sum(abs(y - guess))"))
+    assert lost(result) == {"mae": 2}
+    assert "our version of mae" in feedback(result, "errors")
+
+
+def test_a_crash_on_the_way_costs_nothing_more(grade_crops):
+    mean = ["import os; os._exit(1)", 'mean_crop = train["crop"].mean()']
+    assert lost(grade_crops(notebook(split=WRONG_SEED, mean_crop=mean))) == {"split": 4}
+
+
+@pytest.mark.parametrize(
+    "errors",
+    [
+        "train_error = test_error = ...",
+        "train_error = test_error = mean_crop",
+        "train_error, test_error = train_error, test_error",
+        "train_error, test_error = globals().get('test_error', 0), globals().get('train_error', 0)",
+    ],
+)
+def test_copying_or_writing_nothing_earns_nothing(grade_crops, errors):
+    result = grade_crops(notebook(split=WRONG_SEED, errors=errors))
+    assert lost(result) == {"split": 4, "errors": 2}
+
+
+def test_nothing_visible_depends_on_our_values(grade_crops):
+    """Both submissions do the same with their own rows, and differ once they have ours."""
+
+    def visible(threshold):
+        mean = f"mean_crop = train.crop.mean()\nassert train.index[0] != {threshold}, train"
+        result = grade_crops(notebook(split=WRONG_SEED, mean_crop=mean + "; mean_crop += 0"))
+        results = to_results_json(result, "visible")
+        shown = [t for t in results["tests"] if t["visibility"] == "visible"]
+        texts = [results["output"], [t for t in shown if t["tags"] != ["scatter_look"]]]
+        return result, json.dumps(texts)
+
+    result, shown = visible(-1)
+    assert part(result, "mean_crop").is_made_good
+    assert "given back" not in shown
+    assert visible(29)[1] == shown  # the first of our training rows
+
+
+@pytest.mark.parametrize(
+    ("wrong", "loss"),
+    [
+        ({"fit": "self.intercept_, self.slope_ = np.polyfit(x, y, 1)"}, 2),
+        ({"fit": "raise NotImplementedError"}, 2),
+        ({"predict": "self.slope_ * x"}, 2),
+        ({"fit": "pass", "score": "0"}, 4),
+        ({"fit": "pass", "predict": "None", "score": "None"}, 6),
+    ],
+)
+def test_a_wrong_method_costs_its_own_tests(grade_crops, wrong, loss):
+    result = grade_crops(notebook(Line=LINE.format(**RIGHT_METHODS | wrong)))
+    assert lost(result) == {"Line": loss}
+    given_back = [case for case in part(result, "Line").cases if case.given_back]
+    assert all(
+        case.is_sealed and f"Line.{next(iter(wrong))}" in case.built_on for case in given_back
+    )
+
+
+LESSON = """
+import numpy as np, pandas as pd
+# BEGIN SOLUTION
+table = pd.DataFrame({"a": [1, 2, 4]})
+# END SOLUTION
+# Add a column b that is twice a, and sum it.
+# BEGIN SOLUTION
+table["b"] = 2 * table["a"]
+added = table["b"].sum()
+# END SOLUTION
+np.random.seed(1)
+# BEGIN SOLUTION
+first = np.random.rand(3) + added
+# END SOLUTION
+# BEGIN SOLUTION
+second = np.random.rand(3) + first
+# END SOLUTION
+"""
+
+
+def test_later_work_on_an_earlier_variable_is_neither_given_nor_charged(tmp_path):
+    names = dict.fromkeys(["table", "added", "first", "second"], "value")
+    write_assignment(tmp_path, names, LESSON.replace("SOLUTION", ""), "")
+    (tmp_path / "solutions/own/solution.py").write_text(LESSON)
+    right = LESSON.replace("SOLUTION", "")
+    with grading(load_assignment(tmp_path / "solutions/own")) as grade:
+
+        def losses(*changes):
+            code = right
+            for old, new in changes:
+                code = code.replace(old, new)
+            return [name for name, earned in points(grade(code)).items() if not earned]
+
+        no_column = 'table["b"] = 2 * table["a"]', ""
+        assert losses() == []
+        assert losses(("4]", "5]")) == ["table"]
+        assert losses(("2 *", "3 *")) == ["added"]
+        assert losses(no_column) == ["added"]
+        assert losses(no_column, ("4]", "5]")) == ["table", "added"]
