@@ -76,6 +76,8 @@ def fill_in(text: str, answers: dict[str, str], explanation: str) -> str:
     for exercise, code in answers.items():
         body = textwrap.indent(code, "    ")
         text = re.sub(_TODO.format(exercise), rf"\g<1>{body}", text, count=1, flags=re.DOTALL)
+    if text.startswith("**Your answer**"):
+        return f"{text.splitlines()[0]}\n\n{explanation}"
     return text.replace('explanation = """\n\n"""', f'explanation = """\n{explanation}\n"""')
 
 
