@@ -75,6 +75,7 @@ def test_a_link_leads_to_feedback_about_that_student_alone(page):
     open_feedback(page, "s3 #?%")
     text = page.locator("body").inner_text()
     assert "4 of 15 points" in text
+    assert page.locator("#double .code").inner_text() == "def double(x):\n    return x * x"
     assert text.count("Is twice a number its square?") == 1
     assert not [
         other for other in ("s2", "s10", "s5", "naming the factor") if other in page.content()

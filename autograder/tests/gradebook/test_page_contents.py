@@ -86,7 +86,7 @@ def test_points_that_were_given_back_are_not_shown_as_lost(desk, publish):
     back = CaseResult("Given back", True, 0, True, built_on=("predict",), given_back=1)
     publish(Result((autograded("cost", failed("Mean", 1), back),)), hidden_tests="hidden")
     text = words(desk.feedback("s0"))
-    assert "You got back 1 point that" in text
+    assert "Given back: 1." in text
     assert "−" not in text
 
 

@@ -151,8 +151,10 @@ def _exercise_remarks(
     if exercise.mark and exercise.cases:
         tested = format_number(add_points(case.points for case in exercise.cases))
         yield f"Staff set these points, in place of the tests' {tested}."
-    elif given_back := add_points(case.given_back for case in exercise.cases):
-        yield f"You got back {_points(given_back)} that a mistake in another exercise had cost."
+    else:  # such an entry is no test, and its title says why the points returned
+        yield from (
+            f"{c.title}: {format_number(c.given_back)}." for c in exercise.cases if c.given_back
+        )
     if row and row.question:
         yield "Staff will look at this answer again."
 
