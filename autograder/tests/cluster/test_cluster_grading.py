@@ -9,10 +9,12 @@ import psutil
 import pytest
 from borrowed_grader import borrowed_grader
 from dask_cluster import Cluster, wait_for
+from rain_course import write_source
 from tiny_course import script
 
 from gradeline.cluster.client import ClusterGrader
 from gradeline.core.errors import UserError
+from gradeline.course.assignment import load_assignment
 from gradeline.pool.grader import grade_all
 
 READS_DATA = "assert open('data/rents.csv').read(); return 'done'"
@@ -94,6 +96,13 @@ def test_workers_clean_up_unasked_and_start_again_with_their_guards(cluster, tin
         wait_for(lambda: not any(worker.children() for worker in cluster.workers))
         wait_for(lambda: not cluster.copies_of_the_course())
         assert remote.grade({"tiny.py": answer}).score == 7
+
+
+def test_a_notebook_and_its_supplied_files_reach_the_workers(cluster, tmp_path):
+    cluster.have_workers(1)
+    assignment = load_assignment(write_source(tmp_path))
+    with ClusterGrader(assignment, cluster.address) as remote:
+        assert remote.grade(assignment.solved()).score == 3
 
 
 def test_a_worker_with_other_versions_refuses(cluster, tiny, tmp_path):

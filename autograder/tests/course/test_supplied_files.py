@@ -1,4 +1,4 @@
-"""An assignment in a notebook, with a helper, a table, a package and an exercise in a module."""
+"""Supplied files are the same in the handout, in its checks and in grading."""
 
 import io
 import json
@@ -8,85 +8,14 @@ import zipfile
 
 import pytest
 from course_desk import contents, edit, run
-from notebooks import code, notebook, text
+from notebooks import code
+from rain_course import FILES, SCALE, write_source
 
 from gradeline.core.handout_prose import ANSWER_PROMPT
 from gradeline.course.assignment import load_assignment
 from gradeline.gradebook.intake.answers import attempted
 from gradeline.gradescope.bundle import make_bundle
 from gradeline.pool.grader import Grader
-
-SCALE = """\
-from .units import factor
-
-
-def scale(x):
-    # BEGIN SOLUTION
-    return x * factor()  # SECRET
-    # END SOLUTION
-"""
-FILES = {
-    "assignment.toml": """
-files = ["utils.py", "tables", "kit/"]
-exercises = [
-    {id = "scale", points = 2},
-    {id = "rainfall", points = 1, kind = "value"},
-    {id = "why", points = 1, kind = "written"},
-]
-""",
-    "utils.py": """\
-from pathlib import Path
-
-
-def rain():
-    return list(map(int, (Path(__file__).resolve().parent / "tables/rain.txt").read_text().split()))
-""",
-    "tables/rain.txt": "1 2 3",
-    "kit/__init__.py": "",
-    "kit/units.py": "def factor():\n    return 10\n",
-    "kit/maths.py": SCALE,
-    "private.py": "SECRET = 1",
-    "test_public.py": """
-import pytest
-import utils
-from gradeline import exercise
-
-
-@exercise("scale", points=2)
-@pytest.mark.parametrize("x", utils.rain())
-def test_scale(student, reference, x):
-    assert student.scale(x) == reference.scale(x)
-
-
-@exercise("rainfall", points=1)
-def test_total(student):
-    assert student.rainfall == 6
-""",
-    "mistakes.py": """
-import solution
-from gradeline import mistake
-
-
-@mistake("scale", hint="One too many.", id="off")
-def plus_one(x):
-    return solution.scale(x) + 1
-""",
-}
-LESSON = notebook(
-    text("# Rain"),
-    code("%load_ext autoreload\nimport kit.maths\nfrom utils import rain"),
-    code("rainfall = sum(rain())  # SOLUTION"),
-    text("Why?\n<!-- BEGIN SOLUTION -->\nSECRET\n<!-- END SOLUTION -->"),
-)
-
-
-def write_source(course):
-    folder = course / "solutions" / "rain"
-    for name, content in FILES.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content)
-    (folder / "solution.ipynb").write_bytes(LESSON)
-    return folder
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,14 @@ import nbformat
 import numpy as np
 import pytest
 from borrowed_grader import borrowed_grader
+from handout_desk import edit, unzipped
 from nbclient import NotebookClient
+from rain_course import SCALE, write_source
 
 from gradeline.core.archive import gather, list_path
+from gradeline.core.handout_prose import ANSWER_PROMPT
+from gradeline.course.assignment import load_assignment
+from gradeline.handout.folder import write_handout
 
 NAME = "linear_regression.ipynb"
 # Notebooks that students already work in hold this line, and must run in a rebuilt handout.
@@ -130,3 +135,22 @@ def test_otter_checks_a_plain_namespace(handout, monkeypatch):
     assert "mse is not defined" in grader.check("mse", env).summary()
     assert env["predict"](1, 2, 3) == 2
     assert random.getstate() == state
+
+
+def test_a_module_and_a_text_cell_are_checked_and_exported(tmp_path):
+    """From the Colab zip, beside a module that the student has already worked in."""
+    write_handout(load_assignment(write_source(tmp_path)), tmp_path / "handout")
+    (work := tmp_path / "work" / "kit").mkdir(parents=True)
+    (work / "maths.py").write_text(SCALE)
+    shutil.copy(tmp_path / "handout" / "rain_colab.zip", work.parent)
+    check = 'grader.check("why")'
+    with kernel_in(work.parent) as run:
+        outputs = run(*code_of(tmp_path / "handout" / "rain.ipynb"))
+        assert "passed!" in outputs['grader.check("scale")']
+        assert "cannot read text cells here" in outputs[check]
+        shutil.copy(tmp_path / "handout" / "rain.ipynb", work.parent)
+        assert "not started in rain.ipynb" in run(check)[check]
+        edit(work.parent / "rain.ipynb", ANSWER_PROMPT, "Because.")
+        assert "passed!" in run(check, "grader.export()")[check]
+    (export,) = work.parent.glob("rain_2*.zip")
+    assert unzipped(export.read_bytes())["kit/maths.py"] == SCALE.encode()
