@@ -5,7 +5,9 @@ import io
 import re
 import zipfile
 
+import nbformat
 import pytest
+from notebooks import code, notebook, text
 from borrowed_grader import borrowed_grader
 from course_desk import contents, edit, run
 
@@ -18,15 +20,27 @@ MANUAL = (kit() / "docs" / "authoring.md").read_text(encoding="utf-8")
 REFERENCE = (kit() / "docs" / "assignment-reference.md").read_text(encoding="utf-8")
 
 
-def test_the_tutorials_new_exercise_verifies(starter):
+def test_the_tutorial_goes_from_a_new_notebook_to_a_handout(course):
+    assert run("new", "rainfall", "--notebook").exit_code == 0
+    folder = course / "solutions" / "rainfall"
+    assert contents(folder).keys() == {"assignment.toml", "solution.ipynb"}
+    cells = nbformat.read(folder / "solution.ipynb", 4).cells
     tutorial = MANUAL.partition("## A worked class exercise")[0]
-    files = ("solution.py", "assignment.toml", "test_public.py", "test_hidden.py", "mistakes.py")
-    additions = re.findall(r"```(?:python|toml)\n(.*?)```", tutorial, re.DOTALL)
-    for name, text in zip(files, additions, strict=True):
-        (starter / name).write_text(f"{(starter / name).read_text()}\n\n{text}")
-    edit(starter / "assignment.toml", "points = 10\n", "points = 14\n")
-    result = run("verify", starter.name, "--seeds", "1", "--jobs", "1")
+    for place, block in re.findall(r"(?s)(\w+ cell|`[\w.]+`):\n\n```\w+\n(.*?)```", tutorial):
+        if place.endswith("cell"):
+            cells.append((code if place == "Code cell" else text)(block))
+        elif place == "`assignment.toml`":
+            edit(folder / "assignment.toml", "\n]\n", f"\n{block}]\n")
+        else:
+            (folder / place.strip("`")).write_text(block)
+    (folder / "solution.ipynb").write_bytes(notebook(*cells))
+
+    result = run("verify", "rainfall", "--seeds", "1", "--jobs", "1")
     assert result.exit_code == 0, result.output
+    assert run("handout", "rainfall", "--out", "handout").exit_code == 0
+    readme = (course / "handout" / "README.md").read_text()
+    assert "| `spread` | 4 | Public tests 2, hidden tests 2 |" in readme
+    assert load_assignment(folder).spec.points == 17
 
 
 def test_the_manuals_class_exercise_goes_from_new_to_gradescope(course):
@@ -35,8 +49,8 @@ def test_the_manuals_class_exercise_goes_from_new_to_gradescope(course):
     run("new", "centroids")
     folder = course / "solutions" / "centroids"
     assert files.keys() == contents(folder).keys()
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
+    for name, content in files.items():
+        (folder / name).write_text(content, encoding="utf-8")
 
     commands = re.findall(r"^gradeline (.*)", example, re.MULTILINE)
     assert len(commands) == 4
