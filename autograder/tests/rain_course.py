@@ -38,7 +38,7 @@ import utils
 from gradeline import exercise
 
 
-@exercise("scale", points=2)
+@exercise("scale")
 @pytest.mark.parametrize("x", utils.rain())
 def test_scale(student, reference, x):
     assert student.scale(x) == reference.scale(x)

@@ -89,11 +89,13 @@ def _record(key: LiveKey) -> dict[str, Any]:
                 signatures[signature_label(case, nameless, unknown)] = stored(outputs, digits)
     _record_right_answers(key, table)
     table.raise_fault()
+    shares = {t: n for t, n in (key.suite.shares or {}).items() if t.startswith("test_public.py")}
     recorded = {
         "public_points": {e: add_points(c.points for c in _cases(key, e)) for e in key.exercises},
         "mistakes": [asdict(mistake) for mistake in mistakes.values()],
         "signatures": signatures,
         **({"sorts": key.suite.sorts} if key.suite.sorts else {}),
+        **({"shares": shares} if shares else {}),
         "constants": table.constants,
         "parameters": dict(sorted(table.parameters.items())),
         "calls": sorted(table.calls, key=lambda call: call[0]),

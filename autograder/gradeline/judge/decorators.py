@@ -10,8 +10,11 @@ from gradeline.core.spec import Example
 Code = TypeVar("Code", bound=Callable[..., Any])
 
 
-def exercise(name: str, *, points: float = 0) -> pytest.MarkDecorator:
-    """The cases of a parametrised test share its points. `name` may be as in `Line.fit`."""
+def exercise(name: str, *, points: float | None = None) -> pytest.MarkDecorator:
+    """Tests without points share what is left of the exercise's. `name` may be as in `Line.fit`.
+
+    The cases of a parametrised test share its points.
+    """
     return pytest.mark.exercise(name, points=points)
 
 

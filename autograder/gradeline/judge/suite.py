@@ -6,7 +6,7 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import groupby
@@ -20,7 +20,7 @@ import pytest
 from gradeline.core.errors import UserError
 from gradeline.core.points import add_points, share_points
 from gradeline.core.results import LeaderboardEntry
-from gradeline.core.spec import STAGES, Exercise, Spec
+from gradeline.core.spec import GRADED_STAGES, STAGES, Exercise, Spec
 from gradeline.judge.built_in_tests import hidden_cases, public_cases
 from gradeline.judge.cases import BuiltInTest, Case
 from gradeline.judge.comparing.variables import Comparison, sort_of
@@ -60,6 +60,8 @@ class Suite:
         self.steps: list[Step] = []  # in the solution's order
         # What each variable without a test is. A handout, which cannot tell, has it on record.
         self.sorts: dict[str, str] | None = None
+        # The same for the points of each test that states none, which depend on the hidden tests.
+        self.shares: dict[str, float] | None = None
         self.entries: list[LeaderboardEntry] = []
         self._student: StudentFixture | None = None
         self._stage = ""
@@ -255,10 +257,12 @@ def _isolated(folder: Path, supplied: set[str]) -> Iterator[None]:
 
 def _cases(suite: Suite, items: list[pytest.Item]) -> list[Case]:
     cases = []
-    for _, tests in groupby(sorted(items, key=_test_of), key=_test_of):
-        group = list(tests)
-        case = _first_case(suite, group[0])
-        shares = share_points(case.points, len(group))
+    groups = [list(tests) for _, tests in groupby(sorted(items, key=_test_of), key=_test_of)]
+    tests = [_first_case(suite, group[0]) for group in groups]
+    if suite.shares is None:
+        suite.shares = dict(share for e in suite.spec.exercises for share in _shares(e, tests))
+    for case, group in zip(tests, groups, strict=True):
+        shares = share_points(suite.shares.get(_test_of(group[0]), case.points), len(group))
         for n, (item, points) in enumerate(zip(group, shares, strict=True)):
             title = case.title if len(group) == 1 else f"{case.title} (case {n + 1})"
             cases.append(replace(case, item=item, title=title, points=points))
@@ -282,6 +286,26 @@ def _cases(suite: Suite, items: list[pytest.Item]) -> list[Case]:
     return cases
 
 
+def _shares(exercise: Exercise, tests: list[Case]) -> Iterable[tuple[str, float]]:
+    """For the tests that state no points.
+
+    A public one cannot know a variable's value, so it never takes the comparison's points.
+    """
+    own = [test for test in tests if test.exercise == exercise.id]
+    left = add_points([exercise.points, *(-test.points for test in own)])
+    stages = ("hidden",) if exercise.kind == "value" else GRADED_STAGES
+    sharing = [
+        _test_of(test.item)
+        for test in own
+        if isinstance(test.item, pytest.Item)
+        and test.stage in stages
+        and next(test.item.iter_markers("exercise")).kwargs["points"] is None
+    ]
+    if left <= 0 or exercise.by_staff:
+        return ()
+    return zip(sharing, share_points(left, len(sharing)), strict=True)
+
+
 def _has_test(exercise: Exercise, cases: list[Case]) -> bool:
     return any(case.exercise == exercise.id for case in cases)
 
@@ -290,7 +314,7 @@ def _require_points(suite: Suite, exercise: Exercise, tested: list[float]) -> No
     where = f"{suite.folder / 'assignment.toml'}: {exercise.id}"
     if not tested:
         raise UserError(
-            f'{where} has no tests. Add one with @exercise("{exercise.id}", points=...) to '
+            f'{where} has no tests. Add one with @exercise("{exercise.id}") to '
             "test_public.py or test_hidden.py."
             + (' Or give it a guide = "...", and staff mark it.' if exercise.is_plot else "")
         )
@@ -309,8 +333,8 @@ def _first_case(suite: Suite, item: pytest.Item) -> Case:
     mark = item.get_closest_marker("exercise")
     stage = item.path.stem.removeprefix("test_")
     if not mark:
-        raise UserError(f'{item.path}: put @exercise("id", points=...) above {item.name}.')
-    points, target = mark.kwargs["points"], mark.args[0]
+        raise UserError(f'{item.path}: put @exercise("id") above {item.name}.')
+    points, target = mark.kwargs["points"] or 0, mark.args[0]
     exercise = _exercise_tested(suite, item, target)
     if points < 0 or (points and (stage == "leaderboard" or exercise.by_staff)):
         raise UserError(f"{item.path}: {item.name} cannot carry {points:g} points. Use 0.")

@@ -23,7 +23,7 @@ from gradeline.source.written import prose_near
 from gradeline.worker import notes
 from gradeline.worker.dependencies import Dependencies
 from gradeline.worker.layout import Layout
-from gradeline.worker.loader import Loader
+from gradeline.worker.loader import LoadedFile, Loader
 from gradeline.worker.missing_libraries import CHARTING, stood_in_for
 from gradeline.worker.repairs import is_blank
 
@@ -192,7 +192,7 @@ class Findings:
         name = exercise.id
         found = self.dependencies.binders.slice([name])
         own = [s for s in {*found.statements, *mentions} if not self.program.is_supplied(s)]
-        binding = self.main.history.current(name)
+        binding = self._home(name).history.current(name)
         is_ready = callable(self.main.namespace.get(name)) and not (binding and binding.is_blank)
         answer = self._ready(name, found) if is_ready else self._absent(exercise, name, mentions)
         own.sort(key=self.positions.__getitem__)
@@ -204,10 +204,18 @@ class Findings:
             repairs_matter=self.dependencies.repairs_matter(found),
         )
 
+    def _home(self, name: str) -> LoadedFile:
+        """The supplied module that defines this answer, or else the main file."""
+        value = self.main.namespace.get(name)
+        paths = tuple(module.path for module in self.program.spec.modules if name in module.names)
+        homes = (file for file in self.loader.files if file.file.endswith(paths))
+        return next((file for file in homes if file.namespace.get(name) is value), self.main)
+
     def _ready(self, name: str, found: Slice) -> Answer:
-        binding = self.main.history.current(name)
+        home = self._home(name)
+        binding = home.history.current(name)
         definition = binding.statement if binding else None
-        namespace = self.main.namespace
+        namespace = home.namespace
         outside = sorted(
             used
             for used in (definition.names.later.read & namespace.keys() if definition else ())

@@ -10,7 +10,7 @@ from gradeline.judge.suite import Suite
 
 pytestmark = pytest.mark.quick
 
-TOP = "points = 10\n"
+TOP = 'title = "Lab"\n'
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ TOP = "points = 10\n"
         ("kind =", "Kind =", "Did you mean kind?"),
         (TOP, TOP + "[limits]\nsecond = 2\n", "limits.second. Did you mean seconds?"),
         (TOP, TOP + "zzz = 1\n", "Use: format, title"),
-        (TOP, "points = 12\n", "add up to 10. Change one"),
+        (TOP, TOP + "points = 12\n", "add up to 10. Change one"),
         ("points = 8", 'points = "8"', "must be a number"),
         ("points = 8", "points = -8", "zero or more"),
         ("points = 8", "points = 7.999", "two decimals"),
@@ -84,7 +84,13 @@ def test_loosely_spelt_markers_still_hide_the_answer(starter):
 @pytest.mark.parametrize(
     ("file", "old", "new", "blamed", "fix"),
     [
-        ("test_hidden.py", "points=5", "points=4", "assignment.toml", "its tests add up to 7"),
+        (
+            "test_hidden.py",
+            '"center"',
+            '"center", points=4',
+            "assignment.toml",
+            "its tests add up to 7",
+        ),
         ("test_hidden.py", '"center"', '"centre"', "test_hidden.py", "Name an exercise"),
         ("test_public.py", '@exercise("center", points=3)\n', "", "test_public.py", "@exercise"),
         ("test_public.py", "import pytest", "import pytset", "test_public.py", "pytset"),
@@ -102,3 +108,14 @@ def test_bad_suites(starter, file, old, new, blamed, fix):
         with_key(suite, lambda key: key.mistakes)
     assert str(starter / blamed) in str(raised.value)
     assert fix in str(raised.value)
+
+
+def test_tests_without_points_share_what_the_others_leave(starter):
+    hidden = (starter / "test_hidden.py").read_text()
+    more = '@exercise("center")\ndef test_b():\n    pass\n'
+    more += '@exercise("center", points=0)\ndef test_c():\n    pass\n'
+    (starter / "test_hidden.py").write_text(hidden + more)
+    (starter / "data").mkdir()
+    suite = Suite(starter, load_assignment(starter).spec, starter / "data", "seed")
+    points = with_key(suite, lambda _: [case.points for case in suite.cases])
+    assert points == [1.5, 1.5, 1.25, 1.25, 2.5, 0]

@@ -7,9 +7,9 @@ import zipfile
 
 import nbformat
 import pytest
-from notebooks import code, notebook, text
 from borrowed_grader import borrowed_grader
 from course_desk import contents, edit, run
+from notebooks import code, notebook, text
 
 from gradeline.course.assignment import _SCHEMA, kit, load_assignment
 from gradeline.pool.grader import Grader
@@ -79,7 +79,7 @@ def test_the_manual_lists_every_setting():
     assert [name for name in keys(_SCHEMA) if f"`{name}`" not in REFERENCE] == []
 
 
-OWN_SETTINGS = """points = 10
+OWN_SETTINGS = """title = "Lab"
 data = ["own.csv"]
 libraries = ["tomli>=2"]
 preload = ["tomli"]
@@ -98,7 +98,7 @@ def center(values):
 
 
 def test_libraries_data_and_limits_reach_the_handout_the_workers_and_the_zip(starter, course):
-    edit(starter / "assignment.toml", "points = 10\n", OWN_SETTINGS)
+    edit(starter / "assignment.toml", 'title = "Lab"\n', OWN_SETTINGS)
     (starter / "own.csv").write_text("height\n3\n")
 
     assert run("handout", "lab", "--out", "handout").exit_code == 0

@@ -76,6 +76,7 @@ def test_the_whole_folder_may_be_handed_in(grader, handout, work):
     assert not attempted(folder, grader.assignment.spec)
     untouched = grader.grade(folder)
     assert (untouched.score, untouched.exercises[2].answer) == (0, "")
+    assert "ot started" in untouched.exercises[0].cases[0].feedback
     for name, content in work.items():
         assert attempted(folder | {name: content}, grader.assignment.spec)
     assert grader.grade(folder | work).score == 3

@@ -58,8 +58,7 @@ def in_rounds(assignment, file, examples):
     for round_ in zip_longest(*by_exercise(examples)):
         first, *others = filter(None, round_)
         files = code.files(*first)
-        files[next(iter(files))] += "".join(code.code(*other) for other in others).encode()
-        yield files
+        yield files | assignment.solved("".join(code.code(*one) for one in (first, *others)))
 
 
 def without_plots(code):
@@ -72,7 +71,7 @@ def without_plots(code):
 
 def assert_agree(grader, folder, files):
     main = next(iter(files))
-    files = {name: without_plots(code) for name, code in files.items()}
+    files = {n: without_plots(code) if n.endswith(".py") else code for n, code in files.items()}
     graded = grader.run(GradeJob(files, ("public",), main))
     assert verdicts(Handout(folder).check(files.copy, main=main)) == verdicts(graded)
 

@@ -40,8 +40,11 @@ def definitions(sources):
 def leaks(source, files):
     """The names of the files that hold a line of an answer or a guide, or a private definition."""
     assignment = load_assignment(source)
-    public = lines_of(assignment.spec.template, *read(source / name for name in PUBLIC_SUITE))
-    answers = lines_of(*read([source / "solution.py"]), *assignment.guides.values()) - public
+    public = lines_of(assignment.spec.code, *read(source / name for name in PUBLIC_SUITE))
+    solved = (passage.text for passage in (*assignment.code, *assignment.lesson.prose))
+    public |= lines_of(*(cell.text for cell in assignment.lesson.cells))
+    answers = lines_of(*solved, *assignment.guides.values()) - public
+    answers |= {line.removesuffix("# SOLUTION").strip() for line in answers}
     assert len(answers) > 10
     private = [p for p in source.glob("*.py") if p.name not in (*PUBLIC_SUITE, "solution.py")]
     secrets = [own for own in definitions(read(private)) if not own <= public]
@@ -88,7 +91,7 @@ def test_the_code_that_only_staff_run_is_not_handed_out(built_handout):
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_a_committed_handout_is_small_and_shows_no_engine_to_a_search(source):
     files = {n: c for n, c in contents(committed(source)).items() if "__pycache__" not in n}
-    assert len(files) <= 30
+    assert len([name for name in files if not name.startswith("tests/")]) <= 20
     searchable = lines_of(*(content.decode(errors="replace") for content in files.values()))
     engine = [text for _, text in texts({"engine": files["_checks/engine.zip"]})]
     assert len(engine) > 20

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from handout_desk import SOURCES, committed, edit
 
+from gradeline.course.assignment import load_assignment
+
 
 @pytest.fixture(scope="module")
 def run_pytest():
@@ -27,7 +29,8 @@ def run_pytest():
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_a_committed_handout_works_as_it_is(run_pytest, source, tmp_path):
     folder = shutil.copytree(committed(source), tmp_path / "my work")
-    shutil.copy(source / "solution.py", folder / f"{source.name.replace('-', '_')}.py")
+    for name, content in load_assignment(source).solved().items():
+        (folder / name).write_bytes(content)
     code, output = run_pytest(folder)
     assert code == 0, output
     assert output.count("\nok  ") == len(list(folder.glob("tests/*.py")))
