@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from gradeline.core.spec import Exercise
@@ -49,7 +50,7 @@ class Entry:
     def points(self) -> float | None:
         return self.grade.points.get(self.row.target.exercise)
 
-    @property
+    @cached_property
     def stamp(self) -> str:
         """Changes with anything that a marker should see before they save."""
         row = self.row
@@ -138,6 +139,8 @@ def companions(entries: Sequence[Entry], entry: Entry) -> dict[str, list[Entry]]
     found: dict[str, list[Entry]] = {"identical": []}
     found |= {f"mistake:{mistake}": [] for mistake in entry.mistakes}
     for other in entries if entry.identity or entry.mistakes else ():
+        if other.identity != entry.identity and not (other.mistakes and entry.mistakes):
+            continue  # most of a class
         shared = [f"mistake:{mistake}" for mistake in other.mistakes if mistake in entry.mistakes]
         if other.identity == entry.identity != "":
             shared.append("identical")

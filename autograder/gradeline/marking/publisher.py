@@ -29,6 +29,7 @@ from gradeline.gradebook.output.summary import Summary
 
 _LOOK_SECONDS = 0.4
 _RETRY_SECONDS = 5
+_LONGEST_REST = 2  # seconds
 _LATER = "Marks are saved, but grades.csv and the feedback"
 
 
@@ -47,9 +48,10 @@ class Publisher:
         processes = multiprocessing.get_context("spawn")
         self._line, theirs = processes.Pipe()
         self._process = processes.Process(target=_run, args=(folder, marker, theirs))
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, for while it starts
         self._process.start()
+        signal.signal(signal.SIGINT, handler)
         theirs.close()
-        self._line.recv()  # from now on, Ctrl-C does not end it
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -91,7 +93,6 @@ class _TolerantMarksFile(MarksFile):
 def _run(folder: Path, marker: str | None, line: Connection) -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):  # the server's end is our signal
         signal.signal(getattr(signal, name, signal.SIGINT), signal.SIG_IGN)
-    line.send("started")
     with open_store(folder) as store:
         gc.freeze()
         with suppress(OSError):
@@ -103,7 +104,9 @@ def _follow(store: Store, marker: str | None, line: Connection) -> None:
     """Until the server says that it ends, or has gone."""
     marks = MarksFile(store)
     done, edits, retry_at = None, b"", float("inf")
-    while not line.poll(_LOOK_SECONDS):
+    rest = 0.0
+    while not line.poll(rest + _LOOK_SECONDS):
+        rest, started = 0, time.monotonic()
         try:
             with explained(store.folder):
                 store.refresh()
@@ -119,6 +122,8 @@ def _follow(store: Store, marker: str | None, line: Connection) -> None:
             line.send(progress)
             done = None if progress.is_waiting else grounds
             retry_at = time.monotonic() + _RETRY_SECONDS if progress.problem else float("inf")
+            # A large class takes a second to write, and the markers need the processor too.
+            rest = min(_LONGEST_REST, 3 * (time.monotonic() - started))
 
 
 def _finish(store: Store, marker: str | None) -> bool:

@@ -45,7 +45,7 @@ def serve(folder: Path, port: int | None, marker: str | None, *, opens_browser: 
             finally:
                 is_current = publisher.finish()
     if not is_current:
-        raise UserError(f"The files in {folder} are not all up to date. See `gradeline apply`.")
+        raise UserError(f"The files in {folder} are not all up to date.")
 
 
 def _serve(

@@ -74,14 +74,14 @@ def view(store: Store, answers: Answers, place: Place, *, is_whole: bool) -> dic
     if entry and is_whole:
         result = store.result(entry.grade.upload)
         tested = next((e for e in result.exercises if e.id == exercise.id), None)
-        html["answer"] = _piece("answer", entry, tested)
+        html["answer"] = _piece("answer", exercise, entry, tested)
         html["guide"] = _piece("guide", book.version.guides.get(exercise.id, ""), tested)
     return {
         "exercise": exercise.id,
         "list": place.listed,
         "answer": entry.handle if entry else "",
         "stamp": entry.stamp if entry else "",
-        "changed": printable(what_changed(entry)) if entry else "",
+        "changed": printable(what_changed(entry)) if entry else "This answer is gone.",
         "draft": _draft_json(entry.draft if entry else NO_MARK),
         "items": [
             {

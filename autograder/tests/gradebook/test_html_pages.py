@@ -43,7 +43,7 @@ def test_the_report_leads_with_what_needs_attention(page):
     assert page.locator("section").first.get_attribute("id") == "attention"
     assert page.locator("#attention summary").all_inner_texts() == [
         "Submissions that cannot be read (1)",
-        "Written answers to mark in marks.csv (1)",
+        "Answers to mark, with gradeline mark or in marks.csv (1)",
     ]
     assert "Full marks for naming the factor." in page.locator("#guides").text_content()
     assert page.locator("#mistakes a").all_text_contents() == ["s2", "s3 #?%"]

@@ -162,3 +162,6 @@ def test_what_a_student_wrote_or_displayed_stays_text_and_fits_a_phone(desk, ser
     expect(page.locator("#whole-files")).to_contain_text(f"a table{MARKUP}")
     assert page.locator("body :is(a, script, svg, [onerror])").count() == 0
     assert page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)") == [2]
+    page.keyboard.press("Escape")
+    press(page, "x")  # at once, while the closed dialog still has the focus
+    expect(page.locator("#given")).to_have_text("–")

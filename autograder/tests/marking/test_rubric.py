@@ -2,10 +2,15 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from gradebook_desk import RIGHT, SQUARED, answer
 from markers import assert_files_agree
+
+from gradeline.core.results import ExerciseResult, Result
+from gradeline.core.spec import Exercise
+from gradeline.gradebook.ledger.opening import open_store
 
 GOOD, VAGUE, UNITS = "Names the factor.", "Too vague.", "No units."
 
@@ -231,3 +236,25 @@ def test_an_earlier_folder_changes_its_format_only_when_something_is_added(desk,
     assert stored_format() == (2,)
     ab.give(1)
     assert stored_format() == (3,)
+
+
+def test_ids_of_any_text_and_questions_without_points(desk, room):
+    """As otter's and nbgrader's assignments have."""
+    desk.hand_in({"s1.py": RIGHT})
+    desk.grade()
+    points = {"1.1": 2, "1.10": 2, "cell-<a b>": 0}
+    with open_store(desk.out) as store:
+        exercises = tuple(Exercise(name, name, most, "written") for name, most in points.items())
+        store.add(replace(store.book.version, digest="other", exercises=exercises))
+        answers = (ExerciseResult(e.id, e.title, e.points, answer="Words.") for e in exercises)
+        store.add_result(1, Result(tuple(answers)), "other", "")
+    ab = room("AB").open("s1", "cell-<a b>")
+    ab.add("0", "Seen.")
+    ab.give(1)
+    assert (ab.text("progress"), ab.text("score")[:5]) == ("1 of 1 marked", "0 / 0")
+    desk.command("apply")
+    rows = desk.marks
+    rows[1] |= {"exercise": "1.1", "points": "2"}  # as a spreadsheet saves 1.10
+    desk.save_marks(rows)
+    desk.command("apply")
+    assert [row["points"] for row in desk.marks] == ["", "2", "0"]

@@ -43,7 +43,7 @@ OUTDATED = "Graded with an earlier version of the assignment"
 CAPPED = "Overrides that are now below the tests' score"
 PASSED_OVER = "Work that does not count"
 NOTES = "Worth a look"
-TO_MARK = "Written answers to mark in marks.csv"
+TO_MARK = "Answers to mark, with gradeline mark or in marks.csv"
 
 _SIGNS = {BONUS: 1, DEDUCTION: -1}
 _DIGITS = re.compile(r"\d+")

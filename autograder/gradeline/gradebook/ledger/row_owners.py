@@ -55,6 +55,7 @@ class RowOwners:
         self._exercises = known_exercises(book)
         self._key_uses = Counter(row.key for row in rows)
         self._keyed: dict[str, dict[str, str]] = {}
+        self._rewritten: dict[str, list[str]] = {}  # the exercises that a cell may have been
 
     @cached_property
     def _student_index(self) -> IdIndex[str]:
@@ -65,9 +66,23 @@ class RowOwners:
         key = read_key(row.key)
         if row.key and not key:
             raise ValueError("its key is damaged, or its cells have moved. Undo that edit.")
-        exercise = self._exercise(row.exercise)
+        exercise = self._rewritten_exercise(row.exercise, key) or self._exercise(row.exercise)
         student, key = self._student(row, exercise, key)
         return [OwnedRow(row, now, exercise, key) for now in self._book.present_ids(student)]
+
+    def _students_by_key(self, exercise: str) -> dict[str, str]:
+        if exercise not in self._keyed:
+            self._keyed[exercise] = {short_digest(s, exercise): s for s in self._students}
+        return self._keyed[exercise]
+
+    def _rewritten_exercise(self, typed: str, key: RowKey | None) -> str:
+        """A spreadsheet turns the id 1.10 into 1.1, which may be another exercise's."""
+        if typed not in self._rewritten:
+            self._rewritten[typed] = [
+                e for e in self._exercises - {typed} if _is_rewritten(e, typed)
+            ]
+        fitting = (e for e in self._rewritten[typed] if key and key.row in self._students_by_key(e))
+        return next(fitting, "")
 
     def _exercise(self, typed: str) -> str:
         if typed in self._exercises:
@@ -86,9 +101,7 @@ class RowOwners:
         if key and typed in self._students and short_digest(typed, exercise) == key.row:
             return typed, key
         found = self._student_index.find(typed)
-        if exercise not in self._keyed:
-            self._keyed[exercise] = {short_digest(s, exercise): s for s in self._students}
-        if key and (keyed := self._keyed[exercise].get(key.row)):
+        if key and (keyed := self._students_by_key(exercise).get(key.row)):
             is_copy = self._key_uses[row.key] > 1
             rewritten = not found and not is_copy and _is_rewritten(keyed, typed)
             if rewritten or loosely(keyed) == loosely(typed):

@@ -212,7 +212,7 @@ async function refresh() {
     if (view !== asked || unsaved || document.activeElement.matches("select")) return;
     if (reply.view.stamp === view.stamp && reply.view.exercise === view.exercise) return show(reply);
     showFiles(reply.files);
-    say("#notice", `${reply.view.changed} Press r to see it.`);
+    say("#notice", `${reply.view.changed} Press r to load it again.`);
   } catch (error) {
     say("#offline", error.message);
   }
@@ -238,7 +238,6 @@ function editItem(item) {
         return false;
       }
       dialog.close();
-      document.activeElement.blur();
       return true;
     });
     $("#item-title").textContent = item ? `Rubric item ${item.key}` : "New rubric item";
@@ -363,6 +362,8 @@ function keyInField(event, field) {
 }
 
 onKey(event => {
+  // A dialog that has just closed keeps the focus until the next frame.
+  if (document.activeElement.closest("dialog:not([open])")) document.activeElement.blur();
   const focused = document.activeElement, key = keyName(event);
   if ($("dialog[open]")) {
     const submits = key === "Enter" && !event.shiftKey && focused.matches("input, textarea");
