@@ -37,10 +37,11 @@ class CaseResult:
     feedback: str = ""
     mistake: Diagnosis | None = None
     built_on: tuple[str, ...] = ()  # exercises for which our version stood in
-    given_back: float = 0  # points that a public test took for another exercise's mistake
+    given_back: float = 0  # points that a test took for a mistake made elsewhere
     symptom: str = ""  # what went wrong, without any values; alike for failures of one cause
     test: str = ""  # the title that the cases of one test share
     is_sealed: bool = False  # hidden until grades are published, even where hidden tests are shown
+    is_excused: bool = False  # it failed, and a hidden entry gives its points back
 
     @property
     def points(self) -> float:
@@ -97,7 +98,8 @@ class ExerciseResult:
     def mistakes(self) -> tuple[Diagnosis, ...]:
         if self.is_made_good:
             return ()
-        return tuple(dict.fromkeys(case.mistake for case in self.cases if case.mistake))
+        charged = (case for case in self.cases if not case.is_excused)
+        return tuple(dict.fromkeys(case.mistake for case in charged if case.mistake))
 
 
 @dataclass(frozen=True)

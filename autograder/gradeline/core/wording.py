@@ -38,9 +38,10 @@ def exercise_text(exercise: ExerciseResult) -> str:
     if is_blank(exercise):
         return NOT_STARTED
     shown = [cases[0] for cases in causes(exercise)[:_MOST_CAUSES]]
-    if not shown:
-        return built_on_text(names) if (names := built_on(exercise)) else ""
-    return "\n".join(f"{case_heading(case)}\n{case_text(case)}" for case in shown)
+    parts = [f"{case_heading(case)}\n{case_text(case)}" for case in shown]
+    if built_on(exercise) and not any(case.built_on for case in shown):
+        parts.append(built_on_text(built_on(exercise)))
+    return "\n".join(parts)
 
 
 def case_heading(case: CaseResult) -> str:
@@ -67,7 +68,7 @@ def causes(exercise: ExerciseResult) -> list[list[CaseResult]]:
             return case.mistake == shown.mistake
         return case.symptom == shown.symptom or case.test == shown.test
 
-    failed = [case for case in exercise.cases if not case.passed]
+    failed = [case for case in exercise.cases if not (case.passed or case.is_excused)]
     found: list[list[CaseResult]] = []
     for case in sorted(failed, key=lambda case: (case.hidden, case.mistake is None)):
         if known := next((cases for cases in found if is_like(case, cases[0])), None):

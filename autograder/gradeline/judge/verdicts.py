@@ -28,6 +28,7 @@ class Verdicts:
         self.key = key
         self.cases: defaultdict[str, list[CaseResult]] = defaultdict(list)
         self.lost: defaultdict[str, set[Case]] = defaultdict(set)  # and not given back
+        self._places: dict[Case, int] = {}  # among its exercise's results
         self._choices = {exercise.id for exercise in spec.exercises if exercise.kind == "choice"}
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
 
@@ -42,7 +43,7 @@ class Verdicts:
         for case in outcome.errors.keys() & outcome.events.keys():
             self.key.signature(case)  # raises if the reference fails too: then the fault is ours
         matched = self._match(exercise, outcome)
-        self._earlier[exercise] |= outcome.events
+        self._earlier[exercise] |= _telling(outcome)
         self.lost[exercise].update(outcome.errors)
         for case in cases:
             result = CaseResult(
@@ -60,6 +61,7 @@ class Verdicts:
                 result = replace(
                     result, feedback=feedback, mistake=mistake, symptom=symptom, test=case.test
                 )
+            self._places[case] = len(self.cases[exercise])
             self.cases[exercise].append(result)
 
     def give_back(
@@ -76,17 +78,19 @@ class Verdicts:
         points = add_points([*(case.points for case in cases if case in lost), -again.loss[0]])
         if points > 0:
             self.lost[exercise] = lost.difference(cases).union(again.errors)
+            results = self.cases[exercise]
+            # Unless the second try lost something else, it explains which points came back.
+            for case in lost - self.lost[exercise] if lost >= again.errors.keys() else ():
+                results[self._places[case]] = replace(results[self._places[case]], is_excused=True)
             entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
-            self.cases[exercise].append(replace(entry, is_sealed=is_sealed))
+            results.append(replace(entry, is_sealed=is_sealed))
 
     def _match(self, exercise: str, outcome: StageOutcome) -> str | None:
-        # A hint after a test that knows no answer would tell whether a guess is near.
-        knows_answer = (case.stage == "hidden" or not case.is_built_in for case in outcome.events)
-        if not (outcome.errors and any(knows_answer)):
+        if not (outcome.errors and _telling(outcome)):
             return None
         if not outcome.is_matched:
             outcome.is_matched = True
-            events = self._earlier[exercise] | outcome.events
+            events = self._earlier[exercise] | _telling(outcome)
             with contextlib.suppress(*_ODD_VALUE):
                 seen = {case: signature(found) for case, found in events.items()}
                 outcome.matched = match_outputs(self.key, exercise, seen)
@@ -121,6 +125,11 @@ class Verdicts:
         """A mistake with a free number has a fixed value where an argument should decide."""
         fixed = {known.id for known in self.key.mistakes if known.has_unknown}
         return mistake is not None and mistake.id in {"reads_outside", *fixed}
+
+
+def _telling(outcome: StageOutcome) -> dict[Case, list[Event]]:
+    """Without our own public tests, after which a hint would tell whether a guess is near."""
+    return {c: e for c, e in outcome.events.items() if c.stage == "hidden" or not c.is_built_in}
 
 
 def _works_on_outside_table(answer: Answer, last: Event) -> bool:

@@ -1,8 +1,9 @@
 """Whether an answer might come out differently if the whole file were run as written."""
 
 import ast
+from functools import cached_property
 
-from gradeline.source.names import root_name
+from gradeline.source.names import Uses, root_name
 from gradeline.source.parsing import Statement
 from gradeline.source.slicing import ANY_NAME, Binders, Slice, is_literal
 from gradeline.worker.loader import Loader
@@ -42,20 +43,28 @@ class Dependencies:
         made = {name for s in found.statements if _may_hold_state(s) for name in s.names.assigned}
         libraries = {self.libraries[name] for name in found.names & self.libraries.keys()}
 
-        def may_change_it(statement: Statement) -> bool:
-            now, later = statement.names.now, statement.names.later
-            if any(
-                found.names & uses.stored_into or own & uses.read or made & uses.called
-                for uses in (now, later)
-            ):
-                return True
-            # As in `set_config(...)` or `getcontext().prec = 3`.
-            targets = {root_name(getattr(statement.node, "value", None) or ast.Pass())}
-            roots = now.stored_into if statement.names.bound else now.stored_into | targets
-            is_setting = any(self.libraries.get(root or "") in libraries for root in roots)
-            return is_setting and not self.program.is_supplied(statement)
+        return any(
+            not (found.names.isdisjoint(uses.stored_into) and own.isdisjoint(uses.read))
+            or not (made.isdisjoint(uses.called) and libraries.isdisjoint(configured))
+            for statement, uses, configured in self._effects
+            if statement not in found.statements
+        )
 
-        return any(may_change_it(s) for s in self.statements if s not in found.statements)
+    @cached_property
+    def _effects(self) -> list[tuple[Statement, Uses, set[str]]]:
+        """Of each statement: all that it uses, and the libraries whose settings it may change."""
+        effects = []
+        for statement in self.statements:
+            now, uses = statement.names.now, Uses()
+            uses.absorb(now)
+            uses.absorb(statement.names.later)
+            # As in `set_config(...)` or `getcontext().prec = 3`.
+            targets = {root_name(getattr(statement.node, "value", None) or ast.Pass()) or ""}
+            roots = now.stored_into if statement.names.bound else now.stored_into | targets
+            configured = {self.libraries[root] for root in roots & self.libraries.keys()}
+            is_own = configured and not self.program.is_supplied(statement)
+            effects.append((statement, uses, configured if is_own else set()))
+        return effects
 
     def repairs_matter(self, found: Slice) -> bool:
         last_binders = (binders[-1] for name in found.names if (binders := self.binders.of(name)))

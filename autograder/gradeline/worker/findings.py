@@ -89,11 +89,15 @@ class Findings:
         ]
         return replace(
             self._plot(exercise.id) if exercise.is_plot else self._variables(exercise),
-            # Any statement of the student's may have shaped it.
-            digest=_digest(s for s in self.statements if not self.program.is_supplied(s)),
+            digest=self._whole_digest,
             code=_code(own),
             uses=self._exercises_among(layout.behind(exercise)[1], exercise.id),
         )
+
+    @cached_property
+    def _whole_digest(self) -> str:
+        """Any statement of the student's may have shaped a variable or a plot."""
+        return _digest(s for s in self.statements if not self.program.is_supplied(s))
 
     def _mentions(self, name: str) -> list[Statement]:
         return [statement for statement in self.statements if name in names_meant(statement)]

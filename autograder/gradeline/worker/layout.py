@@ -33,6 +33,10 @@ class Block:
     def runnable(self) -> list[Statement]:
         return [statement for statement in self.statements if statement.node]
 
+    @cached_property
+    def members(self) -> set[Statement]:
+        return set(self.statements)
+
 
 class Layout:
     def __init__(self, program: Program, statements: list[Statement]) -> None:
@@ -82,15 +86,14 @@ class Layout:
         found = set(self.plot_code(exercise.id))
         wanted = {*exercise.names, *(name for s in found for name in _read_by(s))}
         for statement in reversed(self.statements[: self.end(exercise) + 1]):
-            made = names_meant(statement) | _changed_by(statement)
-            if (made & wanted).difference(known):
+            if (self._made[statement] & wanted).difference(known):
                 found.add(statement)
                 wanted |= _read_by(statement)
         return [statement for statement in self.statements if statement in found], wanted
 
     def is_students(self, statement: Statement, plot: str = "") -> bool:
         """For a plot, a line that the lesson has in another cell is still the student's own."""
-        if statement not in self._labelled.get(plot, Block()).statements:
+        if plot not in self._labelled or statement not in self._labelled[plot].members:
             return is_students(self.program, statement)
         supplied = self._lesson.beside.get(plot, ())
         return not (_is_check(statement) or all(s.strip() in supplied for s in statement.lines))
@@ -108,8 +111,20 @@ class Layout:
         return found
 
     def plot_code(self, plot: str) -> list[Statement]:
-        blocks = self.plot_blocks(plot)
-        return [s for block in blocks for s in block.statements if self.is_students(s, plot)]
+        return self._plot_code.get(plot, [])
+
+    @cached_property
+    def _plot_code(self) -> dict[str, list[Statement]]:
+        return {
+            plot: [
+                s for b in self.plot_blocks(plot) for s in b.statements if self.is_students(s, plot)
+            ]
+            for plot in self._plots
+        }
+
+    @cached_property
+    def _made(self) -> dict[Statement, set[str]]:
+        return {s: names_meant(s) | _changed_by(s) for s in self.statements}
 
     @cached_property
     def _labelled(self) -> dict[str, Block]:

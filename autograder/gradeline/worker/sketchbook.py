@@ -2,12 +2,20 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from gradeline.source.parsing import Statement
 from gradeline.worker.figures import finish_figures, watching_figures
 from gradeline.worker.layout import Block, Layout
 from gradeline.worker.plot import Plot, figures_in
+
+
+@dataclass
+class _Drawing:
+    block: Block  # in which it was begun
+    figures: list[Any]
+    plot: Plot | None = None
 
 
 class Sketchbook:
@@ -24,16 +32,15 @@ class Sketchbook:
             for statement in block.statements
         }
         self._figures: dict[Any, None] = {}  # of the current block
-        self._drawn: dict[Block, Plot] = {}
+        self._drawings: dict[Block, _Drawing] = {}  # by the block that has the label
 
     @contextlib.contextmanager
     def around(self, statement: Statement) -> Iterator[None]:
-        plot, block = self._watched.get(statement, ("", None))
-        if not block or self._plot(plot) not in (None, self._drawn.get(block)):
+        if statement not in self._watched:
             yield
             return
-        runnable = block.runnable
-        if statement is runnable[0]:
+        plot, block = self._watched[statement]
+        if statement is block.runnable[0]:
             finish_figures()
             self._figures = {}
         with watching_figures() as touched:
@@ -41,9 +48,20 @@ class Sketchbook:
         with contextlib.suppress(Exception):  # the student's objects may object to being read
             if self._layout.is_students(statement, plot):
                 self._figures |= dict.fromkeys([*touched, *self._named_in(statement)])
-            if statement is runnable[-1]:
+            if statement is block.runnable[-1]:
                 finish_figures()
-                self._drawn[block] = Plot(list(self._figures))
+                self._keep(self._blocks[plot][0], block)
+
+    def _keep(self, labelled: Block, block: Block) -> None:
+        """The first drawing is the answer. Later blocks can add to its figures, and no more."""
+        first = self._drawings.get(labelled)
+        if not first or first.block is block:
+            first = _Drawing(block, list(self._figures))
+        elif self._figures.keys().isdisjoint(first.figures):
+            return
+        first.plot = Plot(first.figures)
+        if first.plot.panels:
+            self._drawings[labelled] = first
 
     def blocks_with(self, statements: set[Statement]) -> set[Statement]:
         """A figure comes out right only if its whole block runs, in order."""
@@ -51,11 +69,9 @@ class Sketchbook:
         return {statement for block in blocks for statement in block.statements}
 
     def publish(self, plot: str) -> None:
-        self._namespace[plot] = self._plot(plot)
-
-    def _plot(self, plot: str) -> Plot | None:
-        drawn = (self._drawn.get(block) for block in self._blocks[plot])
-        return next((one for one in drawn if one and one.panels), None)
+        blocks = self._blocks[plot]
+        drawing = self._drawings.get(blocks[0]) if blocks else None
+        self._namespace[plot] = drawing and drawing.plot
 
     def _named_in(self, statement: Statement) -> Iterator[Any]:
         for name in sorted(statement.names.bound | statement.names.now.read):

@@ -121,6 +121,15 @@ def test_a_wrong_method_costs_its_own_tests(grade_crops, wrong, loss):
     )
 
 
+def test_the_feedback_names_only_the_methods_that_were_charged(grade_crops):
+    line = LINE.format(**RIGHT_METHODS | {"fit": "self.slope_ = self.intercept_ = 1", "score": "0"})
+    text = feedback(grade_crops(notebook(Line=line)), "Line")
+    assert "Test: fit" in text
+    assert "test: score" in text
+    assert "Test: predict" not in text
+    assert "our version of Line.fit" in text
+
+
 LESSON = """
 import numpy as np, pandas as pd
 # BEGIN SOLUTION

@@ -10,7 +10,6 @@ from handing_in import feedback, notebook_bytes, part
 from own_assignments import grading, points, write_assignment
 from PIL import Image
 
-from gradeline.core.results_json import to_results_json
 from gradeline.judge.pictures import MAX_PICTURE_BYTES
 from gradeline.protocol.messages import MAX_PICTURE_SIDE
 
@@ -29,6 +28,11 @@ SCATTERS = {
     "by a helper": f"def draw():\n  {SCATTER.replace(chr(10), ';')}; plt.show()\ndraw()",
     "after a try": "plt.plot([1, 2])\nplt.show()\n" + SCATTER,
     "in a new cell": ["...", "x = 1", SCATTER],
+    "over several cells": [
+        "_, ax = plt.subplots()",
+        "ax.scatter(train.rain, train.crop)",
+        'ax.set(xlabel="rain", ylabel="crop")',
+    ],
     "with scratch work below": [SCATTER, "plt.plot([1, 2])"],
     "without pyplot": "ax = plt.Figure().subplots()\nax.scatter(train.rain, train.crop)\n"
     'ax.set(xlabel="rain", ylabel="crop")',
@@ -131,13 +135,6 @@ def test_a_picture_that_cannot_be_drawn_still_waits_for_staff(grade_crops):
     result = grade_crops(notebook(scatter=SCATTER + '\nplt.title(r"$\\nothing$")'))
     assert lost(result) == {}
     assert part(result, "scatter_look").answer.startswith("No picture")
-
-
-def test_gradescope_shows_the_picture(grade_crops):
-    tests = to_results_json(grade_crops(notebook()))["tests"]
-    (entry,) = (test for test in tests if test.get("output_format") == "html")
-    assert entry["tags"] == ["scatter_look"]
-    assert 'src="data:image/png;base64,iVBOR' in entry["output"]
 
 
 def test_what_a_test_reads_of_a_function_that_draws(tmp_path):

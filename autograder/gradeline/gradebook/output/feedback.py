@@ -109,7 +109,11 @@ def _exercise(
         shown = replace(exercise, cases=tuple(c for c in exercise.cases if not c.hidden))
     blank = is_blank(shown if shown.cases else exercise) or exercise.answer == ""
     reasons = [] if blank or exercise.is_made_good else [_reason(cases) for cases in causes(shown)]
-    if conceal and not blank and (lost := [c for c in exercise.cases if c.hidden and not c.passed]):
+    if (
+        conceal
+        and not blank
+        and (lost := [c for c in exercise.cases if c.hidden and not (c.passed or c.is_excused)])
+    ):
         reasons.append(Reason(f"Hidden tests that did not pass: {len(lost)}", _cost(lost)))
     if exercise.mark:  # the tests' points no longer count
         reasons = [replace(reason, cost=0) for reason in reasons]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gradeline.judge.comparing import values
-from gradeline.judge.comparing.compare import assert_close, fail, is_close
+from gradeline.judge.comparing.compare import Failure, assert_close, fail, is_close
 
 _METHODS = ("predict_proba", "predict", "transform")
 _ROWS = 200
@@ -60,7 +60,11 @@ def assert_same_outputs(actual: Any, expected: Any, rows: Any, what: str, rtol: 
     right = _outputs(expected, method, rows, expected)
     numbers = values.numbers_in(right)
     scale = None if numbers is None else float(np.nanmedian(np.abs(numbers))) / 10 or None
-    if not is_close(_outputs(actual, method, rows, expected), right, rtol=rtol, scale=scale):
+    try:
+        found = _outputs(actual, method, rows, expected)
+    except Failure:
+        fail(f"{what}.{method} fails on rows like ours. Is it fitted, and on the right columns?")
+    if not is_close(found, right, rtol=rtol, scale=scale):
         fail(f"{what}.{method} gives other results than our model's. How was it fitted?")
 
 
