@@ -19,7 +19,7 @@ from gradeline.source.script_cells import answer_asked_by, script_cells
 
 _PROMPT = re.compile(rf"[*_]?{re.escape(ANSWER_PROMPT.strip('*.'))}\.?[*_]?")
 _CHECK = re.compile(r"grader\.\w+\((?:[\"'](\w+)[\"'])?.*\)")
-_EXPORTED_PROSE = re.compile(r'^r?"""((?s:.*?))"""[ \t]*$|((?:^#.*\n?)+)', re.MULTILINE)
+_EXPORTED_PROSE = re.compile(r'^r?"""((?s:.*?))(?:"""|\Z)|((?:^#.*\n?)+)', re.MULTILINE)
 _EXPORTED_CELL_START = re.compile(r"^# ?(?:%%.*|In\[.{0,9}\]:)$", re.MULTILINE)
 _ALIKE = 0.6  # the share of their words that a cell and its edited copy have in common
 
@@ -116,13 +116,14 @@ def _recognised(pieces: list[_Piece], lesson: list[_LessonCell]) -> dict[int, _L
     others = {n: set(pieces[n].text.split()) for numbers in copies.values() for n in numbers}
     for cell in edited:
         words = set(cell.text.split())
+        fewest, most = len(words) * _ALIKE, len(words) / _ALIKE
         likeness = {
-            # A question's cell may have grown by a long answer.
-            n: _ALIKE
-            if cell.asks and pieces[n].text.startswith(cell.text.strip())
-            else len(words & theirs) / len(words | theirs)
+            n: len(words & theirs) / len(words | theirs)
             for n, theirs in others.items()
+            if fewest <= len(theirs) <= most
         }
+        if cell.asks:  # it may have grown by a long answer
+            likeness |= {n: 1 for n in others if pieces[n].text.startswith(cell.text.strip())}
         best = max(likeness, key=likeness.__getitem__, default=None)
         if best is not None and likeness[best] >= _ALIKE:
             found[best] = cell
