@@ -35,7 +35,7 @@ class ClusterGrader:
         libraries = (*_LIBRARIES, *filter(None, map(library_name, assignment.libraries)))
         self._course = node.Course(
             files=assignment.course_files(),
-            assignment=assignment.spec.name,
+            preload=assignment.preload,
             libraries=libraries,
             versions=node.versions(libraries),
             trust=trust,

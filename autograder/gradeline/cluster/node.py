@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,7 @@ from gradeline.core.archive import Files
 from gradeline.core.engine_version import engine_version
 from gradeline.core.errors import UserError
 from gradeline.core.results import Result
-from gradeline.course.assignment import load_assignment
+from gradeline.peers.finding import stored_assignment
 from gradeline.pool.grader import Grader
 
 
@@ -25,7 +25,7 @@ class Course:
     """All that a machine needs in order to grade as the instructor's own would."""
 
     files: Files
-    assignment: str
+    preload: tuple[str, ...]
     libraries: tuple[str, ...]
     versions: dict[str, str]
     trust: bool
@@ -68,7 +68,7 @@ class _Station:
             for name, content in course.files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
-            assignment = load_assignment(root / "solutions" / course.assignment)
+            assignment = replace(stored_assignment(root), preload=course.preload)
             jobs, protected = worker.state.nthreads, [Path(worker.local_directory)]
             self.grader = stack.enter_context(
                 Grader(assignment, jobs=jobs, trust=course.trust, protected=protected)

@@ -45,18 +45,21 @@ def grade(
 ) -> None:
     """Grade one file, a folder or zip of submissions, or a download from your LMS.
 
+    ASSIGNMENT may also be otter's autograder zip, or a folder under nbgrader's source/.
+
     Without SUBMISSIONS, it grades the work that DIR has stored. Either way it applies the marks
     in DIR/marks.csv.
     """
     from tempfile import TemporaryDirectory
 
-    from gradeline.course.assignment import PUBLIC_SEED, find_assignment
+    from gradeline.course.assignment import PUBLIC_SEED
     from gradeline.gradebook.grading import GradingRequest, find_submissions, grade_download
     from gradeline.gradebook.output.terminal import say
+    from gradeline.peers.finding import find_any_assignment
 
     if not (submissions or out):
         raise click.UsageError("Missing argument 'SUBMISSIONS'.")
-    assignment = find_assignment(name)
+    assignment = find_any_assignment(name)
     download = find_submissions(assignment, submissions, out, roster) if submissions else None
     say(assignment.source)
     if assignment.seed == PUBLIC_SEED:
@@ -67,17 +70,18 @@ def grade(
 
     @contextmanager
     def engine(work: "Work") -> Iterator[Any]:
-        from gradeline.pool.grader import Grader, grade_all, usable_cores
+        from gradeline.pool.grader import Grader, grade_all, readable, usable_cores
 
         grader: Any
+        prepared = assignment.for_class(readable(work))
         if scheduler:
             from gradeline.cluster.client import ClusterGrader
 
-            grader = ClusterGrader(assignment, scheduler, trust=trust)
+            grader = ClusterGrader(prepared, scheduler, trust=trust)
         else:
             protected = [path.resolve() for path in (submissions, folder, roster) if path]
             at_once = min(jobs or usable_cores(), len(work))
-            grader = Grader(assignment, jobs=at_once, trust=trust, protected=protected)
+            grader = Grader(prepared, jobs=at_once, trust=trust, protected=protected)
         with grader:
             yield grade_all(grader, work)
 

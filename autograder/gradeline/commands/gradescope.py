@@ -22,16 +22,20 @@ def gradescope(name: str, out: Path | None) -> None:
     from gradeline.core.atomic import write_atomically
     from gradeline.core.errors import UserError
     from gradeline.core.points import add_points
+    from gradeline.core.policy import scaled
     from gradeline.core.spec import Limits
-    from gradeline.course.assignment import PUBLIC_SEED, find_assignment
+    from gradeline.course.assignment import PUBLIC_SEED
     from gradeline.gradescope.bundle import make_bundle, requirements
     from gradeline.gradescope.rehearsal import rehearse
+    from gradeline.peers.finding import find_any_assignment
 
-    assignment = find_assignment(name)
+    assignment = find_any_assignment(name).for_class(())
     spec = assignment.spec
     out = out or Path(f"{spec.name}-autograder.zip")
     if out.suffix.lower() != ".zip":
         raise UserError(f"Gradescope takes a zip. Give --out a name such as {spec.name}.zip.")
+    if out.resolve() == assignment.folder:
+        raise UserError(f"That would overwrite {name}. Give --out another name.")
     click.echo(assignment.source)
     if hasattr(os, "fork"):  # on Windows, the image's build is the first to check
         rehearse(assignment)
@@ -41,7 +45,7 @@ def gradescope(name: str, out: Path | None) -> None:
     by_staff = add_points(manual.values())
     click.echo(f"Wrote {out}. It holds the solution and the hidden tests, so keep it private.")
     click.echo("In the Gradescope assignment, enter:")
-    click.echo(f"  Autograder points: {add_points([spec.points, -by_staff]):g}")
+    click.echo(f"  Autograder points: {scaled([spec.points, -by_staff], assignment.scale):g}")
     parts = ", ".join(f"{exercise}: {points:g}" for exercise, points in manual.items())
     click.echo(f"  Manual points: {by_staff:g}" + (f" ({parts})" if manual else ""))
     if (assignment.folder / "test_leaderboard.py").is_file():

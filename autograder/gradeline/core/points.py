@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 
 def add_points(points: Iterable[float]) -> float:
-    """Points are whole hundredths, so rounding the sum makes it exact."""
-    return round(sum(points), 2)
+    """Ours are whole hundredths, so rounding makes the sum exact. Otter's have five decimals."""
+    return round(sum(points), 5)
 
 
 def share_points(points: float, parts: int) -> list[float]:

@@ -1,8 +1,13 @@
-"""The late penalty, as it applies both locally and on Gradescope."""
+"""The rules that turn points into a grade, both locally and on Gradescope."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
+
+from gradeline.core.points import add_points
+
+_ROUNDING = 1e-5  # that three thirds may lack, once each has five decimals
 
 
 @dataclass(frozen=True)
@@ -31,3 +36,23 @@ class LatePolicy:
         while submitted > local_due + timedelta(days=days):
             days += 1
         return min(self.max_percent, self.percent_per_day * days)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Otter's `points_possible` and `score_threshold`. They leave staff's marks alone."""
+
+    possible: float  # that the tests give
+    out_of: float
+    threshold: float | None = None  # the share that earns everything; less earns nothing
+
+    def __call__(self, earned: float) -> float:
+        share = earned / self.possible if self.possible else 0
+        if self.threshold is not None:
+            share = share >= self.threshold - _ROUNDING
+        return round(share * self.out_of, 3)  # scaling also enlarges what rounding has lost
+
+
+def scaled(autograded: Iterable[float], scale: Scale | None) -> float:
+    earned = add_points(autograded)
+    return scale(earned) if scale else earned

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from gradeline.core.points import add_points
+from gradeline.core.policy import Scale, scaled
 
 T = TypeVar("T")
 Status = Literal["graded", "pending", "unreadable", "grader-error"]
 
 
-def late_penalty(autograded: Iterable[float], percent: float | None) -> float:
+def late_penalty(autograded: float, percent: float | None) -> float:
     """Lateness costs a share of the autograded points only."""
-    return round(sum(autograded) * (percent or 0) / 100, 2)
+    return round(autograded * (percent or 0) / 100, 2)
 
 
 def final_total(score: float, penalty: float, adjustments: Iterable["Adjustment"]) -> float:
@@ -120,6 +121,7 @@ class Result:
     leaderboard: tuple[LeaderboardEntry, ...] = ()
     late_percent: float | None = 0  # None when the work is late by an unknown time
     adjustments: tuple[Adjustment, ...] = ()
+    scale: Scale | None = None  # like lateness, it is applied after the result is stored
 
     @property
     def status(self) -> Status:
@@ -129,12 +131,16 @@ class Result:
     @property
     def score(self) -> float:
         """The points so far, before any penalty."""
-        return add_points(exercise.points or 0 for exercise in self.exercises)
+        by_staff = (e.points or 0 for e in self.exercises if e.answer is not None)
+        return add_points([self._autograded, *by_staff])
+
+    @property
+    def _autograded(self) -> float:
+        return scaled((e.points or 0 for e in self.exercises if e.answer is None), self.scale)
 
     @property
     def penalty(self) -> float:
-        autograded = (e.points or 0 for e in self.exercises if e.answer is None)
-        return late_penalty(autograded, self.late_percent)
+        return late_penalty(self._autograded, self.late_percent)
 
     @property
     def total(self) -> float | None:

@@ -10,12 +10,28 @@ MAX_FILE_BYTES = 32 * 2**20
 MAX_SCRATCH_BYTES = 128 * 2**20
 MAX_SCRATCH_ENTRIES = 2_000
 
+_COPIED_BYTES, _COPIED_FILES = 8 * 2**20, 100
 
-def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+
+def copy_files(files: Mapping[str, Path | bytes], folder: Path) -> None:
     """Each to its path below the folder."""
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, folder / name)
+        if isinstance(source, bytes):
+            (folder / name).write_bytes(source)
+        else:
+            shutil.copyfile(source, folder / name)
+
+
+def own_copies(folder: Path) -> None:
+    """Turns links to supplied files into copies that can be written, the smallest first."""
+    room = _COPIED_BYTES
+    links = [(path.stat().st_size, path) for path in folder.rglob("*") if path.is_symlink()]
+    for size, path in sorted(links)[:_COPIED_FILES]:
+        if (room := room - size) >= 0:
+            source = path.resolve()
+            path.unlink()
+            path.write_bytes(source.read_bytes())
 
 
 def is_overfull(scratch: Path) -> bool:
@@ -25,7 +41,7 @@ def is_overfull(scratch: Path) -> bool:
         try:
             with os.scandir(pending.pop()) as listing:
                 for entry in listing:
-                    entries += 1
+                    entries += not entry.is_symlink()  # only we can make one, to a supplied file
                     size += entry.stat(follow_symlinks=False).st_size
                     if size > MAX_SCRATCH_BYTES or entries > MAX_SCRATCH_ENTRIES:
                         return True

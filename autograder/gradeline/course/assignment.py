@@ -3,7 +3,7 @@
 import difflib
 import json
 import zoneinfo
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any
 
 from gradeline.core.archive import Files, list_path
 from gradeline.core.errors import UserError
-from gradeline.core.policy import LatePolicy
+from gradeline.core.peer_tests import PeerTests
+from gradeline.core.policy import LatePolicy, Scale
 from gradeline.core.spec import Exercise, Limits, Spec
 from gradeline.course.answers import answer_cells, as_module
 from gradeline.course.exercises import EXERCISE_SCHEMA, read_exercises
@@ -25,14 +26,8 @@ from gradeline.source.solution import solution_cells, solution_path
 
 PUBLIC_SEED = "public"
 
-_SCHEMA = {
-    "format": int,
+POLICY_SCHEMA = {
     "title": str,
-    "points": float,
-    "data": [str],
-    "files": [str],
-    "libraries": [str],
-    "preload": [str],
     "hidden_tests": ("after_published", "after_due_date", "visible", "hidden"),
     "limits": {"seconds": float, "memory_mb": int, "total_seconds": float},
     "late": {
@@ -43,6 +38,15 @@ _SCHEMA = {
         "timezone": str,
     },
     "attempts": {"limit!": int},
+}
+_SCHEMA = {
+    **POLICY_SCHEMA,
+    "format": int,
+    "points": float,
+    "data": [str],
+    "files": [str],
+    "libraries": [str],
+    "preload": [str],
     "exercises!": [EXERCISE_SCHEMA],
 }
 _FORMAT = 1
@@ -64,6 +68,25 @@ class Assignment:
     lesson: Lesson = field(default_factory=Lesson)
     modules: tuple[Passage, ...] = ()  # the author's version of each supplied module
     answer_cells: dict[str, int] = field(default_factory=dict)  # in the lesson, by exercise
+    peer_tests: PeerTests | None = None  # of an assignment that was written for another grader
+    scale: Scale | None = None
+
+    @property
+    def settings_path(self) -> Path:
+        return self.folder / "assignment.toml"
+
+    @property
+    def private_paths(self) -> list[Path]:
+        return [self.folder, self.course]
+
+    @property
+    def supplied(self) -> Mapping[str, Path | bytes]:
+        """What each worker finds in its folder."""
+        return self.files
+
+    def for_class(self, submissions: Iterable[Files]) -> "Assignment":
+        """Ours names its libraries itself, and has nothing to learn from the submissions."""
+        return self
 
     @property
     def solution(self) -> Path:
@@ -176,7 +199,7 @@ def load_assignment(folder: Path) -> Assignment:
         libraries=tuple(libraries),
         preload=tuple(preload),
         hidden_tests=settings.get("hidden_tests", "after_published"),
-        late=_late_policy(path, settings["late"]) if "late" in settings else None,
+        late=late_policy(path, settings),
         attempts=settings.get("attempts", {}).get("limit"),
         files=files,
         lesson=lesson,
@@ -213,7 +236,9 @@ def _data_file(folder: Path, name: str) -> Path:
     )
 
 
-def _late_policy(path: Path, table: dict[str, Any]) -> LatePolicy:
+def late_policy(path: Path, settings: dict[str, Any]) -> LatePolicy | None:
+    if not (table := settings.get("late")):
+        return None
     if table.get("max_percent", 100) > 100:
         raise UserError(f"{path}: late.max_percent cannot be above 100.")
     if "timezone" in table and table["timezone"] not in zoneinfo.available_timezones():

@@ -20,7 +20,7 @@ EXERCISE_SCHEMA = {
     "tolerance": float,
 }
 _KIND_OF_KEY: dict[str, Kind] = {"names": "value", "tolerance": "value", "options": "choice"}
-_RESERVED_IDS = {"student", "status", "total"}  # columns of grades.csv
+RESERVED_IDS = {"student", "status", "total"}  # columns of grades.csv
 
 
 def read_exercises(path: Path, settings: dict[str, Any]) -> tuple[Exercise, ...]:
@@ -47,7 +47,7 @@ def read_exercises(path: Path, settings: dict[str, Any]) -> tuple[Exercise, ...]
 
 def _exercise(path: Path, table: dict[str, Any]) -> Exercise:
     name = table["id"]
-    if not _is_name(name) or name in _RESERVED_IDS:
+    if not _is_name(name) or name in RESERVED_IDS:
         raise UserError(f"{path}: {name!r} cannot be an id. Use another Python name.")
     if round(table["points"], 2) != table["points"]:
         raise UserError(f"{path}: give the points of {name} with two decimals at most.")

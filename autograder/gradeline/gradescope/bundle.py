@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from importlib import metadata
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -11,7 +12,7 @@ from gradeline.core.results import grader_error
 from gradeline.core.results_json import to_results_json
 from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment, kit
-from gradeline.course.libraries import library_name
+from gradeline.course.libraries import library_name, parse_requirement
 
 # What grading imports, and all that those libraries require on any supported Python.
 GRADING_LIBRARIES = """
@@ -26,8 +27,14 @@ NOTEBOOK_LIBRARIES = """
     mdit-py-plugins mdurl nbformat platformdirs pyyaml referencing rpds-py traitlets
 """.split()  # noqa: SIM905
 
+# And what runs a notebook for otter's or nbgrader's tests.
+IPYTHON_LIBRARIES = """
+    asttokens decorator executing ipython ipython-pygments-lexers jedi matplotlib-inline parso
+    pexpect prompt-toolkit psutil ptyprocess pure-eval pyyaml stack-data traitlets wcwidth
+""".split()  # noqa: SIM905
+
 _SCRIPTS = ("setup.sh", "run_autograder")
-_NOT_ENGINE = {"kit", "gradebook", "commands", "cli.py", "__main__.py"}
+_NOT_ENGINE = {"kit", "gradebook", "marking", "commands", "cli.py", "__main__.py"}
 
 
 def make_bundle(assignment: Assignment) -> bytes:
@@ -50,9 +57,30 @@ def requirements(assignment: Assignment) -> list[str]:
     for line in (kit() / "constraints.txt").read_text().splitlines():
         pins.setdefault(library_name(line), []).append(line)
     own = [line.strip() for line in assignment.libraries]
+    if assignment.peer_tests:
+        needed = GRADING_LIBRARIES + IPYTHON_LIBRARIES
+        if any(one and one.specifier for one in map(parse_requirement, own)):
+            return _fitted_to(own, needed)
+    else:
+        needed = GRADING_LIBRARIES + NOTEBOOK_LIBRARIES * (assignment.solution.suffix == ".ipynb")
     named = set(map(library_name, own))
-    needed = GRADING_LIBRARIES + NOTEBOOK_LIBRARIES * (assignment.solution.suffix == ".ipynb")
     lines = [pin for name in needed if name not in named for pin in pins[name]]
     for line in own:
         lines += pins.get(canonicalize_name(line), [line])
     return lines
+
+
+def _fitted_to(own: list[str], needed: list[str]) -> list[str]:
+    """Another grader's versions may be years old, and would clash with our pins of the rest."""
+    ours = filter(None, map(parse_requirement, metadata.requires("gradeline") or ()))
+    oldest = {name: one for one in ours if (name := canonicalize_name(one.name)) in needed}
+
+    def is_too_old(line: str) -> bool:
+        wanted, floor = (
+            parse_requirement(line),
+            oldest.get(canonicalize_name(library_name(line) or "")),
+        )
+        caps = [s for s in wanted.specifier if s.operator[0] in "=~<"] if wanted else []
+        return any(floor and cap.version.rstrip(".*") not in floor.specifier for cap in caps)
+
+    return [*map(str, oldest.values()), *(line for line in own if not is_too_old(line))]

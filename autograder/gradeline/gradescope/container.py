@@ -17,9 +17,10 @@ from gradeline.core.results import Result, grader_error
 from gradeline.core.results_json import to_results_json
 from gradeline.core.spec import STAGES
 from gradeline.core.wording import printable
-from gradeline.course.assignment import Assignment, assignment_folders, load_assignment
+from gradeline.course.assignment import Assignment
 from gradeline.gradescope.metadata import number, read_metadata
 from gradeline.gradescope.policies import AttemptLimit, with_lateness
+from gradeline.peers.finding import stored_assignment
 from gradeline.pool.grader import Grader
 from gradeline.protocol.guards import Guards
 from gradeline.protocol.jobs import GradeJob
@@ -32,11 +33,6 @@ _TESTING_SHARE, _WAITING_SHARE = 0.8, 0.95  # of Gradescope's timeout
 
 class OutOfTime(Exception):
     """The judge did not answer, although its own deadline is long past."""
-
-
-def only_assignment(source: Path) -> Assignment:
-    (folder,) = assignment_folders(source)
-    return load_assignment(folder)
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ class Container:
         started = time.monotonic()
         self.close_to_students()
         self._write(_report(_UNFINISHED))
-        assignment = only_assignment(self.root / "source")
+        assignment = stored_assignment(self.root / "source")
         metadata = read_metadata(self.root / "submission_metadata.json")
         attempts = AttemptLimit(assignment.attempts, metadata) if assignment.attempts else None
 
@@ -70,7 +66,7 @@ class Container:
             return
         publish(_UNFINISHED)
         result = with_lateness(self._grade(assignment, started), assignment.late, metadata)
-        publish(result)
+        publish(replace(result, scale=assignment.scale))
         _tell_staff(assignment, result)
 
     def _grade(self, assignment: Assignment, started: float) -> Result:
@@ -81,7 +77,7 @@ class Container:
             files = _within_memory(gather(list_path(self.root / "submission")))
             with Grader(assignment, jobs=1, guards=self.guards, protected=self.secrets) as grader:
                 seconds = started + self.timeout * _TESTING_SHARE - time.monotonic()
-                return grader.run(GradeJob(files, STAGES, seconds=seconds))
+                return grader.run(GradeJob(files, STAGES, seconds=seconds, is_shown_at_once=True))
         except Unreadable as problem:
             return Result(failure="unreadable", reason=printable(str(problem)))
         except Exception:

@@ -4,13 +4,14 @@ import sys
 from pathlib import Path
 
 from gradeline.core.errors import UserError
-from gradeline.gradescope.container import Container, image_guards, only_assignment
+from gradeline.gradescope.container import Container, image_guards
 from gradeline.gradescope.rehearsal import rehearse
+from gradeline.peers.finding import stored_assignment
 from gradeline.protocol.guards import GuardsUnavailable
 
 
 def check_image(container: Container) -> None:
-    assignment = only_assignment(container.root / "source")
+    assignment = stored_assignment(container.root / "source")
     mode = container.root.stat().st_mode
     container.close_to_students()
     try:

@@ -17,6 +17,10 @@ def rehearse(
     with Grader(assignment, jobs=1, guards=guards, protected=protected) as grader:
         result = grader.grade(assignment.solved(), stages=STAGES)
     problems = [*(result.staff_notes or [result.reason])] if result.failure else []
+    if assignment.peer_tests:  # it may come without a solution
+        if problems:
+            raise UserError(f"The tests of {assignment.folder} cannot run.\n" + "\n".join(problems))
+        return
     problems += [
         f"{exercise.id}: {exercise_text(exercise)}"
         for exercise in result.exercises

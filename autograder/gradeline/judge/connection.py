@@ -10,6 +10,7 @@ from gradeline.judge.link import INTERFERED, Link
 from gradeline.judge.replies import parse_message
 from gradeline.protocol import wire
 from gradeline.protocol.messages import MAX_PRINTED, Loaded, Message, OverLimit, Request
+from gradeline.protocol.notebook_requests import NotebookRequest
 
 R = TypeVar("R", bound=Message)
 S = TypeVar("S", bound=Message)
@@ -30,13 +31,13 @@ class Connection:
 
     def request(
         self,
-        request: Request,
+        request: Request | NotebookRequest,
         expected: type[R],
         or_else: type[S] | None = None,
         *,
         on_message: Callable[[Message], bytes | None] = lambda _: None,
         revive: Callable[[wire.Handle], Any] = lambda handle: handle,
-        dumps: Callable[[Request], bytes] = lambda r: pickle.dumps(r, pickle.HIGHEST_PROTOCOL),
+        dumps: Callable[[Any], bytes] = lambda r: pickle.dumps(r, pickle.HIGHEST_PROTOCOL),
     ) -> R | S:
         """`on_message` answers what the worker says on the way, and gives None for all else."""
         replies: list[Any] = []

@@ -1,5 +1,6 @@
 """The judge's line to a process that runs student code."""
 
+import os
 import signal
 import socket
 import time
@@ -17,6 +18,7 @@ from gradeline.worker.session import Session
 INTERFERED = "interfered with the grader's messages"
 
 _TICK = 0.1
+_GRACE = 2
 
 
 class Link(ABC):
@@ -58,10 +60,16 @@ class ProcessLink(Link):
         stream.settimeout(_TICK)
         self.channel = Channel(stream, self._tick)
         self.exit_code: int | None = None
+        self.process_id = process
         self._clock = ProcessClock(process)
         self._waited = 0.0  # on the clock, and not yet charged
         self._checked = time.monotonic()
         self.allow(limits.seconds)
+
+    def allow(self, seconds: float, *, interrupts: bool = False) -> None:
+        """With `interrupts`, the code gets Ctrl-C at the limit, and a moment to stop by itself."""
+        super().allow(seconds)
+        self._interrupts, self.has_interrupted = interrupts, False
 
     @abstractmethod
     def end(self) -> int:
@@ -81,14 +89,17 @@ class ProcessLink(Link):
             seconds, self._waited = self._clock.charge_for(self._waited), 0.0
             self.spent += seconds
             self.budget.charge(seconds)
-            if self.spent > self.allowed:
+            if self._interrupts and not self.has_interrupted and self.spent > self.allowed:
+                self.has_interrupted = True
+                os.kill(self.process_id, signal.SIGINT)
+            elif self.spent > self.allowed + (_GRACE if self.has_interrupted else 0):
                 raise TimedOut(f"ran for more than {self.allowed:g} seconds")
 
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         answer: bytes | None = request
         try:
             while answer is not None:
-                message = self._exchange(answer)
+                message = self.exchange(answer)
                 started = time.thread_time()
                 answer = on_message(message)
                 self.budget.charge(time.thread_time() - started)  # work that the student caused
@@ -96,7 +107,7 @@ class ProcessLink(Link):
             self.close()
             raise
 
-    def _exchange(self, request: bytes) -> bytes:
+    def exchange(self, request: bytes) -> bytes:
         self._checked = time.monotonic()
         try:
             self.channel.send(request)

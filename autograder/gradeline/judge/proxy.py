@@ -106,11 +106,11 @@ class ExerciseRun:
             self.connection.served.add(self.exercise.id)
         reply = self._request(label, call)
         if isinstance(reply, Unsendable):
-            self.events.append(Event(label, call, Remote(self, _LARGE_VALUE)))
+            self.events.append(Event(label, call, Remote.standing_for(self, _LARGE_VALUE)))
             limit = f"{wire.MAX_BYTES >> 20} MB"
             raise Failure(f"The result is too large (over {limit}) or nested too deeply.")
         is_small = self.connection.reply_size <= _KEPT_BYTES
-        kept = reply.value if is_small else Remote(self, _LARGE_VALUE)
+        kept = reply.value if is_small else Remote.standing_for(self, _LARGE_VALUE)
         raised = reply.raised and replace(reply.raised, frames=reply.raised.frames[:_SHOWN_FRAMES])
         self.events.append(Event(label, call, kept, raised, reply.printed))
         if reply.forbidden in call.forbid:
@@ -196,7 +196,7 @@ class StudentFixture:
                 f"a test of {exercise.id} uses student.{name}; use reference.{name}, or {offered}"
             )
         if exercise.is_callable:
-            return Remote(run, wire.Handle(-1, exercise.kind), name)
+            return Remote.standing_for(run, wire.Handle(-1, exercise.kind, operators="call"), name)
         if name in run.lacking:
             raise Failure(f"{name} has no value.", run.lacking[name])
         value = run.perform(name, Call(None, name))

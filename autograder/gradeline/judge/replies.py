@@ -36,7 +36,7 @@ def _check_for(hint: Any) -> Check:
     origin, parts = get_origin(hint), get_args(hint)
     if hint is Any:
         return lambda value: value
-    if hint in (bool, int):
+    if hint in (bool, int, bytes):
         return lambda value: _exactly(hint, value)
     if origin is Annotated:
         return lambda value: printable(_exactly(str, value)[: parts[1]])

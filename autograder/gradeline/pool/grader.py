@@ -1,5 +1,6 @@
 """Grades many submissions at once, each in one of a pool of judge processes."""
 
+import contextlib
 import os
 import pickle
 import queue
@@ -28,7 +29,7 @@ _WAYS_OUT = (
 )
 _OVERRUN = (
     "The tests themselves took too long on this submission. Look for a test that loops or is slow "
-    "on an odd result, or raise limits.total_seconds in assignment.toml."
+    "on an odd result, or raise limits.total_seconds in the assignment's settings."
 )
 
 
@@ -58,7 +59,7 @@ class Grader:
         self.jobs = jobs
         self.trust = trust
         self.guards = Guards() if guards is None else guards
-        self.protected = [*protected, assignment.folder, assignment.course]
+        self.protected = [*protected, *assignment.private_paths]
         if self.guards.landlock:
             self.protected.append(kit() / "solutions")
         self.examples: dict[ExampleFile, list[Example]] = {}
@@ -85,7 +86,12 @@ class Grader:
         if "matplotlib" in assignment.spec.code:  # each load as written would import it
             preload.append("matplotlib.pyplot")
         self._server = WarmServer(
-            self.guards, assignment.data, self.protected, preload, assignment.files
+            self.guards,
+            assignment.data,
+            self.protected,
+            preload,
+            assignment.supplied,
+            runs_notebooks=bool(assignment.peer_tests),
         )
         try:
             self._wait_for_server(self._server)
@@ -100,7 +106,7 @@ class Grader:
         try:
             server.wait_until_warm()
         except UserError as error:
-            path = self.assignment.folder / "assignment.toml"
+            path = self.assignment.settings_path
             raise UserError(f"{path}: {error}. Install it, or change preload.") from error
 
     def reseed(self, seed: str) -> None:
@@ -114,9 +120,8 @@ class Grader:
         assert self._server
         judge = self._server.start_judge()
         self._channels.append(judge)
-        judge.send(
-            pickle.dumps(JudgeSetup(self.assignment.folder, self.assignment.spec, self._seed))
-        )
+        one = self.assignment
+        judge.send(pickle.dumps(JudgeSetup(one.folder, one.spec, self._seed, one.peer_tests)))
         return judge
 
     def _ready(self, judge: Channel) -> Channel:
@@ -167,6 +172,12 @@ class Grades(Protocol):
     jobs: int
 
     def grade(self, files: Files) -> Result: ...
+
+
+def readable(work: Iterable[tuple[K, Callable[[], Files]]]) -> Iterator[Files]:
+    for _, read in work:
+        with contextlib.suppress(Unreadable):
+            yield read()
 
 
 def grade_all(

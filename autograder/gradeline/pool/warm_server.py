@@ -42,13 +42,16 @@ class WarmServer:
         data: Mapping[str, Path],
         protected: Iterable[Path],
         preload: Iterable[str],
-        files: Mapping[str, Path] | None = None,
+        files: Mapping[str, Path | bytes] | None = None,
+        *,
+        runs_notebooks: bool = False,
     ) -> None:
         """Each worker can read `data` in its data/, and `files` at their paths."""
         if not hasattr(os, "fork"):
             raise GuardsUnavailable("on Windows, grading runs inside WSL2")
         folder = Path(tempfile.mkdtemp(prefix="gradeline-")).resolve()
-        site = Site(folder, guards, tuple(path.resolve() for path in protected), tuple(preload))
+        private = tuple(path.resolve() for path in protected)
+        site = Site(folder, guards, private, tuple(preload), runs_notebooks)
         try:
             _furnish(site, data, files or {})
         except OSError as error:
@@ -88,7 +91,7 @@ class WarmServer:
         self._process.wait()
 
 
-def _furnish(site: Site, data: Mapping[str, Path], files: Mapping[str, Path]) -> None:
+def _furnish(site: Site, data: Mapping[str, Path], files: Mapping[str, Path | bytes]) -> None:
     for folder, copied in ((site.data, data), (site.supplied, files)):
         folder.mkdir()
         copy_files(copied, folder)

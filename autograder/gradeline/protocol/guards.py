@@ -3,8 +3,12 @@
 import struct
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 NUMBER = struct.Struct("q")  # from a judge to its spawner: 0 to fork, or a worker's id to end it
+
+# What a confined process is for. The last two go together, for otter's and nbgrader's tests.
+Role = Literal["answers", "notebook", "tester"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Site:
     guards: Guards
     protected: tuple[Path, ...]  # never readable, even inside a library's folder
     preload: tuple[str, ...] = ()
+    runs_notebooks: bool = False
 
     @property
     def data(self) -> Path:
@@ -53,6 +58,7 @@ class WorkerSetup:
 
     scratch: Path
     memory_mb: int
+    role: Role = "answers"
 
 
 class GuardsUnavailable(Exception):

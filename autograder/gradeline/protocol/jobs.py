@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from gradeline.core.archive import Files
+from gradeline.core.peer_tests import PeerTests
 from gradeline.core.spec import GRADED_STAGES, Example, Spec, Stage
 
 ExampleFile = Literal["mistakes", "variants"]
@@ -18,6 +19,7 @@ class JudgeSetup:
     folder: Path
     spec: Spec
     seed: str
+    peer_tests: PeerTests | None = None  # in place of pytest suites and a solution
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class GradeJob:
     with_prerequisites: bool = False  # and those that it calls
     seconds: float = math.inf  # on the clock; after that the tests that are left fail
     lists_skipped: bool = True
+    is_shown_at_once: bool = False  # the student sees the public part, and can hand in again
 
 
 @dataclass(frozen=True)

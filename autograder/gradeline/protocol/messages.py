@@ -14,6 +14,7 @@ from gradeline.core.spec import Exercise
 from gradeline.source.program import Program
 
 MAX_PRINTED = 50_000_000  # characters, in one call or one statement
+MAX_REPLAYED = 1_000_000  # of those, for a test that reads what a call prints
 MAX_WRITTEN_ANSWER = 1_000_000
 MAX_SHOWN_CODE = 10_000  # characters of one answer
 MAX_PICTURES = 4  # of one answer
@@ -227,6 +228,63 @@ class Probed:
     unreadable: tuple[Text, ...]
 
 
+# From a notebook's worker, and from its tester. `notebook_requests` has what they are asked.
+
+
+@dataclass(frozen=True)
+class Thrown:
+    """An error, with what the tester needs in order to raise one like it."""
+
+    lineage: Text
+    message: Text
+    text: Text  # as Python prints it
+    frames: tuple[Text, ...] = ()
+    unavailable: tuple[Text, ...] = ()
+
+
+@dataclass(frozen=True)
+class CellEnded:
+    raised: Thrown | None = None
+    skipped_command: bool = False
+
+
+@dataclass(frozen=True)
+class Checking:
+    """The cell waits, and serves the tester, until `Resume`. It learns no verdict."""
+
+    name: Text
+
+
+@dataclass(frozen=True)
+class Used:
+    value: Any = None
+    args: tuple[Any, ...] = ()  # the place and the new value of each argument that it changed
+    raised: Thrown | None = None
+    printed: bytes = b""
+    same_as: int = -1  # the argument that it returned
+
+
+@dataclass(frozen=True)
+class Forward:
+    """From the tester, for the worker. The judge answers with whatever the worker says next."""
+
+    request: bytes
+
+
+@dataclass(frozen=True)
+class Tested:
+    passed: bool
+    report: Text = ""
+    symptom: Text = ""  # without any values
+    is_hidden: bool = False  # it failed in or after the hidden part of a test cell
+    credit: Text = ""  # a number, where the test gives its own points
+    has_called: bool = False  # and so the worker has seen something of this test
+    refused: tuple[Text, ...] = ()  # classes whose objects were not asked about the test's values
+    unsupported: Text = ""  # completes "A test ..."
+    unavailable: tuple[Text, ...] = ()
+    is_worker_lost: bool = False
+
+
 Message = (
     Surveyed
     | Starting
@@ -238,6 +296,11 @@ Message = (
     | Unsendable
     | OverLimit
     | Probed
+    | CellEnded
+    | Checking
+    | Used
+    | Forward
+    | Tested
 )
 
 
@@ -252,7 +315,7 @@ def _fields(record: Any) -> Any:
 def _part(field: Any) -> Any:
     if isinstance(field, dict):
         return {key: _part(item) for key, item in field.items()}
-    return _fields(field) if isinstance(field, Answer | Raised) else field
+    return _fields(field) if isinstance(field, Answer | Raised | Thrown) else field
 
 
 _VALUES = ("value", "args", "kwargs")  # the student's own, which go as they are

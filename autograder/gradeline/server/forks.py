@@ -9,7 +9,6 @@ all that they pass on is sockets.
 
 import contextlib
 import gc
-import importlib
 import os
 import pickle
 import signal
@@ -21,8 +20,10 @@ from typing import NoReturn
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import remove_tree
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import NUMBER, GuardsUnavailable, Site, WorkerSetup
+from gradeline.protocol.guards import NUMBER, GuardsUnavailable, Role, Site, WorkerSetup
 from gradeline.server.confine import Confiner
+
+Roles = dict[Role, Callable[[Channel], None]]  # the whole life of each kind of confined process
 
 
 def run_server(control_descriptor: int) -> NoReturn:
@@ -32,14 +33,16 @@ def run_server(control_descriptor: int) -> NoReturn:
     try:
         try:
             confiner = Confiner(site)
-            _warm_up(site.preload)
+            roles = _warm_up(site)
         except (GuardsUnavailable, UserError) as error:
             control.send(pickle.dumps(error))
         else:
             control.send(pickle.dumps(None))
             while descriptors := socket.recv_fds(control.stream, 1, 1)[1]:
                 with socket.socket(fileno=descriptors[0]) as caller:
-                    spawners.append(_fork(lambda: _spawner(caller, confiner), control.stream))
+                    spawners.append(
+                        _fork(lambda: _spawner(caller, confiner, roles), control.stream)
+                    )
     except (EOFError, ConnectionError):
         pass
     except BaseException:
@@ -56,21 +59,17 @@ def run_server(control_descriptor: int) -> NoReturn:
         os._exit(0)
 
 
-def _warm_up(preload: tuple[str, ...]) -> None:
+def _warm_up(site: Site) -> Roles:
+    """Its imports are slow, so they wait until the guards are known to exist."""
     gc.disable()
-    from gradeline.server.warm_up import (
-        rehearse,  # slow, so only once the guards are known to exist
-    )
-
-    rehearse()
-    for module in preload:
-        try:
-            importlib.import_module(module)
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise UserError(f"{module} cannot be imported ({cause})") from None
+    if site.runs_notebooks:
+        from gradeline.server.warm_notebooks import warm_up
+    else:
+        from gradeline.server.warm_up import warm_up
+    roles = warm_up(site)
     gc.freeze()  # a collection in a fork would otherwise copy every page
     gc.enable()
+    return roles
 
 
 def _fork(life: Callable[[], object], *parent_only: socket.socket) -> int:
@@ -87,12 +86,16 @@ def _fork(life: Callable[[], object], *parent_only: socket.socket) -> int:
     os._exit(1)
 
 
-def _spawner(caller: socket.socket, confiner: Confiner) -> None:
+def _spawner(caller: socket.socket, confiner: Confiner, roles: Roles) -> None:
     os.setpgid(0, 0)
     requests, judge_end = socket.socketpair()
 
     def judge() -> None:
-        from gradeline.judge.confined.main import run_judge  # workers need no pytest in memory
+        # Workers need no pytest in memory.
+        if confiner.site.runs_notebooks:
+            from gradeline.judge.confined.notebook_main import run_judge
+        else:
+            from gradeline.judge.confined.main import run_judge
 
         run_judge(Channel(caller), judge_end, confiner.site)
 
@@ -101,21 +104,21 @@ def _spawner(caller: socket.socket, confiner: Confiner) -> None:
     judge_end.close()
     try:
         confiner.confine_server()
-        _fork_workers(requests, confiner)
+        _fork_workers(requests, confiner, roles)
     except Exception:
         traceback.print_exc()
     finally:
         os.killpg(0, signal.SIGKILL)
 
 
-def _fork_workers(requests: socket.socket, confiner: Confiner) -> None:
+def _fork_workers(requests: socket.socket, confiner: Confiner, roles: Roles) -> None:
     while True:
         message, descriptors, _, _ = socket.recv_fds(requests, NUMBER.size, 1)
         if not message:
             return
         if descriptors:
             with socket.socket(fileno=descriptors[0]) as stream:
-                reply = _fork(lambda: _worker(Channel(stream), confiner), requests)
+                reply = _fork(lambda: _worker(Channel(stream), confiner, roles), requests)
         else:
             (worker,) = NUMBER.unpack(message)
             os.kill(worker, signal.SIGKILL)
@@ -123,11 +126,9 @@ def _fork_workers(requests: socket.socket, confiner: Confiner) -> None:
         requests.sendall(NUMBER.pack(reply))
 
 
-def _worker(channel: Channel, confiner: Confiner) -> None:
-    from gradeline.worker.session import serve  # already in memory
-
+def _worker(channel: Channel, confiner: Confiner, roles: Roles) -> None:
     setup: WorkerSetup = pickle.loads(channel.receive())
     confiner.confine_worker(setup.scratch, setup.memory_mb)
     os.dup2(1, 2)  # until here, our own errors reach the instructor
     channel.send(b"confined")
-    serve(channel)
+    roles[setup.role](channel)

@@ -4,20 +4,25 @@ It grades a made-up answer a few times, which fills caches and lets Python speci
 Otherwise each worker would do that again, and copy every page that it touched.
 """
 
+import importlib
 import pickle
 import sys
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import sklearn.pipeline
 import sklearn.preprocessing  # noqa: F401
 
+from gradeline.core.errors import UserError
 from gradeline.core.spec import Exercise, Spec
 from gradeline.protocol import wire
+from gradeline.protocol.channel import Channel
+from gradeline.protocol.guards import Role, Site
 from gradeline.protocol.messages import Call, Load, Loading
 from gradeline.source.parsing import Cell
 from gradeline.source.program import Program
-from gradeline.worker.session import SUBMISSION_MODULE, Session
+from gradeline.worker.session import SUBMISSION_MODULE, Session, serve
 
 _ANSWERS = """
 import numpy as np
@@ -41,7 +46,18 @@ if __name__ == "__main__":
 """
 
 
-def rehearse() -> None:
+def warm_up(site: Site) -> dict[Role, Callable[[Channel], None]]:
+    _rehearse()
+    for module in site.preload:
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise UserError(f"{module} cannot be imported ({cause})") from None
+    return {"answers": serve}
+
+
+def _rehearse() -> None:
     exercises = (
         Exercise("spread", "", 0),
         Exercise("fit", "", 0),

@@ -29,7 +29,7 @@ from gradeline.worker.repairs import History
 from gradeline.worker.sketchbook import Sketchbook
 
 # No one would choose this seed, so code that lacks one never matches code that has one.
-_SEED = 3_735_011_807
+FIRST_SEED = 3_735_011_807
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _TAKES_TIME = (ast.Call, ast.For, ast.While, ast.comprehension)
 
@@ -69,7 +69,7 @@ class Loader:
         sys.modules[module.__name__] = module
         if len(self.program.sources) > 1:
             sys.meta_path.insert(2, self)  # after the built-in and frozen modules
-        seeding.reseed(_SEED)
+        seeding.reseed(FIRST_SEED)
         main = self._load(self.program.main, module)
         for plot in self.plots if self.loading is not Loading.STEPWISE else ():
             self.sketchbook.publish(plot)

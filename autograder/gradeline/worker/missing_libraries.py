@@ -24,7 +24,7 @@ CHARTING = {"plotly", "seaborn"}
 stood_in_for: set[str] = set()  # libraries that are not installed
 
 
-def install() -> None:
+def install(*, is_notebook: bool = False) -> None:
     real_import = builtins.__import__
 
     def import_or_stand_in(
@@ -36,7 +36,7 @@ def install() -> None:
     ) -> Any:
         library = name.partition(".")[0]
         is_ours = library in _LIBRARIES and not level and is_students(sys._getframe(1))
-        if is_ours and library in _ALWAYS:
+        if is_ours and library in _ALWAYS and not is_notebook:
             return _Inert(library)
         try:
             return real_import(name, globals, locals, fromlist or (), level)
@@ -47,7 +47,9 @@ def install() -> None:
         stood_in_for.add(library)
         return _Inert(library)
 
-    vars(builtins).update(__import__=import_or_stand_in, display=print, get_ipython=_Shell)
+    vars(builtins).update(__import__=import_or_stand_in)
+    if not is_notebook:
+        vars(builtins).update(display=print, get_ipython=_Shell)
 
 
 class _Inert:

@@ -24,9 +24,13 @@ _entropy = random.Random()
 
 def reseed(seed: int) -> None:
     """Unseeded code gets other numbers in each call, but the same ones in each grading."""
+    seed_as_student(seed)
+    _REAL_SEED(_entropy, seed + 2**64)
+
+
+def seed_as_student(seed: int) -> None:
     for seeder in _SEEDERS:
         seeder(seed)
-    _REAL_SEED(_entropy, seed + 2**64)
 
 
 def bookmark() -> Callable[[], None]:

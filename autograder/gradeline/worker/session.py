@@ -77,7 +77,7 @@ class Session:
     def answer(self, request: bytes, tell: Tell) -> bytes:
         self._tell = tell
         try:
-            return self._encode(self._reply(_Unpickler(request, self).load()))
+            return self._encode(self._reply(Unpickler(request, self).load()))
         except MemoryError:
             return _OUT_OF_MEMORY
         except Flood:
@@ -209,7 +209,7 @@ class Session:
 _OUT_OF_MEMORY = wire.encode(as_plain(OverLimit("memory")), repr)
 
 
-class _Unpickler(pickle.Unpickler):
+class Unpickler(pickle.Unpickler):
     """Turns what stands for a kept object, or for a function of the judge's, into that."""
 
     def __init__(self, request: bytes, session: Session) -> None:

@@ -21,10 +21,11 @@ from gradeline.worker.foreign_paths import save_file
 __all__ = ["install", "save_file", "supply"]
 
 
-def install() -> None:
+def install(*, is_notebook: bool = False) -> None:
+    """With `is_notebook`, IPython is there, and a library is stood in for only if it is missing."""
     warnings.simplefilter("ignore")
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
-    missing_libraries.install()
+    missing_libraries.install(is_notebook=is_notebook)
     seeding.install()
     foreign_paths.install()
     _skip_pauses()

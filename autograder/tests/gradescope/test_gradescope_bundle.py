@@ -18,6 +18,7 @@ from gradeline.course.libraries import library_name
 from gradeline.gradescope import rehearsal
 from gradeline.gradescope.bundle import (
     GRADING_LIBRARIES,
+    IPYTHON_LIBRARIES,
     NOTEBOOK_LIBRARIES,
     make_bundle,
     requirements,
@@ -93,7 +94,14 @@ def test_each_library_has_one_pin_for_each_python(tmp_path, python):
     assert {"numpy", "pandas", "scikit-learn", "pytest", "pyseccomp"} <= set(names)
 
 
-@pytest.mark.parametrize("pinned", [GRADING_LIBRARIES, GRADING_LIBRARIES + NOTEBOOK_LIBRARIES])
+@pytest.mark.parametrize(
+    "pinned",
+    [
+        GRADING_LIBRARIES,
+        GRADING_LIBRARIES + NOTEBOOK_LIBRARIES,
+        GRADING_LIBRARIES + IPYTHON_LIBRARIES,
+    ],
+)
 def test_the_pins_cover_all_that_the_libraries_require(pinned):
     installed = (d for d in metadata.distributions() if canonicalize_name(d.name) in pinned)
     needs = [Requirement(line) for library in installed for line in library.requires or []]

@@ -15,13 +15,17 @@ _CELL_START = re.compile(r"^(?=# ?%%)", re.MULTILINE)
 
 def attempted(files: Files, spec: Spec) -> bool:
     """Whether a cell that defines an exercise has a line of code that the template lacks."""
+    if not spec.template:
+        return defines_exercises(files, spec)
     handed_out = _code_lines(spec.code)
     edited = (cell for cell in _cells(files, spec) if _code_lines(cell) - handed_out)
     return mentions_answers("\n".join(edited), spec)
 
 
 def defines_exercises(files: Files, spec: Spec) -> bool:
-    """True of the untouched template too."""
+    """True of the untouched template too, and of any code where we have no template."""
+    if not spec.template:
+        return any(name.lower().endswith((".ipynb", ".py")) for name in files)
     return mentions_answers("\n".join(_cells(files, spec)), spec)
 
 

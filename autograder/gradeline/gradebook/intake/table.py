@@ -205,7 +205,7 @@ def parse_number(cell: str) -> float | None:
 
 
 def format_number(number: float | None) -> str:
-    return "" if number is None else f"{number + 0:.2f}".rstrip("0").rstrip(".")
+    return "" if number is None else f"{number + 0:.5f}".rstrip("0").rstrip(".")
 
 
 def to_csv(rows: Iterable[Sequence[str]]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gradeline.core.points import add_points
-from gradeline.core.policy import LatePolicy
+from gradeline.core.policy import LatePolicy, Scale, scaled
 from gradeline.core.results import Result, Status
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.intake.students import Lms, Notice, Student
@@ -41,10 +41,12 @@ class AssignmentVersion:
     folder: str = ""
     # Format 1 kept each student's penalty, and none of the assignment's settings.
     format_1_lateness: dict[str, float | None] | None = None
+    scale: Scale | None = None
 
     @property
     def points(self) -> float:
-        return add_points(exercise.points for exercise in self.exercises)
+        tested = scaled((e.points for e in self.exercises if not e.by_staff), self.scale)
+        return add_points([tested, *(e.points for e in self.exercises if e.by_staff)])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gradeline.core.points import add_points
+from gradeline.core.policy import scaled
 from gradeline.core.results import (
     Adjustment,
     ExerciseResult,
@@ -112,14 +113,17 @@ def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) 
     if late.percent is None:
         questions.append(Question(LATE, late.reason))
 
-    autograded = (points.get(e.id) or 0 for e in version.exercises if not e.by_staff)
+    tested = (points.get(e.id) or 0 for e in version.exercises if not e.by_staff)
+    autograded = scaled(tested, version.scale)
     penalty = late_penalty(autograded, late.percent) if late.percent else 0
     adjustments = tuple(
         Adjustment(sign * (mark.points or 0), mark.comment)
         for kind, sign in _SIGNS.items()
         if kind in rows and (mark := rows[kind].counts)
     )
-    score = add_points(filter(None, points.values()))
+    score = add_points(
+        [autograded, *(points.get(e.id) or 0 for e in version.exercises if e.by_staff)]
+    )
     warnings = [Notice(PASSED_OVER, student, attempt.warning)] if attempt.warning else []
     warnings += _warnings(book, student, upload, rows, former)
     return Grade(
@@ -198,6 +202,7 @@ def marked_result(grade: Grade, tested: Result, version: AssignmentVersion) -> R
         tested if not (grade.points and tested.failure) else Result(file=tested.file),
         exercises=tuple(exercises),
         late_percent=grade.late_percent,
+        scale=version.scale,
         adjustments=grade.adjustments if grade.points else (),
     )
 

@@ -34,6 +34,7 @@ def assignment_version(assignment: Assignment, out: Path) -> AssignmentVersion:
         assignment.hidden_tests,
         assignment.guides,
         str(assignment.folder),
+        scale=assignment.scale,
     )
 
 

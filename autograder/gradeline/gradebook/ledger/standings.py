@@ -7,7 +7,6 @@ from pathlib import Path
 
 from gradeline.core.errors import UserError
 from gradeline.core.results import Status
-from gradeline.course.assignment import load_assignment
 from gradeline.gradebook.intake.students import Student
 from gradeline.gradebook.ledger.changes import change_text, unlisted_changes
 from gradeline.gradebook.ledger.grades import Grade
@@ -15,6 +14,7 @@ from gradeline.gradebook.ledger.marks_merge import MarksFile, merged_grades
 from gradeline.gradebook.ledger.opening import open_graded
 from gradeline.gradebook.ledger.run import assignment_version
 from gradeline.gradebook.ledger.store import Store
+from gradeline.peers.finding import assignment_at
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,8 @@ def refuse_if_edited(store: Store) -> None:
     """A folder of results may be far from its course. It is then taken at its word."""
     version = store.book.version
     source = Path(version.folder)
-    if not version.folder or not (source / "assignment.toml").is_file():
-        return
-    if assignment_version(load_assignment(source), store.folder).digest != version.digest:
+    assignment = assignment_at(source) if version.folder else None
+    if assignment and assignment_version(assignment, store.folder).digest != version.digest:
         raise UserError(
             f"{version.name} has changed since it was graded. First run: "
             f"gradeline grade {source} --out {store.folder}"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timezone
 from typing import Any
 
-from gradeline.core.policy import LatePolicy
+from gradeline.core.policy import LatePolicy, Scale
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.intake.students import Notice, Student
 from gradeline.gradebook.ledger import facts
@@ -67,6 +67,7 @@ _PARTS: dict[str, dict[str, Callable[[Any], object]]] = {
             Exercise(e["id"], e["title"], e["points"], e["kind"]) for e in listed
         ),
         "late": lambda fields: LatePolicy(**fields | {"due": read_time(fields["due"])}),
+        "scale": lambda fields: Scale(**fields),
     },
     "placement": {
         "students": _each(Student),

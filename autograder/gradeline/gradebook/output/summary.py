@@ -50,7 +50,7 @@ class ExerciseSummary:
 
     @property
     def mean(self) -> float | None:
-        return statistics.fmean(self.points) if self.is_known else None
+        return round(statistics.fmean(self.points), 2) if self.is_known else None
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class Summary:
 
     @property
     def median(self) -> float | None:
-        return statistics.median(self.totals) if self.totals else None
+        return round(statistics.median(self.totals), 2) if self.totals else None
 
     @property
     def histogram(self) -> list[int]:

@@ -120,6 +120,5 @@ def kind_of(value: Any) -> str:
         return "a sparse matrix"
     if known := next((words for types, words in _KINDS if isinstance(value, types)), None):
         return known
-    name = vars(value).get("_type_name") if hasattr(value, "__dict__") else None
-    name = name or type(value).__name__
+    name = type(value).__name__
     return f"{'an' if name[:1] in 'AEIOUaeio' else 'a'} {name}"

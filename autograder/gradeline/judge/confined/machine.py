@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gradeline.core.archive import list_path
 from gradeline.core.errors import MachineFault
+from gradeline.core.results import Result
 from gradeline.core.scratch import MAX_SCRATCH_BYTES
 from gradeline.judge.confined.workers import Workers
 from gradeline.judge.connection import Connection
@@ -32,11 +33,13 @@ def require_guards(workers: Workers, secrets: Iterable[Path]) -> None:
         raise GuardsUnavailable(f"student code could {', '.join(findings)}")
 
 
-def require_fair_run(workers: Workers, assignment: Path) -> None:
+def require_fair_run(workers: Workers, assignment: Path, result: Result) -> None:
     """Raises MachineFault if this machine may have cost the last submission its points.
 
     Student code can report any error, so the judge looks for itself.
     """
+    if not result.failure and all(e.points in (None, e.max_points) for e in result.exercises):
+        return
     if workers.wrote_to_full_disk:
         raise MachineFault(
             f"The temporary folder {workers.site.folder.parent} has less than the "

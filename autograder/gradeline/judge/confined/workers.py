@@ -15,7 +15,7 @@ from gradeline.core.spec import Limits
 from gradeline.judge.confined.usage import Usage
 from gradeline.judge.link import ProcessLink
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import NUMBER, Site, WorkerSetup
+from gradeline.protocol.guards import NUMBER, Role, Site, WorkerSetup
 
 _PATROL_SECONDS = 0.1
 _MOST_UNAVAILABLE = 100
@@ -41,7 +41,7 @@ class Workers:
                 for worker in self.alive:
                     worker.police()
 
-    def start(self) -> "Worker":
+    def start(self, role: Role = "answers") -> "Worker":
         scratch = Path(tempfile.mkdtemp(dir=self.site.scratch))
         ours, theirs = socket.socketpair()
         with theirs:
@@ -51,7 +51,7 @@ class Workers:
         with contextlib.suppress(OSError), open(f"/proc/{process}/oom_score_adj", "w") as file:
             file.write("1000")
         greeting = Channel(ours)
-        greeting.send(pickle.dumps(WorkerSetup(scratch, self.limits.memory_mb)))
+        greeting.send(pickle.dumps(WorkerSetup(scratch, self.limits.memory_mb, role)))
         greeting.receive()  # no student code has run, so a failure here is ours
         self.alive.append(Worker(self, ours, process, scratch))
         return self.alive[-1]
@@ -73,7 +73,6 @@ class Worker(ProcessLink):
     ) -> None:
         super().__init__(stream, process, workers.limits)
         self.workers = workers
-        self.process = process
         self.usage = Usage(process, scratch)
         self._excess = ""
 
@@ -83,14 +82,14 @@ class Worker(ProcessLink):
     def police(self) -> None:
         self._excess = self._excess or self.usage.excess()
         if self._excess:
-            os.kill(self.process, signal.SIGKILL)
+            os.kill(self.process_id, signal.SIGKILL)
 
     def end(self) -> int:
         workers = self.workers
         with workers.lock:  # once it is reaped, its id may be another process's
             workers.alive.remove(self)
         has_written = self.usage.has_written()
-        workers.spawner.sendall(NUMBER.pack(self.process))
+        workers.spawner.sendall(NUMBER.pack(self.process_id))
         status = workers.spawner_reply()
         remove_tree(self.usage.scratch)
         # Measured without its own files, so that student code cannot bring this about.

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gradeline.protocol.wire import (
+    course_kinds,
     extension_kinds,
     numpy_kinds,
     pandas_kinds,
@@ -16,9 +17,18 @@ from gradeline.protocol.wire import (
     scipy_kinds,
     time_kinds,
 )
+from gradeline.protocol.wire.handles import address_of
 from gradeline.protocol.wire.kind import Kind
 
-_FAMILIES = (python_kinds, time_kinds, numpy_kinds, scipy_kinds, extension_kinds, pandas_kinds)
+_FAMILIES = (
+    python_kinds,
+    time_kinds,
+    numpy_kinds,
+    scipy_kinds,
+    extension_kinds,
+    pandas_kinds,
+    course_kinds,
+)
 BY_TAG: dict[str, Kind] = {kind.tag: kind for family in _FAMILIES for kind in family.KINDS}
 BY_TYPE = {listed: kind for kind in BY_TAG.values() for listed in kind.types}
 
@@ -37,7 +47,8 @@ _PLAINER: tuple[tuple[Any, Any], ...] = (
 
 def is_copied_exactly(kind: type) -> bool:
     """The array libraries' own classes count, since a table is made of many of them."""
-    return kind in BY_TYPE or str(kind.__module__).startswith(("numpy", "pandas", "scipy.sparse"))
+    is_listed = kind in BY_TYPE or address_of(kind) in course_kinds.BY_ADDRESS
+    return is_listed or str(kind.__module__).startswith(("numpy", "pandas", "scipy.sparse"))
 
 
 def kind_for(value: Any) -> Kind | None:
@@ -45,6 +56,8 @@ def kind_for(value: Any) -> Kind | None:
         return BY_TAG[numpy_kinds.tag_of(value)]
     if scipy_kinds.is_sparse(value):
         return BY_TAG["sparse"]
+    if kind := course_kinds.BY_ADDRESS.get(address_of(type(value))):
+        return kind
     if python_kinds.field_names(value):
         return BY_TAG["named tuple"]
     return next((BY_TYPE[base] for base in type(value).__mro__ if base in BY_TYPE), None)

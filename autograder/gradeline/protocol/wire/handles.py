@@ -1,7 +1,6 @@
 """What is said of an object that stays in the worker. It is the worker's word, and may be false."""
 
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -10,7 +9,7 @@ ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshi
 OPERATORS = (
     *"call len getitem setitem delitem iter next reversed contains enter exit".split(),  # noqa: SIM905
     *"bool int float complex index round abs neg pos invert array".split(),  # noqa: SIM905
-    *"eq lt le gt ge".split(),  # noqa: SIM905
+    *"eq hash lt le gt ge".split(),  # noqa: SIM905
     *ARITHMETIC,
     *(f"r{name}" for name in ARITHMETIC),
 )
@@ -60,7 +59,3 @@ def loaded_at(address: str) -> Any:
     for name in filter(None, path.split(".")):
         found = vars(found).get(name) if isinstance(found, type | ModuleType) else None
     return found
-
-
-def loaded_classes(lineage: str) -> Iterable[type]:
-    return (found for found in map(loaded_at, lineage.split()) if isinstance(found, type))

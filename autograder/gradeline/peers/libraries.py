@@ -1,0 +1,126 @@
+"""The libraries that an otter zip asks for, and how they compare with what is installed."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from gradeline.core.errors import UserError
+from gradeline.course.libraries import parse_requirement
+
+# These run otter and its notebooks, or Gradeline has them in their place.
+_NOT_NEEDED = re.compile(
+    r"otter-grader|python|pip|dill|gspread|pypdf2?|notebook|ipykernel|ipython|tornado|jupy.*|nb.*"
+)
+# Otter 3 to 5 add these to every zip.
+_UNASKED = {"datascience", "ipywidgets", "seaborn"}
+_DISTRIBUTIONS = {  # by the name that code imports
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "nose": "pynose",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+_CONDA = re.compile(r"(?:[\w-]+::)?([\w.-]+)\s*(?:=?=([\d.]*\d)[^<>]*|([<>!~].*))?")
+
+
+@dataclass(frozen=True)
+class Library:
+    requirement: Requirement
+    is_required: bool = True  # or else only once a submission imports it
+    is_found: bool = False
+
+    @property
+    def name(self) -> str:
+        return canonicalize_name(self.requirement.name)
+
+    @property
+    def module(self) -> str:
+        named = (module for module, name in _DISTRIBUTIONS.items() if name == self.name)
+        return next(named, self.name.replace("-", "_"))
+
+    @property
+    def installed(self) -> str | None:
+        try:
+            return metadata.version(self.name)
+        except metadata.PackageNotFoundError:
+            return None
+
+    @property
+    def line(self) -> str:
+        """Without the password that its address may hold."""
+        address = re.sub(r"//[^/]*@", "//", self.requirement.url or "")
+        return f"{self.name} @ {address}" if address else f"{self.name}{self.requirement.specifier}"
+
+    @property
+    def belongs_in_image(self) -> bool:
+        return self.is_required or self.name in _UNASKED or bool(self.installed)
+
+
+def library_for(module: str) -> Library:
+    """Under whatever name it is installed, a module that can be imported is not missing."""
+    name = _DISTRIBUTIONS.get(module, module)
+    return Library(Requirement(name), is_required=True, is_found=bool(find_spec(module)))
+
+
+def listed_libraries(environment: bytes, requirements: bytes, label: str) -> list[Library]:
+    import yaml  # the image of one of our own assignments lacks it
+
+    pip_lines = requirements.decode("utf-8-sig", "replace").splitlines()
+    try:
+        entries = (yaml.safe_load(environment) or {}).get("dependencies") or []
+        pip_lines += [
+            str(line) for e in entries if isinstance(e, dict) for line in e.get("pip", ())
+        ]
+    except (yaml.YAMLError, AttributeError, TypeError):
+        raise UserError(f"{label}: environment.yml does not list dependencies.") from None
+    lines = [(line, False) for line in entries if isinstance(line, str)]
+    lines += [(line, True) for line in pip_lines]
+    found: dict[str, Library] = {}
+    for library in filter(None, (_library(*line) for line in lines)):
+        if library.name not in found or library.requirement.specifier or library.is_required:
+            earlier = found.get(library.name, library).requirement.specifier
+            library.requirement.specifier = library.requirement.specifier or earlier
+            found[library.name] = library
+    return list(found.values())
+
+
+def _library(line: str, is_for_pip: bool) -> Library | None:
+    """Conda also lists programs and system libraries, which no notebook imports."""
+    requirement = parse_requirement(line) if is_for_pip else None
+    is_required = requirement is not None
+    if not requirement and (conda := _CONDA.fullmatch(line.strip())):
+        version = f"=={conda[2]}.*" if conda[2] else conda[3] or ""
+        requirement = parse_requirement(conda[1] + version)
+    if not requirement or (requirement.marker and not requirement.marker.evaluate()):
+        return None
+    requirement.name = _DISTRIBUTIONS.get(requirement.name, requirement.name)
+    is_unasked = canonicalize_name(requirement.name) in _UNASKED and not requirement.specifier
+    return Library(requirement, is_required and not is_unasked)
+
+
+def needed(libraries: Iterable[Library]) -> tuple[Library, ...]:
+    return tuple(one for one in libraries if not _NOT_NEEDED.fullmatch(one.name))
+
+
+def require_installed(missing: Iterable[Library], label: str) -> None:
+    if lines := sorted({library.line for library in missing}):
+        quoted = " ".join(f'"{line}"' if re.search("[<>*! ]", line) else line for line in lines)
+        raise UserError(
+            f"{label} needs libraries that are not installed, so nobody was graded. "
+            f"Install them with:\n  {sys.executable} -m pip install {quoted}"
+        )
+
+
+def other_versions(libraries: Iterable[Library]) -> Iterator[str]:
+    for library in libraries:
+        here = library.installed
+        if here and not library.requirement.specifier.contains(here, prereleases=True):
+            yield f"{library.line} ({here} here)"

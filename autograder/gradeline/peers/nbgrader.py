@@ -1,0 +1,121 @@
+"""Reads an assignment's folder under nbgrader's source/."""
+
+import ast
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from gradeline.core.archive import Files, list_path
+from gradeline.core.errors import UserError
+from gradeline.core.peer_tests import NbgraderTests
+from gradeline.core.points import add_points
+from gradeline.core.spec import Exercise
+from gradeline.peers.assignment import PeerAssignment, own_settings, peer_assignment, read_members
+from gradeline.peers.constants import NotConstant, assignments, constant
+from gradeline.peers.imports import imported_by_tests, imported_in
+from gradeline.peers.libraries import Library, library_for
+from gradeline.peers.nbgrader_cells import Delimiters, Written, source_notebook, written_cells
+
+CONFIG = "nbgrader_config.py"
+
+_DELIMITERS = {
+    "hidden": "c.ClearHiddenTests.{}_test_delimeter",
+    "solution": "c.ClearSolutions.{}_solution_delimeter",
+    "scheme": "c.ClearMarkScheme.{}_mark_scheme_delimeter",
+}
+_TIMEOUTS = ("c.ExecutePreprocessor.timeout", "c.Execute.timeout")
+_STUDENTS_OWN = "c.Autograde.exclude_overwriting"
+_SETTINGS = {
+    *(key.format(end) for key in _DELIMITERS.values() for end in ("begin", "end")),
+    *_TIMEOUTS,
+    _STUDENTS_OWN,
+}
+
+
+def is_nbgrader_folder(path: Path) -> bool:
+    return any(b'"grade_id"' in notebook.read_bytes() for notebook in path.glob("*.ipynb"))
+
+
+def load_nbgrader(folder: Path) -> PeerAssignment:
+    name, files = folder.name, read_members(list_path(folder), folder.name)
+    config = _config(folder)
+    paths = [path for path in sorted(files) if path.endswith(".ipynb") and "/" not in path]
+    read = {path: written_cells(files[path], f"{name}/{path}") for path in paths}
+    graded = {path: cells for path, cells in read.items() if any(c.has_points for c in cells)}
+    if not graded:
+        raise UserError(f"No notebook in {folder} has a cell with points.")
+    ids = _exercise_ids(graded)
+    notebooks = tuple(
+        source_notebook(path, cells, ids[path], _delimiters(config))
+        for path, cells in graded.items()
+    )
+    with_points = {
+        ids[p][c.grade_id]: c for p, cells in graded.items() for c in cells if c.has_points
+    }
+    exercises = [
+        Exercise(one, one, add_points([c.points]), "value" if c.role == "test" else "written")
+        for one, c in with_points.items()
+    ]
+    settings = own_settings(folder, name, {})
+    if seconds := max(config.get(key) or 0 for key in _TIMEOUTS):
+        limits = {"seconds": seconds, "total_seconds": max(600, 4 * seconds)} if seconds > 0 else {}
+        settings["limits"] = limits | settings.get("limits", {})
+    own = config.get(_STUDENTS_OWN, {}).get(name, ())
+    supplied = {p: data for p, data in files.items() if not p.endswith(".ipynb") and p not in own}
+    stored = {f"source/{name}/{path}": content for path, content in files.items()}
+    stored[CONFIG] = "".join(f"{key} = {value!r}\n" for key, value in config.items()).encode()
+    helpers = [module for one in notebooks for text in one.helpers for module in imported_in(text)]
+    questions = [question for notebook in notebooks for question in notebook.questions]
+    needs = _libraries([cell for cells in graded.values() for cell in cells], files)
+    return replace(
+        peer_assignment(folder, name, exercises, settings, "nbgrader", needs),
+        guides={one: cell.text.strip() for one, cell in with_points.items() if cell.role != "test"},
+        preload=(*helpers, *imported_by_tests(questions)),
+        given=supplied,
+        peer_tests=NbgraderTests(notebooks),
+        stored=stored,
+    )
+
+
+def _config(folder: Path) -> dict[str, Any]:
+    """The course's settings that bear on grading."""
+    path = folder.parent.parent / CONFIG
+    try:
+        known = assignments(ast.parse(path.read_bytes())) if path.is_file() else {}
+        return {key: constant(known[key], known) for key in sorted(_SETTINGS & known.keys())}
+    except (SyntaxError, NotConstant) as error:
+        raise UserError(f"{path} cannot be read: {error}.") from None
+
+
+def _delimiters(config: dict[str, Any]) -> Delimiters:
+    usual = vars(Delimiters())
+    return Delimiters(
+        **{
+            region: (
+                config.get(key.format("begin"), usual[region][0]),
+                config.get(key.format("end"), usual[region][1]),
+            )
+            for region, key in _DELIMITERS.items()
+        }
+    )
+
+
+def _exercise_ids(graded: dict[str, list[Written]]) -> dict[str, dict[str, str]]:
+    """A `grade_id` that two notebooks use gets the notebook's name in front."""
+    ids = {path: [c.grade_id for c in cells if c.has_points] for path, cells in graded.items()}
+    counts = Counter(one for own in ids.values() for one in own)
+    return {
+        path: {one: one if counts[one] == 1 else f"{PurePosixPath(path).stem}.{one}" for one in own}
+        for path, own in ids.items()
+    }
+
+
+def _libraries(cells: list[Written], files: Files) -> tuple[Library, ...]:
+    """A folder lists none, so they are those that its notebooks import."""
+    code = "\n".join(cell.text for cell in cells if cell.is_code)
+    own = {PurePosixPath(part).stem for path in files for part in path.split("/")}
+    modules = {module.partition(".")[0] for module in imported_in(code)} - own
+    others = sorted(one for one in modules - sys.stdlib_module_names if f"{one}.py" not in code)
+    return tuple(map(library_for, others))

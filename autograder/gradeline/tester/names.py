@@ -1,0 +1,182 @@
+"""A test's globals. Builtins and libraries are this process's own; the rest are the student's."""
+
+import builtins
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gradeline.tester.errors import Unsupported
+from gradeline.tester.mentions import imported
+from gradeline.tester.notebook import UNDEFINED, Notebook
+from gradeline.tester.passing import TEST_MODULE
+from gradeline.tester.proxies import Proxy, TypeOf, is_proxy
+from gradeline.worker.notebook import errands
+
+_SMALL_BYTES = 10_000  # a larger copy is kept until the test's next statement
+_REPLACED = {"type": TypeOf, "display": lambda *_, **__: None}
+_DATA = (np.ndarray, pd.Series, pd.DataFrame, str, list, dict, set)
+
+
+@dataclass
+class _Copy:
+    value: Any
+    as_sent: bytes
+
+
+class Variables:
+    """Copies of the student's variables. What a test does to one goes back to the notebook."""
+
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook = notebook
+        self.read: dict[str, Any] = {}  # by the current statement, for feedback
+        self._copies: dict[str, _Copy] = {}
+        self._is_stale = False
+
+    def get(self, name: str) -> Any:
+        if name not in self._copies:
+            value = self.notebook.variable(name)
+            self._copies[name] = _Copy(value, self._dumps(value))
+        self.read[name] = self._copies[name].value
+        return self.read[name]
+
+    def _dumps(self, value: Any) -> bytes:
+        return b"" if value is UNDEFINED else self.notebook.passer.dumps(value)
+
+    def set(self, name: str, *value: Any) -> None:
+        """Without a value, it deletes."""
+        self._copies.pop(name, None)
+        self.notebook.errand(errands.change, TEST_MODULE, name, *value)
+
+    def return_changes(self, *, all_sizes: bool) -> None:
+        for name, copy in self._copies.items():
+            is_due = all_sizes or len(copy.as_sent) <= _SMALL_BYTES
+            if is_due and (now := self._dumps(copy.value)) != copy.as_sent:
+                copy.as_sent = now
+                self.notebook.errand(errands.overwrite, name, copy.value)
+
+    def after_call(self) -> None:
+        self.return_changes(all_sizes=False)
+        self._copies = {n: c for n, c in self._copies.items() if len(c.as_sent) > _SMALL_BYTES}
+        self._is_stale = True
+
+    def end_statement(self) -> None:
+        self.return_changes(all_sizes=True)
+        self.read = {}
+        if self._is_stale:
+            self.forget()
+
+    def forget(self) -> None:
+        self._copies, self._is_stale = {}, False
+
+
+class Names(dict[str, Any]):
+    def __init__(self, variables: Variables) -> None:
+        super().__init__(__name__=TEST_MODULE, __builtins__=_Fallback(self))
+        self.variables = variables
+        self.students_builtins: Callable[[str], bool] = lambda _: False
+        self.is_shared: Callable[[str], bool] = lambda _: False  # with the notebook, once bound
+        self._shared = dict(dict.items(self))
+
+    def __missing__(self, name: str) -> Any:
+        if (value := self.resolve(name)) is UNDEFINED:
+            raise KeyError(name)
+        return value
+
+    def resolve(self, name: str, *, may_be_builtin: bool = True) -> Any:
+        mentions = self.variables.notebook.mentions
+        if may_be_builtin and (hasattr(builtins, name) or name in _REPLACED):
+            return self._builtin(name)
+        if library := mentions.conventional(name):
+            return library
+        value = self.variables.get(name)
+        if is_proxy(value) and (own := _under_real_name(name, value)):
+            self.variables.read.pop(name)
+            return own
+        if library := mentions.standard_module(name):
+            attributes = mentions.attributes_of(name)
+            is_data = type(value) in _DATA and all(hasattr(type(value), a) for a in attributes)
+            return value if is_data else library
+        return value
+
+    def _builtin(self, name: str) -> Any:
+        """The student's only where the test is about it, or takes it for a plain variable."""
+        is_theirs = self.students_builtins(name)
+        if is_theirs or name not in self.variables.notebook.mentions.called:
+            value = self.variables.get(name)
+            is_variable = not (is_proxy(value) or isinstance(value, type | tuple))
+            if value is not UNDEFINED and (is_theirs or is_variable):
+                return value
+            self.variables.read.pop(name)
+        return _REPLACED.get(name) or getattr(builtins, name)
+
+    def share_changes(self) -> None:
+        for name, value in list(dict.items(self)):
+            if self._shared.get(name, UNDEFINED) is not value:
+                self._shared[name] = value
+                if self.is_shared(name):
+                    with contextlib.suppress(Unsupported):  # such as an open database
+                        self.variables.set(name, value)
+
+    def keep_private(self) -> None:
+        self._shared = dict(dict.items(self))
+
+    def discard(self, name: str) -> None:
+        """The name is the student's again."""
+        dict.pop(self, name, None)
+        self._shared.pop(name, None)
+
+    def __delitem__(self, name: str) -> None:
+        if name not in self:
+            raise KeyError(name)
+        self.discard(name)
+        if self.is_shared(name):
+            self.variables.set(name)
+
+    def __contains__(self, name: object) -> bool:
+        return dict.__contains__(self, name) or name in self._students_names()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*dict.keys(self), *self._students_names()]))
+
+    def _students_names(self) -> list[str]:
+        return list(self.variables.notebook.errand(errands.names))
+
+    def keys(self) -> Any:
+        return dict.fromkeys(iter(self)).keys()
+
+    def items(self) -> Any:
+        return {name: self[name] for name in self}.items()
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if dict.__contains__(self, name):
+            return self[name]
+        is_private = name.startswith("__")  # Python itself asks for some
+        value = UNDEFINED if is_private else self.resolve(name, may_be_builtin=False)
+        return default if value is UNDEFINED else value
+
+
+class _Fallback(dict[str, Any]):
+    """A class's body skips the globals' own look-up, and asks the builtins."""
+
+    def __init__(self, names: Names) -> None:
+        super().__init__(vars(builtins))
+        self._names = names
+
+    def __missing__(self, name: str) -> Any:
+        return self._names[name]
+
+
+def _under_real_name(name: str, proxy: Proxy) -> Any:
+    """This process's copy of a library's module, class or function that the notebook imported."""
+    module, _, inner = proxy._handle.origin.partition(" ")[0].partition(":")
+    is_class = " " in proxy._handle.origin
+    if (inner or module.rpartition(".")[2]) != name:
+        return None
+    if module.startswith(("matplotlib", "seaborn")) and not is_class:  # the figures are theirs
+        return None
+    library = imported(module)
+    return getattr(library, inner, None) if inner else library

@@ -1,0 +1,70 @@
+"""Writes a request for the worker. What holds a test's code stays here, and is called back."""
+
+import importlib
+import io
+import pickle
+import sys
+from types import FunctionType, GeneratorType, MethodType, ModuleType
+from typing import Any
+
+from gradeline.protocol.messages import JudgeFunction, Relayed
+from gradeline.protocol.notebook_requests import Resume
+from gradeline.tester.errors import Unsupported
+
+TEST_MODULE = "__main__"
+
+_SPECIAL = {"__iter__", "__next__", "__len__", "__getitem__", "__enter__"}
+
+
+class Passer:
+    def __init__(self) -> None:
+        self._kept: dict[str, Any] = {}
+
+    def dumps(self, value: Any) -> bytes:
+        stream = io.BytesIO()
+        pickler = _Pickler(stream, pickle.HIGHEST_PROTOCOL)
+        pickler.kept = self._kept
+        try:
+            pickler.dump(value)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise Unsupported(f"passes something that cannot be sent ({error})") from None
+        return stream.getvalue()
+
+    def answer(self, call: Relayed) -> bytes:
+        name, _, attribute = call.name.partition(".")
+        try:
+            target = self._kept[name]
+            if attribute.startswith("_") and attribute not in _SPECIAL:
+                raise AttributeError(attribute)
+            value = getattr(target, attribute) if attribute else target(*call.args, **call.kwargs)
+            if attribute in _SPECIAL:
+                value = value(*call.args)
+            return self.dumps(Resume(value))
+        except (Exception, Unsupported) as error:
+            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            return self.dumps(Resume(error=kind(str(error))))
+
+
+class _Pickler(pickle.Pickler):
+    kept: dict[str, Any]
+
+    def reducer_override(self, thing: Any) -> Any:
+        if issubclass(type(thing), ModuleType):
+            return importlib.import_module, (thing.__name__,)
+        if not _stays(thing):
+            return NotImplemented
+        title = thing.__name__ if issubclass(type(thing), FunctionType | type) else "object"
+        name = f"{title.replace('.', '_')} {id(thing)}"
+        self.kept[name] = thing
+        return JudgeFunction, (name,)
+
+
+def _stays(thing: Any) -> bool:
+    kind = type(thing)
+    if kind is MethodType:
+        return _stays(thing.__self__)
+    if issubclass(kind, FunctionType | type):
+        return thing.__module__ == TEST_MODULE or "<" in thing.__qualname__
+    mock = sys.modules.get("unittest.mock")
+    live: tuple[type, ...] = (GeneratorType, io.IOBase, *([mock.NonCallableMock] if mock else []))
+    return kind.__module__ == TEST_MODULE or issubclass(kind, live)

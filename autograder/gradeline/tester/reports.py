@@ -1,0 +1,59 @@
+"""Says why a test failed. The judge shows `symptom` alone where the test is hidden."""
+
+import reprlib
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+from gradeline.protocol.messages import Thrown
+from gradeline.source.program import describe_error, shorten
+from gradeline.tester.notebook import UNDEFINED
+from gradeline.tester.proxies import is_proxy
+
+WRONG = "The result is wrong."
+
+
+@dataclass(frozen=True)
+class Failure:
+    report: str
+    symptom: str = WRONG
+    is_hidden: bool = False  # it happened in a hidden part of a test cell
+
+
+def wrong_output(code: str, wanted: str, got: str, read: dict[str, Any]) -> Failure:
+    lines = [code.rstrip(), _block("Expected", wanted), _block("Got", got), *_variables(read)]
+    return Failure("\n".join(lines))
+
+
+def raised(code: str, error: BaseException, thrown: Thrown | None, read: dict[str, Any]) -> Failure:
+    lines = [code.rstrip(), describe_error(error)]
+    if thrown and thrown.message == str(error):
+        lines += (f"  {frame}" for frame in thrown.frames)
+        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        symptom = f"Your code raised {kind.__name__}."
+    elif isinstance(error, NameError):
+        symptom = "A name that the test needs is not defined."
+    else:
+        symptom = WRONG
+    return Failure("\n".join([*lines, *_variables(read)]), symptom)
+
+
+def _block(title: str, text: str) -> str:
+    shown = shorten("\n".join(text.rstrip("\n").split("\n")[:20]), 1_500)
+    if "\n" in shown:
+        return f"{title}:\n{textwrap.indent(shown, '  ')}"
+    return f"{title}: {shown or 'nothing'}"
+
+
+def _variables(read: dict[str, Any]) -> list[str]:
+    """Most tests expect only True, which says little without the student's values."""
+    plain = {n: v for n, v in read.items() if not (v is UNDEFINED or is_proxy(v))}
+    return [_variable(name, value) for name, value in list(plain.items())[:3]]
+
+
+def _variable(name: str, value: Any) -> str:
+    if value is ...:
+        return f"{name} is still `...`, as it was handed out."
+    if shape := getattr(value, "shape", ()):
+        return f"{name} is of type {type(value).__name__}, with shape {shape}."
+    return f"{name} is {shorten(' '.join(reprlib.repr(value).split()), 200)}"

@@ -1,0 +1,140 @@
+"""Makes modules, patches and files in the tester lead to those of the student's notebook."""
+
+import builtins
+import importlib.machinery
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gradeline.tester.names import Variables
+from gradeline.tester.notebook import UNDEFINED, Notebook
+from gradeline.tester.passing import TEST_MODULE
+from gradeline.tester.proxies import is_proxy
+from gradeline.worker.notebook import errands
+
+_PYPLOT = "matplotlib.pyplot"
+_INSPECTIONS = ("getsource", "getsourcelines", "getdoc", "getfullargspec", "signature")
+_REAL_INPUT = builtins.input
+
+
+class Surroundings:
+    def __init__(self, variables: Variables) -> None:
+        self._notebook = variables.notebook
+        self._patches: list[Any] = []  # of unittest.mock, while they are in force
+        self._carried: dict[tuple[str, str], tuple[Any, tuple[Any, ...]]] = {}
+        self._supplied = {str(path) for path in Path().rglob("*")}
+        self._watches_mock = False
+        sys.path.append(str(Path.cwd()))
+        sys.meta_path.append(_StudentsModules(self._notebook))
+        sys.modules[TEST_MODULE] = _module(TEST_MODULE, variables.get)
+        sys.modules["otter"] = sys.modules["otter.test_files"] = _otter_module()
+        sys.modules[_PYPLOT] = _remote_module(self._notebook, _PYPLOT)
+        if matplotlib := sys.modules.get("matplotlib"):
+            vars(matplotlib)["pyplot"] = sys.modules[_PYPLOT]
+        for name in _INSPECTIONS:
+            setattr(inspect, name, _inspection(name))
+
+    def prepare(self) -> None:
+        """For the test that is about to run."""
+        mentions = self._notebook.mentions
+        if not self._watches_mock and any(n.startswith("unittest") for n in mentions.imports):
+            self._watch_mock()
+        for name in mentions.data_files:
+            if str(path := Path(name)) not in self._supplied:
+                self._copy(path)
+
+    def _copy(self, path: Path) -> None:
+        content = self._notebook.errand(errands.file_content, str(path))
+        if type(content) is bytes:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+    def _watch_mock(self) -> None:
+        from unittest import mock
+
+        self._watches_mock = True
+        patch: Any = mock._patch
+        enter, leave = patch.__enter__, patch.__exit__
+
+        def entering(one: Any) -> Any:
+            replacement = enter(one)
+            self._patches.append(one)
+            return replacement
+
+        def leaving(one: Any, *error: object) -> Any:
+            self._patches = [other for other in self._patches if other is not one]
+            return leave(one, *error)
+
+        patch.__enter__, patch.__exit__ = entering, leaving
+
+    def carry_patches(self) -> None:
+        """What a test has replaced in a module is replaced in the worker too, until it is back."""
+        wanted = {
+            (one.target.__name__, one.attribute): getattr(one.target, one.attribute)
+            for one in self._patches
+            if type(one.target) is ModuleType and one.attribute not in ("stdout", "stderr")
+        }
+        if builtins.input is not _REAL_INPUT:
+            wanted["builtins", "input"] = builtins.input
+        for place, (value, before) in list(self._carried.items()):
+            if wanted.get(place, UNDEFINED) is not value:
+                self._notebook.errand(errands.change, *place, *before)
+                del self._carried[place]
+        for place in wanted.keys() - self._carried.keys():
+            before = self._notebook.errand(errands.change, *place, wanted[place])
+            self._carried[place] = wanted[place], before
+
+
+def _module(name: str, look_up: Callable[[str], Any]) -> ModuleType:
+    def attribute(wanted: str) -> Any:
+        value = UNDEFINED if wanted.startswith("__") and wanted != "__all__" else look_up(wanted)
+        if value is UNDEFINED:
+            raise AttributeError(f"module {name!r} has no attribute {wanted!r}")
+        return value
+
+    module = ModuleType(name)
+    vars(module).update(__getattr__=attribute, __path__=[])
+    return module
+
+
+def _remote_module(notebook: Notebook, name: str) -> ModuleType:
+    return _module(name, lambda wanted: notebook.errand(errands.module_attribute, name, wanted))
+
+
+class _StudentsModules:
+    """Asked last, and only for what a test imports: a library's optional import is not one."""
+
+    def __init__(self, notebook: Notebook) -> None:
+        self._notebook = notebook
+
+    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
+        is_wanted = any(f"{one}.".startswith(f"{name}.") for one in self._notebook.mentions.imports)
+        return importlib.machinery.ModuleSpec(name, self) if is_wanted else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> ModuleType:
+        self._notebook.errand(errands.module_attribute, spec.name, "__name__")
+        return _remote_module(self._notebook, spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        """It has run in the worker."""
+
+
+def _otter_module() -> ModuleType:
+    """The judge has read each case's points already."""
+    module = ModuleType("otter")
+    vars(module).update(test_case=lambda *_, **__: lambda function: function, test_files=module)
+    return module
+
+
+def _inspection(name: str) -> Callable[..., Any]:
+    real = getattr(inspect, name)
+
+    def inspection(target: Any, *args: Any, **kwargs: Any) -> Any:
+        if is_proxy(target):
+            return target._through(errands.inspected, name)
+        return real(target, *args, **kwargs)
+
+    return inspection

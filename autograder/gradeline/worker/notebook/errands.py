@@ -1,0 +1,107 @@
+"""What the tester has done in the worker. Each takes the notebook's globals or an object first."""
+
+import importlib
+import inspect
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gradeline.protocol.wire.catalogue import kind_for, plainer
+from gradeline.worker.notebook.updating import update
+
+Globals = dict[str, Any]
+
+_DISPLAY = [f"display.{name}" for name in ("max_rows", "max_columns", "max_colwidth", "precision")]
+
+
+class Snapshot:
+    def __init__(self, namespace: Globals) -> None:
+        self._variables = dict(namespace)
+
+    def variable(self, name: str) -> Any:
+        return self._variables[name]
+
+
+def overwrite(namespace: Globals, name: str, value: Any) -> None:
+    if not update(namespace.get(name), value):
+        namespace[name] = value
+
+
+def names(namespace: Globals) -> list[str]:
+    return list(namespace)
+
+
+def execute(namespace: Globals, source: str) -> None:
+    exec(compile(source, "<a test cell>", "exec"), namespace)
+
+
+def module_attribute(_: Globals, module_name: str, name: str) -> Any:
+    module = importlib.import_module(module_name)
+    if name == "__all__" and not hasattr(module, name):
+        return [one for one in vars(module) if not one.startswith("_")]
+    return getattr(module, name)
+
+
+def combined(value: Any, function: Callable[[Any, Any], Any], other: Any, is_second: bool) -> Any:
+    return function(other, value) if is_second else function(value, other)
+
+
+def change(_: Globals, module_name: str, name: str, *value: Any) -> tuple[Any, ...]:
+    """Sets a module's attribute or, without a value, deletes it. Returns the same for undoing."""
+    attributes = vars(sys.modules.get(module_name) or importlib.import_module(module_name))
+    before = (attributes.pop(name),) if name in attributes else ()
+    if value:
+        (attributes[name],) = value
+    return before
+
+
+def file_content(_: Globals, path: str) -> bytes | None:
+    return Path(path).read_bytes() if Path(path).is_file() else None
+
+
+def inspected(target: Any, function: str) -> Any:
+    return getattr(inspect, function)(target)
+
+
+def plain(value: Any) -> Any:
+    """The plain value that an object stands for, which no value of the test's has any part in."""
+    if kind := kind_for(value):
+        return kind.build(*kind.split(value))
+    if hasattr(type(value), "__array__"):
+        return np.asarray(value)
+    simpler = plainer(value)
+    return float(value) if simpler is value and hasattr(type(value), "__float__") else simpler
+
+
+def equals_a_stranger(value: Any) -> bool:
+    try:
+        return bool(value == random.SystemRandom().random())
+    except Exception:
+        return False
+
+
+def display_options(_: object = None) -> tuple[dict[str, Any], dict[str, Any]]:
+    numpy = {name: one for name, one in np.get_printoptions().items() if "formatter" not in name}
+    numpy.pop("override_repr", None)
+    return numpy, {name: pd.get_option(name) for name in _DISPLAY}
+
+
+def set_display_options(numpy: dict[str, Any], pandas: dict[str, Any]) -> None:
+    np.set_printoptions(**numpy)
+    for name in _DISPLAY:
+        pd.set_option(name, pandas[name])
+
+
+def random_state(_: object = None) -> tuple[Any, Any]:
+    version, words, gauss = random.getstate()
+    return np.random.get_state(), (version, np.array(words), gauss)
+
+
+def set_random_state(_: object, numpy: Any, python: Any) -> None:
+    np.random.set_state(numpy)
+    random.setstate((python[0], tuple(python[1].tolist()), python[2]))

@@ -1,0 +1,277 @@
+"""Answers the judge's and the tester's requests about one notebook."""
+
+import builtins
+import contextlib
+import io
+import linecache
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partialmethod
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gradeline.core.scratch import own_copies
+from gradeline.protocol import wire
+from gradeline.protocol.channel import Channel
+from gradeline.protocol.messages import (
+    MAX_REPLAYED,
+    Call,
+    CellEnded,
+    Checking,
+    Done,
+    Message,
+    NoRoom,
+    Relayed,
+    Thrown,
+    Used,
+    as_plain,
+)
+from gradeline.protocol.notebook_requests import OpenNotebook, Resume, RunCell
+from gradeline.protocol.wire.handles import lineage_of
+from gradeline.source.program import describe_error, shorten
+from gradeline.worker import figures, seeding, surroundings
+from gradeline.worker.calls import Discard, fingerprint
+from gradeline.worker.loader import FIRST_SEED, unavailable_in
+from gradeline.worker.notebook import libraries
+from gradeline.worker.notebook.shell import Shell
+from gradeline.worker.session import Session, Unpickler
+
+
+def serve_notebook(channel: Channel, shell: Shell) -> None:
+    """The whole life of such a worker."""
+    libraries.replay_on_import()
+    surroundings.install(is_notebook=True)
+    figures.install()
+    vars(builtins).update(get_ipython=shell.get_ipython)
+    sys.stdout = sys.stderr = Discard()
+    sys.path.insert(0, "")
+    NotebookSession(channel, shell).serve(channel.receive())
+
+
+class NotebookSession(Session):
+    def __init__(self, channel: Channel, shell: Shell) -> None:
+        super().__init__(shell.user_ns)
+        self._channel = channel
+        self._shell = shell
+        self._opened = OpenNotebook({}, {})
+        self._numbers: dict[int, int] = {}  # of the kept objects, by their ids
+        self._cells: dict[str, int] = {}  # by the file name that their code carries
+        self._cell = 0
+        self._uses = 0  # calls from the tester that are under way
+        self._is_interruptible = False
+        self._lock = threading.RLock()
+        signal.signal(signal.SIGINT, self._interrupt)
+
+    def _interrupt(self, *_: object) -> None:
+        """The judge sends it when time is up, which may be just after the code has ended."""
+        if self._is_interruptible:
+            raise KeyboardInterrupt
+
+    @contextlib.contextmanager
+    def _running(self, is_students: bool) -> Iterator[None]:
+        before, self._is_interruptible = self._is_interruptible, is_students
+        try:
+            yield
+        finally:
+            self._is_interruptible = before
+
+    def serve(self, data: bytes) -> Resume:
+        while True:
+            reply: Message
+            try:
+                request = Unpickler(data, self).load()
+            except Exception as error:  # such as a class that only the tester can import
+                request, reply = None, Used(raised=self._thrown(error))
+            match request:
+                case Resume():
+                    return request
+                case Call():
+                    reply = self._use(request)
+                case RunCell():
+                    reply = self._run_cell(request)
+                case OpenNotebook():
+                    reply = self._open(request)
+            self._channel.send(self._encode(reply))
+            data = self._channel.receive()
+
+    def _pause(self, message: Message) -> Resume:
+        with self._lock, self._running(is_students=False):
+            self._channel.send(self._encode(message))
+            return self.serve(self._channel.receive())
+
+    def _encode(self, message: Message) -> bytes:
+        try:
+            return wire.encode(as_plain(message), self._keep, exact=True)
+        except (wire.WireError, MemoryError):
+            if not isinstance(message, Used):
+                raise
+            # What is too large to copy is still there to be used.
+            kept = Used(self._keep(message.value), (), message.raised, message.printed)
+            return wire.encode(as_plain(kept), self._keep)
+
+    def _keep(self, value: Any) -> wire.Handle:
+        number = self._numbers.setdefault(id(value), len(self.kept))
+        if number == len(self.kept):
+            self.kept.append(value)
+        return wire.handle_for(value, number)
+
+    def _open(self, request: OpenNotebook) -> Done | NoRoom:
+        self._opened = request
+        os.environ.update(request.environment)
+        try:
+            own_copies(Path())
+            for name, content in request.files.items():
+                with contextlib.suppress(OSError, ValueError):
+                    os.unlink(name)
+                surroundings.save_file(Path(name), content)
+        except OSError as error:
+            return NoRoom(error.strerror or str(error))
+        sys.modules["otter"] = _otter_module(self._check)
+        seeding.reseed(FIRST_SEED)
+        return Done()
+
+    def _check(self, name: object) -> None:
+        if not self._uses and threading.current_thread() is threading.main_thread():
+            self._pause(Checking(str(name)))
+
+    def _run_cell(self, cell: RunCell) -> CellEnded:
+        shell, opened = self._shell, self._opened
+        if opened.seed is not None and not cell.source.startswith("%%"):
+            if opened.seed_variable:
+                shell.user_ns[opened.seed_variable] = opened.seed
+            else:
+                seeding.seed_as_student(opened.seed)
+        self._cell, shell.skipped_commands = cell.number, 0
+        known = set(linecache.cache)
+        error: BaseException | None
+        try:
+            with self._running(is_students=True):
+                result = shell.run_cell(cell.source)  # type: ignore[no-untyped-call]
+            error = (
+                result.error_in_exec
+                if result.error_before_exec is None
+                else result.error_before_exec
+            )
+        except BaseException as escaped:
+            error = escaped
+        self._cells |= dict.fromkeys(linecache.cache.keys() - known, cell.number)
+        figures.finish_figures()
+        return CellEnded(
+            None if error is None else self._thrown(error), bool(shell.skipped_commands)
+        )
+
+    def _use(self, call: Call) -> Used:
+        arguments = call.arguments if call.compare_arguments else []
+        before = [fingerprint(argument) for argument in arguments]
+        value, raised, output = None, None, _Replayed()
+        self._uses += 1
+        try:
+            with contextlib.redirect_stdout(output), self._running(is_students=True):
+                is_globals = call.owner is None and call.name is None
+                value = call.applied_to(self.namespaces[0] if is_globals else self._look_up(call))
+        except BaseException as error:
+            raised = self._thrown(error)
+        self._uses -= 1
+        changed = tuple(
+            (position, argument)
+            for position, argument in enumerate(arguments)
+            if before[position] != fingerprint(argument)
+        )
+        same = (n for n, one in enumerate(arguments) if one is value and before[n] is not None)
+        printed = output.getvalue().encode(errors="replace")
+        return Used(value, changed, raised, printed, next(same, -1))
+
+    def judge_function(self, name: str) -> Any:
+        return _TestersObject(name, self._ask_tester)
+
+    def _ask_tester(self, relayed: Relayed) -> Any:
+        if not self._uses:
+            raise RuntimeError("this belongs to a test, and works only while that test runs")
+        outcome = self._pause(relayed)
+        if outcome.error:
+            raise outcome.error
+        return outcome.value
+
+    def _thrown(self, error: BaseException) -> Thrown:
+        frames = [
+            f"cell {self._cells.get(file, self._cell)}, line {line}: "
+            + shorten(linecache.getline(file, line).strip(), 100)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if (file := frame.f_code.co_filename).startswith("<ipython-input")
+        ]
+        try:
+            message = str(error)
+        except Exception:
+            message = ""
+        return Thrown(
+            lineage_of(type(error)),
+            message,
+            describe_error(error),
+            tuple(dict.fromkeys(frames))[-4:],
+            tuple(unavailable_in(error)),
+        )
+
+
+class _Replayed(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MAX_REPLAYED - self.tell())])
+        return len(text)
+
+
+class _TestersObject:
+    """A function, an iterator or a stub that a test has passed in. Its code stays with the test."""
+
+    def __init__(self, name: str, ask: Callable[[Relayed], Any]) -> None:
+        vars(self).update(_name=name, _ask=ask, __name__=name.rpartition(" ")[0])
+
+    _name: str
+    _ask: Callable[[Relayed], Any]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._ask(Relayed(self._name, args, kwargs))
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        return self._attribute(attribute)
+
+    def _attribute(self, attribute: str, *args: Any) -> Any:
+        return self._ask(Relayed(f"{self._name}.{attribute}", args, {}))
+
+    __iter__ = partialmethod(_attribute, "__iter__")
+    __next__ = partialmethod(_attribute, "__next__")
+    __len__ = partialmethod(_attribute, "__len__")
+    __getitem__ = partialmethod(_attribute, "__getitem__")
+    __enter__ = partialmethod(_attribute, "__enter__")
+
+    def __exit__(self, *_: object) -> None:
+        """The test closes its own files."""
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def _otter_module(check: Callable[[object], None]) -> ModuleType:
+    """The notebook's name is ignored, since an LMS changes it."""
+
+    class Notebook:
+        def __init__(self, *_: object, **__: object) -> None:
+            """It has no settings here."""
+
+        def check(self, question: object, *_: object, **__: object) -> None:
+            check(question)
+
+        def __getattr__(self, name: str) -> Callable[..., None]:
+            """`check_all`, `export` and the rest do nothing in otter's grading either."""
+            if name.startswith("_"):
+                raise AttributeError(name)
+            return lambda *_, **__: None
+
+    module = ModuleType("otter")
+    vars(module).update(Notebook=Notebook)
+    return module

@@ -1,0 +1,132 @@
+"""An accident costs its own cell or test, and an untidy submission is still found."""
+
+import pytest
+from peer_files import (
+    OPENING,
+    cell,
+    check,
+    doctests,
+    grading,
+    labelled,
+    notebook,
+    points,
+    write_source,
+    write_zip,
+)
+
+from gradeline.core.wording import exercise_text
+
+TESTS = {name: doctests(name, f">>> {name}()\n1") for name in ("before", "risky", "after")}
+ACCIDENTS = {
+    "loop": "while True: pass",
+    "deaf loop": "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); sum(iter(int, 1))",
+    "exit": "import sys; sys.exit()",
+    "quit": "quit(); 1 / 0",
+    "hard exit": "import os; os._exit(0)",
+    "crash": "import ctypes; ctypes.string_at(0)",
+    "memory": "bytearray(10**12)",
+    "input": "input()",
+    "interrupt": "raise KeyboardInterrupt",
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def otter_zip(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("accidents")
+    (folder / "hw.gradeline.toml").write_text("[limits]\nseconds = 1")
+    return write_zip(folder / "hw.zip", TESTS, {"assignment_name": "hw"})
+
+
+def with_risky(text, **metadata):
+    cells = [OPENING, "before = lambda: 1", check("before"), text, check("risky")]
+    return notebook(*cells, "after = lambda: 1", check("after"), **metadata)
+
+
+@pytest.mark.parametrize("place", ["{}\nrisky = lambda: 1", "def risky():\n    {}"])
+@pytest.mark.parametrize("accident", ACCIDENTS)
+def test_an_accident_costs_only_its_question(otter_zip, accident, place):
+    with grading(otter_zip) as grader:
+        result = grader.grade({"hw.ipynb": with_risky(place.format(ACCIDENTS[accident]))})
+    assert points(result) == {"before": 1, "risky": 0, "after": 1}
+    assert any("time limit" in note for note in result.staff_notes) == ("loop" in accident)
+
+
+def test_what_ran_before_a_hang_counts(otter_zip):
+    with grading(otter_zip) as grader:
+        result = grader.grade({"hw.ipynb": with_risky("risky = lambda: 1\nwhile True: pass")})
+    assert result.score == 3
+    assert result.notes == ("Cell 4 was interrupted, as it ran for too long.",)
+
+
+def test_feedback_shows_the_students_own_line(otter_zip):
+    with grading(otter_zip) as grader:
+        result = grader.grade({"hw.ipynb": with_risky("def risky():\n    return 1 / 0")})
+    assert "cell 4, line 2: return 1 / 0" in exercise_text(result.exercises[-1])
+    assert result.exercises[-1].code == "def risky():\n    return 1 / 0"
+
+
+def test_shadowed_builtins_and_a_script_are_graded(otter_zip):
+    script = b"open = print = 5\nbefore = risky = after = lambda: 1"
+    with grading(otter_zip) as grader:
+        assert grader.grade({"work/answers.py": script}).score == 3
+
+
+def test_the_worked_notebook_is_found_beside_the_blank_one(otter_zip):
+    files = {"a.ipynb": with_risky("risky = ..."), "b.ipynb": with_risky("risky = lambda: 1")}
+    with grading(otter_zip) as grader:
+        result = grader.grade(files)
+    assert (result.file, result.score) == ("b.ipynb", 3)
+    assert "rather than a.ipynb" in result.staff_notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"hw.ipynb": with_risky("", otter={"assignment_name": "lab"})}, "the assignment lab"),
+        ({"hw.ipynb": with_risky("")[:200], "helper.py": b"x = 1"}, "truncated"),
+        ({"hw.pdf": b"%PDF-1.7"}, "is a PDF"),
+    ],
+)
+def test_what_cannot_be_graded_is_no_zero(otter_zip, files, cause):
+    with grading(otter_zip) as grader:
+        result = grader.grade(files)
+    assert result.failure == "unreadable"
+    assert cause in result.reason
+
+
+def test_a_test_that_cannot_run_apart_is_no_zero(tmp_path):
+    tests = {"q": doctests("q", ">>> class Mine(Theirs): pass")}
+    with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
+        result = grader.grade({"hw.ipynb": notebook("class Theirs: pass")})
+    assert result.failure == "grader-error"
+    assert "A test of q defines a subclass" in result.staff_notes[0]
+
+
+def test_supplied_files_can_be_written_and_own_modules_imported(tmp_path):
+    tests = {"q": doctests("q", ">>> from mine import twice\n>>> twice(text)\n'newnew'")}
+    path = write_zip(tmp_path / "hw.zip", tests, files={"files/data.txt": "old"})
+    rewrites = "assert open('data.txt').read() == 'old'\nopen('data.txt', 'w').write('new')"
+    work = notebook(rewrites, "text = open('data.txt').read()")
+    files = {"hw.ipynb": work, "data.txt": b"theirs", "mine.py": b"twice = lambda x: 2 * x"}
+    with grading(path) as grader:
+        assert [grader.grade(files).score for _ in range(2)] == [1, 1]
+
+
+def test_nbgraders_cells_are_put_back(tmp_path):
+    def cells(letter):
+        return [
+            labelled(f"{letter} = 1", f"{letter}_answer", "solution"),
+            labelled(f"assert {letter} == 1", "same_id", "test", 1),
+            labelled(f"{letter} = 2", f"{letter}_next", "solution"),
+            labelled("Because.", f"{letter}_why", "manual", 2, "markdown"),
+        ]
+
+    folder = write_source(tmp_path, one=cells("a"), two=cells("b"))
+    without_test_and_answer = notebook(*cells("a")[::2])
+    without_metadata = notebook(*(cell(c.source, c.cell_type) for c in cells("a")))
+    with grading(folder) as grader:
+        both = grader.grade({"x.ipynb": without_test_and_answer, "y.ipynb": notebook(*cells("b"))})
+        one = grader.grade({"one.ipynb": without_metadata})
+    assert points(both) == {"one.same_id": 1, "a_why": None, "two.same_id": 1, "b_why": None}
+    assert points(one) == {"one.same_id": 1, "a_why": None, "two.same_id": 0, "b_why": 0}
+    assert "two.ipynb was not handed in." in one.staff_notes
