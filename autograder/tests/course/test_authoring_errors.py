@@ -19,7 +19,7 @@ TOP = 'title = "Lab"\n'
         ("title =", "titel =", "Did you mean title?"),
         ("kind =", "Kind =", "Did you mean kind?"),
         (TOP, TOP + "[limits]\nsecond = 2\n", "limits.second. Did you mean seconds?"),
-        (TOP, TOP + "zzz = 1\n", "Use: format, title"),
+        (TOP, TOP + "zzz = 1\n", "format, points"),
         (TOP, TOP + "points = 12\n", "add up to 10. Change one"),
         ("points = 8", 'points = "8"', "must be a number"),
         ("points = 8", "points = -8", "zero or more"),
