@@ -278,7 +278,7 @@ class Tested:
     symptom: Text = ""  # without any values
     is_hidden: bool = False  # it failed in or after the hidden part of a test cell
     credit: Text = ""  # a number, where the test gives its own points
-    has_called: bool = False  # and so the worker has seen something of this test
+    has_given: bool = False  # the worker has seen a value of this test's
     refused: tuple[Text, ...] = ()  # classes whose objects were not asked about the test's values
     unsupported: Text = ""  # completes "A test ..."
     unavailable: tuple[Text, ...] = ()

@@ -49,7 +49,8 @@ class Notebook:
         self.connection = Connection(link)
         self.mentions = Mentions(())
         self.refused: set[str] = set()
-        self.has_called = False  # and so has shown the worker something of the test's
+        self.has_called = False
+        self.has_given = False  # the worker has seen a value of the test's
         self.unsupported = ""  # completes "The test ..."
         self.thrown: Thrown | None = None
         self.before_call: Callable[[], None] = lambda: None
@@ -62,11 +63,12 @@ class Notebook:
     def begin(self, mentions: Mentions, *, is_snapshot: bool) -> None:
         """A doctest keeps the variables that it began with, whatever a call then assigns."""
         self.mentions, self._wants_snapshot, self._snapshot = mentions, is_snapshot, None
-        self.has_called, self.thrown, self.refused = False, None, set()
+        self.has_called, self.has_given, self.thrown, self.refused = False, False, None, set()
 
     def perform(self, label: str, call: Call) -> Any:
         """Runs the student's code, and brings back its effects as if it had run here."""
         self.has_called = True
+        self.has_given |= bool(call.arguments)
         if self._wants_snapshot and self._snapshot is None:
             self._snapshot = self.errand(errands.Snapshot)._handle.number
         self.before_call()
@@ -88,6 +90,7 @@ class Notebook:
         return UNDEFINED if used.raised else used.value
 
     def errand(self, function: Callable[..., Any], *args: Any) -> Any:
+        self.has_given |= bool(args)
         used = self._request(Call(None, None, args, through=function))
         if used.raised:
             self.thrown = used.raised

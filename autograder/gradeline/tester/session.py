@@ -95,7 +95,7 @@ class Tester:
             symptom=failure.symptom if failure else "",
             is_hidden=bool(failure and failure.is_hidden),
             credit=repr(outcome) if isinstance(outcome, float) else "",
-            has_called=notebook.has_called,
+            has_given=notebook.has_given,
             refused=tuple(sorted(notebook.refused)),
             unsupported=notebook.unsupported,
             unavailable=notebook.thrown.unavailable if notebook.thrown else (),

@@ -178,7 +178,7 @@ class _Run:
                 self.step = step = question.id, position
                 tested = self._test(step, RunTest(test, starts_check))
                 self.outcome.verdicts[step] = Verdict(tested, self._is_private)
-                self._is_private |= self.with_hidden and case.hidden and tested.has_called
+                self._is_private |= self.with_hidden and case.hidden and tested.has_given
                 starts_check = False
 
     def _part_to_run(self, case: Case) -> Test | None:
@@ -210,4 +210,4 @@ class _Run:
 
 def _stopped(cause: str) -> Tested:
     text = f"Your code {cause}, so this test was stopped."
-    return Tested(False, text, text, is_hidden=True, has_called=True)
+    return Tested(False, text, text, is_hidden=True, has_given=True)

@@ -51,6 +51,9 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback
 
+    def _inspect(self, *_: Any, **__: Any) -> None:
+        """Nobody reads the help that `name?` shows."""
+
     def enable_gui(self, gui: object = None) -> None:
         """There is no window."""
 
