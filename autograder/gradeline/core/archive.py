@@ -50,7 +50,7 @@ def is_litter(name: str) -> bool:
     return any(part.startswith(".") or part.lower() in _LITTER for part in name.split("/"))
 
 
-def list_path(path: Path) -> Iterator[Member]:
+def list_path(path: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[Member]:
     """The file itself, or the files below a folder. Links inside are never followed."""
     if not path.is_dir():
         yield Member(path.name, path.stat().st_size, path.read_bytes)
@@ -59,7 +59,9 @@ def list_path(path: Path) -> Iterator[Member]:
     while pending:  # one level at a time, since os.walk recurses before Python 3.12
         folder, subfolders, names = next(os.walk(pending.pop()), ("", [], []))
         below = (Path(folder, name) for name in sorted(subfolders, reverse=True))
-        pending += (sub for sub in below if not (is_litter(sub.name) or sub.is_symlink()))
+        pending += (
+            sub for sub in below if not (is_litter(sub.name) or sub.is_symlink() or skip(sub))
+        )
         for file in (Path(folder, name) for name in sorted(names) if not is_litter(name)):
             if file.is_file() and not file.is_symlink():
                 yield Member(

@@ -108,6 +108,8 @@ class Spec:
         """Python that fetches the answers which live in modules of their own."""
         return "".join(f"from {m.name} import {name}\n" for m in self.modules for name in m.names)
 
+    notebooks: tuple[str, ...] = ()  # of nbgrader's, without their extension
+
     @property
     def stem(self) -> str:
         """The templates' file name, without its extension."""

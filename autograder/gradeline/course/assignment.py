@@ -84,6 +84,10 @@ class Assignment:
         """What each worker finds in its folder."""
         return self.files
 
+    def is_other_work(self, place: Path, submissions: Path) -> bool:
+        """Whether a folder among the submissions was handed in for another assignment."""
+        return False
+
     def for_class(self, submissions: Iterable[Files]) -> "Assignment":
         """Ours names its libraries itself, and has nothing to learn from the submissions."""
         return self

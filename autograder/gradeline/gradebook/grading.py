@@ -69,7 +69,10 @@ def find_submissions(
             for p in place.iterdir()
         )
 
-    download = read_download(source if path.is_dir() else path, assignment.spec, is_ours)
+    def is_skipped(place: Path) -> bool:
+        return is_ours(place) or assignment.is_other_work(place, source)
+
+    download = read_download(source if path.is_dir() else path, assignment.spec, is_skipped)
     if not out and download.layout != SINGLE:
         raise UserError(f"{path} holds a class. Say where its results go, with --out DIR.")
     return download

@@ -8,7 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from gradeline.core.archive import MAX_ENTRIES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Files, Member
+from gradeline.core.archive import (
+    MAX_ENTRIES,
+    MAX_FILE_BYTES,
+    MAX_TOTAL_BYTES,
+    Files,
+    Member,
+    is_litter,
+)
 from gradeline.core.errors import UserError
 from gradeline.core.peer_tests import Question
 from gradeline.core.points import add_points
@@ -40,6 +47,7 @@ class PeerAssignment(Assignment):
     stored: Files = field(default_factory=dict, repr=False)  # all that it is read from
     given: Files = field(default_factory=dict, repr=False)  # beside each student's notebook
     needs: tuple[Library, ...] = ()
+    siblings: frozenset[str] = frozenset()  # the names of the course's other assignments
     remarks: tuple[str, ...] = ()
 
     @property
@@ -84,6 +92,15 @@ class PeerAssignment(Assignment):
             return []
         shown = ", ".join(others[:10]) + (f", and {len(others) - 10} more" if others[10:] else "")
         return [f"Other versions are installed than it asks for, which can change scores: {shown}."]
+
+    def is_other_work(self, place: Path, submissions: Path) -> bool:
+        """nbgrader's submitted/ has a folder for each student, with one for each assignment."""
+        if not self.siblings or not place.is_dir():
+            return False
+        if place.parent == submissions:
+            names = {one.name for one in place.iterdir() if not is_litter(one.name)}
+            return bool(names) and names <= self.siblings
+        return place.parent.parent == submissions and place.name in self.siblings
 
     def for_class(self, submissions: Iterable[Files]) -> "PeerAssignment":
         """Stops if a library is missing. Imports ahead what the first submissions import."""

@@ -69,8 +69,13 @@ def load_nbgrader(folder: Path) -> PeerAssignment:
     helpers = [module for one in notebooks for text in one.helpers for module in imported_in(text)]
     questions = [question for notebook in notebooks for question in notebook.questions]
     needs = _libraries([cell for cells in graded.values() for cell in cells], files)
+    assignment = peer_assignment(folder, name, exercises, settings, "nbgrader", needs)
+    places = (folder.parent, folder.parent.with_name("source")) if folder.parent.name else ()
+    siblings = {one.parent.name for place in places for one in place.glob("*/*.ipynb")}
     return replace(
-        peer_assignment(folder, name, exercises, settings, "nbgrader", needs),
+        assignment,
+        spec=replace(assignment.spec, notebooks=tuple(Path(path).stem for path in paths)),
+        siblings=frozenset(siblings - {name}),
         guides={one: cell.text.strip() for one, cell in with_points.items() if cell.role != "test"},
         preload=(*helpers, *imported_by_tests(questions)),
         given=supplied,

@@ -8,6 +8,7 @@ from peer_files import doctests, hidden, labelled, notebook, write_source, write
 
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import copy_files
+from gradeline.gradebook.grading import find_submissions
 from gradeline.gradescope.bundle import make_bundle, requirements
 from gradeline.peers.finding import find_any_assignment, stored_assignment
 
@@ -139,3 +140,19 @@ def test_a_courses_own_marks_for_hidden_tests_count(tmp_path):
     (case,) = assignment.peer_tests.notebooks[0].questions[0].cases
     assert case.test.without_hidden().source == "a"
     assert assignment.spec.limits.seconds == 120
+
+
+def test_work_for_the_courses_other_assignments_is_left_alone(tmp_path):
+    cells = [labelled("assert x", "copied", "test", 1)]
+    folder = write_source(tmp_path, one=cells, two=cells)
+    write_source(tmp_path, "ps2", one=cells)
+    handed_in = ("s001/ps1/one", "s001/ps1/two", "s001/ps2/one", "s002/ps2/one")
+    copy_files({f"submitted/{name}.ipynb": notebook(*cells) for name in handed_in}, tmp_path)
+    assignment = find_any_assignment(str(folder))
+
+    def found(path):
+        download = find_submissions(assignment, tmp_path / path, tmp_path / "grades", None)
+        return {one.source: sorted(one.read()) for one in download.submissions}
+
+    assert found("submitted") == {"s001": ["ps1/one.ipynb", "ps1/two.ipynb"]}
+    assert found("submitted/s001/ps1") == {"ps1": ["one.ipynb", "two.ipynb"]}

@@ -111,7 +111,7 @@ def _is_otter_export(path: Path) -> bool:
 
 def _is_one_students_work(entries: list[Entry], spec: Spec) -> bool:
     """The template under its own name, beside nothing that could be another's answer."""
-    others = [e for e in entries if e.is_folder or e.stem != spec.stem]
+    others = [e for e in entries if e.is_folder or e.stem not in (spec.stem, *spec.notebooks)]
     return len(others) < len(entries) and not any(
         _has_answers(as_submission(entry), spec) for entry in others
     )

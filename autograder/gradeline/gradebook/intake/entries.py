@@ -38,7 +38,7 @@ def open_entry(path: Path, skip: Callable[[Path], bool]) -> Entry:
     """`skip` names files and folders that are the instructor's own."""
     name = _shown(path.name)
     if path.is_dir():
-        return Entry(name, True, partial(list_path, path), partial(_in_folder, path, skip))
+        return Entry(name, True, partial(list_path, path, skip), partial(_in_folder, path, skip))
     children = partial(_in_zip, path, name) if path.suffix.lower() == ".zip" else list
     return Entry(name, False, partial(list_path, path), children)
 
