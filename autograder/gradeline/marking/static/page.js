@@ -19,6 +19,7 @@ let saving = null;
 let failure = null;
 let typing;
 let editsNext = false;
+let isLeaving = false;
 const visited = [];
 const shownHtml = {};
 
@@ -115,7 +116,8 @@ async function sendChanges() {
     for (let sent; unsaved && unsaved !== sent;) {
       sent = unsaved;
       const reply = await ask("mark", sent);
-      if (reply.isSaved || reply.isClash) show(reply);
+      if (reply.isSaved && isLeaving) view = reply.view; // drawing it would delay the next answer
+      else if (reply.isSaved || reply.isClash) show(reply);
       if (!reply.isSaved) throw Object.assign(new Error(reply.text), { isClash: reply.isClash });
       say("#notice", reply.text);
       if (unsaved !== sent) Object.assign(unsaved, grounds());
@@ -290,6 +292,8 @@ function askName() {
 
 const actions = {
   next() {
+    isLeaving = true;
+    save().then(() => { isLeaving = false; });
     whenSaved(() => {
       if (view.answer) return load({ go: "next" });
       const exercise = view.unfinished.find(other => other !== view.exercise) ?? view.unfinished[0];
