@@ -307,10 +307,18 @@ def _code(statements: Iterable[Statement]) -> str:
     shown = (s for s in statements if not isinstance(s.node, ast.Import | ast.ImportFrom))
     # Statements on one line have the same text.
     by_place = {(s.cell.label, s.first): s for s in shown}.values()
-    parts = (f"\n{s.text}\n" if s.names.defined else s.text for s in by_place)
+    parts = (f"\n{s.text}\n" if s.names.defined else _own_text(s) for s in by_place)
     code = "\n".join(parts).strip("\n")
     is_long = len(code) > MAX_SHOWN_CODE
     return code[: MAX_SHOWN_CODE - len(_CODE_CUT)] + _CODE_CUT if is_long else code
+
+
+def _own_text(statement: Statement) -> str:
+    """One that Python cannot read runs on to the next, over the lesson's comments."""
+    lines = statement.lines
+    while statement.fault and len(lines) > 1 and lines[-1].lstrip()[:1] in ("", "#"):
+        lines.pop()
+    return "\n".join(lines)
 
 
 def _digest(statements: Iterable[Statement]) -> str:

@@ -1,7 +1,7 @@
 """Variables without tests of their own, choices, and the code that is shown with each answer."""
 
 import pytest
-from crop_answers import lost, notebook
+from crop_answers import lost, notebook, script
 from handing_in import feedback, named, part
 from own_assignments import grading, points, write_assignment
 
@@ -73,11 +73,28 @@ def test_each_answer_comes_with_the_students_own_code(grade_crops):
     assert part(result, "mae").code.endswith("def mae(y, guess):\n    return gap(y guess)")
     assert len(part(result, "mean_crop").code) == MAX_SHOWN_CODE
     assert part(result, "split").code == ""
+    unclosed = "mean_crop = np.mean(train"
+    assert part(grade_crops(script(mean_crop=unclosed)), "mean_crop").code == unclosed
 
 
 VARIABLES = {
     "count": ("1_000_000", "1e6", "1_000_001"),
     "zero": ("0.0", "1e-15", "1e-3"),
+    "huge": ("10**30", "1000**10", "10**30 + 10**20"),
+    "codes": ("[98103, 98115]", "np.array([98103.0, 98115])", "[98104, 98115]"),
+    "size": ("(250_000, 4)", "[250_000, 4]", "(250_001, 4)"),
+    "ids": (
+        "pd.DataFrame({'id': [7_000_001], 'x': [0.3]})",
+        "pd.DataFrame({'id': [7_000_001], 'x': [np.float32(0.3)]})",
+        "pd.DataFrame({'id': [7_000_002], 'x': [0.3]})",
+    ),
+    "zeros": ("np.zeros(2)", "[1e-16, -1e-17]", "[0, 1e-3]"),
+    "moments": ("dict(a=0.0, b=1.0)", "dict(a=1e-16, b=1)", "dict(a=1e-3, b=1)"),
+    "classifier": (
+        "LogisticRegression().fit(scaled, far > 1003)",
+        "LogisticRegression(C=1).fit(scaled, far[:, 0] > 1003)",
+        "LogisticRegression(C=2).fit(scaled, far > 1003)",
+    ),
     "town": ("'New York'", "' new york'", "'York'"),
     "slope": ("np.array([2.5])", "2.5", "2.6"),
     "towns": ("{'a', 'b'}", "['b', 'a']", "['a']"),
@@ -100,10 +117,12 @@ VARIABLES = {
 TOP = """
 import numpy as np, pandas as pd
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 rows = pd.DataFrame({"size": [1, 2, 4, 8], "town": list("abab"), "price": [2, 5, 6, 19]})
+far = rows[["size"]].to_numpy() + 1000
+scaled = StandardScaler().fit_transform(far)
 def mix(number, text):
     parts = make_column_transformer((StandardScaler(), [number]), (OneHotEncoder(), [text]))
     return make_pipeline(parts, Ridge())
@@ -126,7 +145,8 @@ def test_an_assignment_needs_no_test_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "reason"), [("iter([])", "no plain data"), ("1e-13", "near zero")]
+    ("value", "reason"),
+    [("iter([])", "no plain data"), ("1e-13", "near zero"), ("{'a': [1e-17, 0]}", "near zero")],
 )
 def test_a_variable_that_cannot_be_compared_needs_a_test(tmp_path, value, reason):
     assignment = write_assignment(tmp_path, {"odd": "value"}, f"odd = {value}", "")

@@ -73,6 +73,10 @@ def assert_close(
     _Comparison(Tolerance(rtol, scale), ordered).check(actual, expected, what)
 
 
+def assert_within(actual: Any, expected: Any, what: str, tolerance: Tolerance) -> None:
+    _Comparison(tolerance).check(actual, expected, what)
+
+
 @dataclass(frozen=True)
 class _Comparison:
     tolerance: Tolerance
@@ -88,7 +92,7 @@ class _Comparison:
     def check(self, actual: Any, expected: Any, what: str) -> None:
         actual, expected = _unwrapped(actual), _unwrapped(expected)
         if values.is_number(expected):
-            numeric.compare_number(actual, expected, what, self.tolerance)
+            numeric.compare_number(actual, expected, what, self.tolerance.suited_to(expected))
         elif isinstance(expected, Mapping):
             self.mapping(actual, expected, what)
         elif isinstance(expected, pd.DataFrame):
@@ -192,7 +196,7 @@ class _Comparison:
     def sequence(self, actual: Any, expected: Any, what: str) -> None:
         numbers = None if isinstance(expected, tuple) else values.numbers_in(expected)
         if numbers is not None and _is_numeric(expected, numbers):
-            return numeric.compare_array(actual, numbers, what, self.tolerance)
+            return numeric.compare_array(actual, numbers, what, self.tolerance.suited_to(expected))
         if values.same_times(actual, expected):
             return None
         if not values.is_sequence(actual) or not (shape := values.shape_of(actual)):

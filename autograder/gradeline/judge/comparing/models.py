@@ -12,6 +12,7 @@ from gradeline.judge.comparing.compare import Failure, assert_close, fail, is_cl
 
 _METHODS = ("predict_proba", "predict", "transform")
 _ROWS = 200
+_DECIMALS = 4  # probabilities that agree this far tell no two models apart
 _NO_EFFECT = {"copy", "copy_X", "memory", "n_jobs", "verbose"}
 _NAMED_PARTS = {"estimators", "steps", "transformer_list", "transformers"}
 
@@ -39,19 +40,26 @@ def trial_rows(model: Any, variables: Iterable[Any]) -> Any:
     tables = [v for v in variables if isinstance(v, pd.DataFrame | np.ndarray) and v.ndim == 2]
     width = getattr(model, "n_features_in_", 0)
     made_up = rng.random((_ROWS, width)) * 10.0 ** rng.integers(0, 5, (_ROWS, 1))
-    for table in [*sorted(tables, key=lambda table: -table.shape[1]), made_up]:
-        with contextlib.suppress(Exception):  # the model says which table suits it
-            columns = [
-                column.iloc[rng.integers(len(table), size=_ROWS)].reset_index(drop=True)
-                for _, column in pd.DataFrame(table).items()
-            ]
-            rows: Any = pd.concat(columns, axis=1)
-            needed = list(getattr(model, "feature_names_in_", rows.columns))
-            rows = (
-                rows.dropna(subset=needed) if isinstance(table, pd.DataFrame) else rows.to_numpy()
-            )
-            _outputs(model, _method(model), rows, model)
-            return rows
+    widest_first = sorted(tables, key=lambda table: -table.shape[1])
+    trials = [trial for table in widest_first if (trial := _trial(model, table, rng))]
+    trials = trials or list(filter(None, [_trial(model, made_up, rng)]))
+    # Far from its data, as on rows that are not scaled, any classifier or tree says the same.
+    most = max((variety for _, variety in trials), default=0)
+    return next((rows for rows, variety in trials if 2 * variety > most), None)
+
+
+def _trial(model: Any, table: Any, rng: np.random.Generator) -> tuple[Any, int] | None:
+    """If the table suits the model: rows from it, and how many different results they give."""
+    with contextlib.suppress(Exception):
+        columns = [
+            column.iloc[rng.integers(len(table), size=_ROWS)].reset_index(drop=True)
+            for _, column in pd.DataFrame(table).items()
+        ]
+        rows: Any = pd.concat(columns, axis=1)
+        needed = list(getattr(model, "feature_names_in_", rows.columns))
+        rows = rows.dropna(subset=needed) if isinstance(table, pd.DataFrame) else rows.to_numpy()
+        results = pd.DataFrame(_outputs(model, _method(model), rows, model))
+        return rows, len(results.round(_DECIMALS).drop_duplicates())
     return None
 
 

@@ -32,6 +32,10 @@ class Tolerance:
     rtol: float = RTOL
     scale: float | None = None
 
+    def suited_to(self, expected: Any) -> "Tolerance":
+        """For one number or one array of numbers, which may be part of a larger value."""
+        return self
+
 
 def as_number(actual: Any, what: str = "The result") -> float:
     """Any real number, or an array of one element."""

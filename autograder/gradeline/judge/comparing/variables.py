@@ -1,14 +1,17 @@
 """Compares a variable with the solution's, where the author has written no test for it."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gradeline.judge.comparing import models, values
-from gradeline.judge.comparing.compare import RTOL, assert_close
-from gradeline.judge.comparing.failure import wrong_kind
+from gradeline.judge.comparing.compare import RTOL, assert_close, assert_within
+from gradeline.judge.comparing.failure import Failure, wrong_kind
+from gradeline.judge.comparing.numeric import Tolerance
 from gradeline.protocol import wire
 
 _EXACT = 1e-12
@@ -46,6 +49,25 @@ class Incomparable(Exception):
     """The message completes "The variable ...", and says what a test would need."""
 
 
+@dataclass(frozen=True)
+class _Unattended(Tolerance):
+    """Decides for each part of a value what an author would: counts are exact, and zero is not."""
+
+    is_stated: bool = False
+
+    def suited_to(self, expected: Any) -> Tolerance:
+        cells = expected if values.is_sequence(expected) else [expected]
+        is_whole = isinstance(expected, int) or values.as_ndarray(cells).dtype.kind in "iu"
+        rtol = _EXACT if is_whole and not self.is_stated else self.rtol
+        sizes = np.abs(values.numbers_in(cells))  # type: ignore[arg-type]
+        largest = sizes[np.isfinite(sizes)].max(initial=0)
+        if 0 < largest < _NOISE:
+            raise Incomparable(
+                "is or holds a number so near zero that only you can say how exact it must be"
+            )
+        return Tolerance(rtol, None if largest else _NOISE / (rtol or 1))
+
+
 def sort_of(expected: Any) -> str:
     return next(sort for sort, (describes, _) in _SORTS.items() if describes(_meant(expected)))
 
@@ -60,8 +82,7 @@ def comparison_with(
 ) -> Comparison:
     """`variables` are the solution's, among which a fitted model finds rows to be tried on."""
     expected = _meant(expected)
-    is_count = isinstance(expected, int | np.integer)
-    rtol = tolerance if tolerance is not None else _EXACT if is_count else RTOL
+    rtol = RTOL if tolerance is None else tolerance
     if models.is_model(expected):
         return _model_comparison(expected, name, variables, rtol)
     if isinstance(expected, str):
@@ -70,16 +91,18 @@ def comparison_with(
         wire.encode(expected, _refuse)
     except wire.WireError:
         raise Incomparable("is too large to compare") from None
-    scale = None
-    if isinstance(expected, float | np.floating) and abs(float(expected)) < _NOISE:
-        if expected:
-            raise Incomparable("is so near zero that only you can say how exact it must be")
-        scale = _NOISE / (rtol or 1)
-    return lambda actual: assert_close(actual, expected, name, rtol=rtol, scale=scale)
+    allowed = _Unattended(rtol, is_stated=tolerance is not None)
+    with contextlib.suppress(Failure):
+        assert_within(expected, expected, name, allowed)  # to raise Incomparable now
+    return lambda actual: assert_within(actual, expected, name, allowed)
 
 
 def _model_comparison(model: Any, name: str, variables: Iterable[Any], rtol: float) -> Comparison:
-    if not models.is_fitted(model):
+    try:
+        is_fitted = models.is_fitted(model)
+    except (AttributeError, TypeError):
+        raise Incomparable("is or holds a model that is not scikit-learn's") from None
+    if not is_fitted:
         return lambda actual: models.assert_same_setup(actual, model, name)
     if (rows := models.trial_rows(model, variables)) is None:
         raise Incomparable(
