@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from gradeline.judge.comparing import values
@@ -18,21 +18,25 @@ _LABEL = re.compile(r"(?:^|[\s,;])\(?(\w+)(?:[).:]| -)(?=\s|$)")  # as in "b) th
 
 def read_choice(answer: Any, options: Sequence[str], name: str) -> list[str]:
     """The options that it names, in their own order. Fails the test unless it names only such."""
-    known = {_plain(option): option for option in options}
+    # Brackets and stops count where they tell options apart, as in `df.shape` and `df.shape()`.
+    plain = (
+        _plain if len({_plain(option) for option in options} - {""}) == len(options) else _folded
+    )
+    known = {plain(option): option for option in options}
     is_several = isinstance(answer, set | frozenset) or (
         values.is_sequence(answer) and len(values.shape_of(answer)) == 1
     )
     parts = list(answer)[:_LONGEST] if is_several else [answer]
-    named = [_named_by(part, known) for part in parts]
+    named = [_named_by(part, known, plain) for part in parts]
     if not (named and all(named)):
         wanted = f"{name} should be one of {', '.join(map(repr, options))}, or a list of them"
         fail(f"{wanted}.", detail=f"{wanted}, not {show(answer)}.")
     return [option for key, option in known.items() if any(key in keys for keys in named)]
 
 
-def _named_by(part: Any, known: dict[str, str]) -> list[str]:
+def _named_by(part: Any, known: dict[str, str], plain: Callable[[str], str]) -> list[str]:
     for reading in _readings(str(part)[:_LONGEST].casefold()):
-        keys = [key for piece in reading if (key := _plain(piece))]
+        keys = [key for piece in reading if (key := plain(piece))]
         if keys and known.keys() >= set(keys):
             return keys
     return []
@@ -49,8 +53,12 @@ def _readings(text: str) -> Iterator[list[str]]:
         yield list(text)
 
 
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
 def _plain(text: str) -> str:
-    text = " ".join(text.casefold().split()).lstrip(_AROUND).rstrip(_AROUND + ".")
+    text = _folded(text).lstrip(_AROUND).rstrip(_AROUND + ".")
     with contextlib.suppress(ValueError):
         return repr(float(text))
     return text
