@@ -15,8 +15,9 @@ _DELETE = "Delete the marker, with whatever students must not see."
 
 
 def _block(words: str) -> str:
-    """In capitals anywhere, as nbgrader finds it, or in any case on a line of its own."""
-    return rf"\b(BEGIN|END) {words}\b|(?i:^\W*(BEGIN|END)[\s_-]*{words}\W*$)"
+    """In capitals anywhere, as nbgrader finds it, or in any case alone in a line or comment."""
+    loose = rf"(BEGIN|END)[\s_-]*{words}"
+    return rf"\b(BEGIN|END) {words}\b|(?i:^\W*{loose}\W*$|<!--\s*{loose}\b)"
 
 
 _FIXES = {

@@ -131,7 +131,7 @@ def _statement_cut(
     is_local = _is_in_function(body, first)
     written = {exercise.id for exercise in exercises if exercise.kind == "written"}
     if isinstance(node, ast.Assign) and (is_local or not written & scan(node).bound):
-        targets = (ast.unparse(target) for target in node.targets)
+        targets = (ast.unparse(target) for target in node.targets if _is_only_a_name(target))
         todo = [" = ".join([*(t[1:-1] if t[0] + t[-1] == "()" else t for t in targets), "..."])]
     elif is_local:
         todo = _UNFINISHED if isinstance(node, ast.Return) else ["..."]
@@ -139,6 +139,16 @@ def _statement_cut(
         todo = _todo([node], exercises, is_plot=False)
         todo = todo if todo[0] == WRITE_BELOW else todo[1:]
     return Cut(first, last, _indented(todo, lines[first - 1]))
+
+
+def _is_only_a_name(target: ast.expr) -> bool:
+    """`table["ratio"]` is. In `table.loc[table.age < 0, "age"]`, the target is the answer."""
+    match target:
+        case ast.Tuple(parts) | ast.List(parts):
+            return all(map(_is_only_a_name, parts))
+        case ast.Attribute(whole) | ast.Starred(whole) | ast.Subscript(whole, ast.Constant(str())):
+            return _is_only_a_name(whole)
+    return isinstance(target, ast.Name)
 
 
 def _is_in_function(body: list[ast.stmt], line: int) -> bool:

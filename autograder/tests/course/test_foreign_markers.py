@@ -26,6 +26,7 @@ def append(path, text):
         ("x = 42  # solution ", ENCLOSE),
         ("# === BEGIN SOLUTION ===", ENCLOSE),
         ("# <!-- begin solution -->", ENCLOSE),
+        ("# Why? <!-- begin solution --> It is 42. <!-- end solution -->", ENCLOSE),
         ("# **SOLUTION:** It is 42.", ENCLOSE),
         (f"{ANSWER_CELL}\nx = 42", ENCLOSE),
         ('# %% tags=["otter_assign_solution_cell"]', ENCLOSE),

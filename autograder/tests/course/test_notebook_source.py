@@ -56,6 +56,7 @@ def sources(assignment):
         ("x = (\n    SECRET +  # SOLUTION\n    SECRET\n)", "x = ..."),
         ("x = f(SECRET,\n  SECRET) # SOLUTION\nprint(x)", "x = ...\nprint(x)"),
         ("x = {}\nx['a'] = SECRET  # SOLUTION", "x = {}\nx['a'] = ..."),
+        ("x = f()\nx.loc[x.age < SECRET, 'age'] = 0  # SOLUTION", "x = f()\n..."),
         ("x = Model()\nx.fit(SECRET)  # SOLUTION", "x = Model()\n..."),
         ("x = 0\nfor n in SECRET:  # SOLUTION\n    x += SECRET", "x = 0\nx = ..."),
         ("x = SECRET # SOLUTION\nx = x.copy()", "x = ...\nx = x.copy()"),
