@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from gradeline.core.handout_prose import HAND_IN, INTRODUCTION
-from gradeline.source.parsing import Cell, Statement
+from gradeline.source.parsing import Cell, Statement, parse_cell
 
 _STRING = re.compile(
     r"""#[^\n]*|(?<!\w)(?P<prefix>[A-Za-z]{0,2})(?P<quote>\"{3}|'{3}|["'])"""
@@ -51,12 +51,21 @@ def _escaped(string: re.Match[str]) -> str:
 def prose_near(last: Statement, cells: Iterable[Cell], supplied: Collection[str]) -> str:
     """An answer that is not in its string: broken quotes, comments, a Markdown cell."""
     if last.cell.number:
+        code = {
+            number
+            for other in parse_cell(last.cell)
+            # Below broken quotes, a line of the answer may read as an assignment.
+            if other.names.bound and not (last.fault and other.first >= last.first)
+            for number in range(other.first, other.last + 1)
+        }
+        code -= set(range(last.first, last.last + 1))
         lines = [
             line
             for cell in cells
             if cell.number == last.cell.number
             or (not cell.is_code and 0 < abs((cell.number or 0) - last.cell.number) <= 2)
-            for line in cell.lines
+            for number, line in enumerate(cell.lines, start=1)
+            if not (cell.is_code and number in code)
         ]
     else:
         below = itertools.takewhile(lambda line: "# %%" not in line, last.cell.lines[last.last :])

@@ -263,3 +263,8 @@ def test_a_misplaced_written_answer_still_reaches_staff(grade, parts):
     result = grade(notebook([RIGHT["predict"], *parts]), only="explanation")
     assert "doesn't miss by much" in part(result, "explanation").answer
     assert result.status == "pending"
+
+
+def test_code_beside_a_blank_string_is_no_written_answer(grade):
+    result = grade(notebook([f"{RIGHT['predict']}\nexplanation = ''"]), only="explanation")
+    assert part(result, "explanation").answer == ""
