@@ -60,7 +60,12 @@ class Examples:
     def files(self, exercise: str, name: str) -> Files:
         """The solution with this one answer replaced, so that later exercises build on it."""
         solution, *_ = self.assignment.solved().values()
-        files = self.assignment.solved(self.code(exercise, name))
+        code, spec = self.code(exercise, name), self.assignment.spec
+        names = {one for e in spec.exercises if e.id == exercise for one in e.names}
+        home = next((m.path for m in spec.modules if names and names <= set(m.names)), None)
+        files = self.assignment.solved("" if home else code)
+        if home:
+            files[home] += f"\n\n{code}".encode()
         return files | {self.assignment.solution.name: solution}
 
 

@@ -16,6 +16,8 @@ from gradeline.course.assignment import load_assignment
 from gradeline.gradebook.intake.answers import attempted
 from gradeline.gradescope.bundle import make_bundle
 from gradeline.pool.grader import Grader
+from gradeline.protocol.jobs import GradeJob
+from gradeline.verify.examples import Examples
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +116,15 @@ def test_the_local_checks_agree(handout, work, tmp_path):
 def test_it_verifies(assignment):
     result = run("verify", assignment.folder, "--seeds", "1", "--jobs", "1")
     assert result.exit_code == 0, result.output
+
+
+def test_verify_puts_a_mistake_in_the_module_where_other_code_calls_it(assignment, grader):
+    files = Examples(assignment, "mistakes").files("scale", "plus_one")
+    files["kit/maths.py"] += b"def total():\n    return 6 if scale(1) == 11 else 0\n"
+    files["rain.ipynb"] = files["rain.ipynb"].replace(b"sum(rain())", b"kit.maths.total()")
+    result = grader.run(GradeJob(files, main="rain.ipynb"))
+    assert [mistake.id for mistake in result.exercises[0].mistakes] == ["off"]
+    assert result.exercises[1].points == 1
 
 
 @pytest.mark.quick
