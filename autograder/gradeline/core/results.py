@@ -122,6 +122,7 @@ class Result:
     late_percent: float | None = 0  # None when the work is late by an unknown time
     adjustments: tuple[Adjustment, ...] = ()
     scale: Scale | None = None  # like lateness, it is applied after the result is stored
+    tried_follow_through: bool = False  # whether or not it gave points back
 
     @property
     def status(self) -> Status:

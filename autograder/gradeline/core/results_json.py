@@ -7,6 +7,8 @@ from gradeline.core.points import add_points
 from gradeline.core.results import CaseResult, ExerciseResult, Result
 from gradeline.core.wording import case_text, exercise_text
 
+_TRIED = "Answers that lost points were tried again on top of our earlier ones."
+
 
 def to_results_json(result: Result, hidden_visibility: str = "after_published") -> dict[str, Any]:
     """Nothing that is visible at once depends on a hidden test."""
@@ -20,6 +22,10 @@ def to_results_json(result: Result, hidden_visibility: str = "after_published") 
     for adjustment in result.adjustments:
         entry = {"name": adjustment.title, "output": adjustment.reason, "visibility": "visible"}
         tests.append({**entry, "score": adjustment.points, "max_score": 0, "tags": []})
+    if result.tried_follow_through and hidden_visibility == "visible":
+        # Gradescope shows no total beside a hidden entry, which would tell that there is one.
+        entry = {"name": "Follow-through credit", "output": _TRIED, "visibility": "after_published"}
+        tests.append({**entry, "tags": []})
     if result.staff_notes:
         notes = "\n".join(result.staff_notes)
         tests.append({"name": "For staff", "output": notes, "visibility": "hidden", "tags": []})

@@ -33,6 +33,7 @@ class FollowThrough:
     retries: Retries
     verdicts: Verdicts
     answers: dict[Exercise, Answer]  # as the student's own file gave them
+    was_tried: bool = False
 
     def between_methods(self) -> None:
         """Of two methods that call each other, the later builds on the earlier."""
@@ -41,6 +42,7 @@ class FollowThrough:
             for method in reversed(failed):
                 others = {other for other in failed if other != method}
                 cases = [case for case in self._cases(exercise) if case.method == method]
+                self.was_tried |= bool(others)
                 again = self.retries.with_methods(exercise, method, others, cases, answer)
                 if again and again.built_on:
                     self.verdicts.give_back(exercise.id, cases, again, _TITLE, is_sealed=True)
@@ -51,6 +53,7 @@ class FollowThrough:
         targets = [step for n, step in enumerate(steps) if self._may_gain(step, steps[:n])]
         if not targets:
             return
+        self.was_tried = True
         reference = self.retries.reference(Loading.AS_WRITTEN)
         lesson = _Lesson(launcher, Relay(frozenset(), reference, self.retries.suite.folder))
         with contextlib.suppress(Unreadable), contextlib.closing(lesson):

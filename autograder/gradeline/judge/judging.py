@@ -128,8 +128,8 @@ class Judge:
             again = retries.second_look(exercise, seen, outcome)
             if again.built_on and again is not outcome:
                 verdicts.give_back(exercise.id, seen, again, _GIVEN_BACK)
+        follow_through = FollowThrough(retries, verdicts, answers)
         if stepwise and "hidden" in stages and any(verdicts.lost.values()):
-            follow_through = FollowThrough(retries, verdicts, answers)
             follow_through.between_methods()
             follow_through.between_answers(stepwise)
         results = tuple(
@@ -147,7 +147,13 @@ class Judge:
             for exercise in exercises
         )
         staff_notes = (OUT_OF_TIME,) if retries.ran_out_of_time else ()
-        return Result(results, notes=notes, staff_notes=staff_notes, leaderboard=tuple(entries))
+        return Result(
+            results,
+            notes=notes,
+            staff_notes=staff_notes,
+            leaderboard=tuple(entries),
+            tried_follow_through=follow_through.was_tried,
+        )
 
     def _pictures(self, loads: Loads, budget: Budget, exercise: Exercise) -> tuple[str, ...]:
         budget.account = exercise.id

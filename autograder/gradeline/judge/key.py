@@ -89,7 +89,7 @@ class LiveKey:
         is_last = starting.position < 0
         while self._ends and starting.file == self.program.main:
             end, exercise = self._ends[0]
-            if not (is_last or end < starting.position):
+            if not (is_last or self._question_ends[exercise] < starting.position):
                 break
             values = {}
             for name in exercise.names if exercise.kind == "value" else ():
@@ -103,6 +103,10 @@ class LiveKey:
     def _ends(self) -> list[tuple[int, Exercise]]:
         exercises = [e for e in self.exercises.values() if not e.by_staff and e.kind != "choice"]
         return sorted(((self._loader.layout.end(e), e) for e in exercises), key=lambda one: one[0])
+
+    @cached_property
+    def _question_ends(self) -> dict[Exercise, int]:
+        return {exercise: self._loader.layout.question_end(exercise) for _, exercise in self._ends}
 
     @cached_property
     def mistakes(self) -> list[Example]:

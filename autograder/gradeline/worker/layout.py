@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from gradeline.core.spec import Exercise, plot_labels
 from gradeline.source.names import root_name
@@ -18,7 +19,11 @@ _CHECKING_NAMES = {"grader", "otter", "start_grader"}  # of the cells that a han
 _CHANGING_METHODS = {
     *("fit", "partial_fit", "fit_transform", "fit_predict", "set_params", "set_output"),
     *("add", "append", "extend", "insert", "pop", "remove", "reverse", "sort", "update"),
+    *("clear", "discard", "setdefault"),
 }
+_CHANGING_FUNCTIONS = {"fill_diagonal", "shuffle"}  # of their first argument
+
+_Heading = Literal["text", "comment", "label"]
 
 
 @dataclass(eq=False)
@@ -48,12 +53,30 @@ class Layout:
 
     def end(self, exercise: Exercise) -> int:
         """The position of the answer's last statement, or -1."""
-        if exercise.is_plot:
-            blocks = self.plot_blocks(exercise.id)
-            own = set(self.plot_code(exercise.id))
-            ends = [block.statements[-1] for block in blocks if own.intersection(block.statements)]
-            return self.statements.index(ends[-1]) if ends else -1
-        names = set(exercise.names)
+        return self._ends(exercise)[0]
+
+    def question_end(self, exercise: Exercise) -> int:
+        """By then its variables are finished, also where code changes them in no plain way."""
+        return self._ends(exercise)[1]
+
+    def _ends(self, exercise: Exercise) -> tuple[int, int]:
+        end = self._drawn_at(exercise) if exercise.is_plot else self._bound_at(exercise)
+        if end < 0 or exercise.is_plot or exercise.is_callable:
+            return end, end
+        next_question, next_answer = self._next_question(end)
+        for position, statement in enumerate(self.statements[end + 1 : next_answer + 1], end + 1):
+            if not _changed_by(statement).isdisjoint(exercise.names):
+                if position >= next_question and self.is_students(statement):
+                    break
+                end = position
+        return end, max(end, min(next_question, next_answer) - 1)
+
+    def _drawn_at(self, plot: Exercise) -> int:
+        own = set(self.plot_code(plot.id))
+        ends = [block.statements[-1] for block in self.plot_blocks(plot.id) if own & block.members]
+        return self.statements.index(ends[-1]) if ends else -1
+
+    def _bound_at(self, exercise: Exercise) -> int:
         bindings = [
             (
                 statement.is_stub or (exercise.is_callable and name in statement.names.assigned),
@@ -61,23 +84,23 @@ class Layout:
                 name,
             )
             for n, statement in enumerate(self.statements)
-            for name in names & names_meant(statement)
+            for name in names_meant(statement).intersection(exercise.names)
         ]
         # A blank, or `mse = mse(y, p)`, counts only where there is nothing else.
         last = {name: n for _, n, name in sorted(bindings, key=lambda one: not one[0])}
-        end = max(last.values(), default=-1)
-        if exercise.is_callable or not last:
-            return end
-        has_moved_on = False
-        for position, statement in enumerate(self.statements[end + 1 :], end + 1):
-            has_moved_on |= statement in self._after_prose
-            if names & _changed_by(statement):
-                if has_moved_on and self.is_students(statement):
-                    break  # that is work on the next question
-                end = position
-            if self.owners.keys() & statement.names.bound:
-                break
-        return end
+        return max(last.values(), default=-1)
+
+    def _next_question(self, bound_at: int) -> tuple[int, int]:
+        """Where it starts, and where its answer is. A part without an exercise is no question."""
+        starts: dict[_Heading, int] = {}
+        for position, statement in enumerate(self.statements[bound_at + 1 :], bound_at + 1):
+            above = self._headings.get(statement, set())
+            starts |= dict.fromkeys(above, position)
+            if "label" in above or self.owners.keys() & statement.names.bound:
+                # What the lesson only begins is finished by the student's next work.
+                starts = starts if self.is_students(self.statements[bound_at]) else {}
+                return starts.get("text", starts.get("comment", position + 1)), position
+        return len(self.statements), len(self.statements)
 
     def behind(
         self, exercise: Exercise, known: Collection[str] = ()
@@ -168,15 +191,17 @@ class Layout:
         return blocks
 
     @cached_property
-    def _after_prose(self) -> set[Statement]:
-        """Statements that follow one of the lesson's own comments or texts."""
-        found, has_prose = set(), False
+    def _headings(self) -> dict[Statement, set[_Heading]]:
+        """What the lesson has between each statement and the one before it."""
+        found: dict[Statement, set[_Heading]] = {}
+        above: set[_Heading] = set()
         for item in self._items:
             if isinstance(item, Statement):
-                found |= {item} if has_prose else set()
-                has_prose = False
+                found[item], above = above, set()
+            elif _labels(item, self._plots):
+                above |= {"label", "comment"}
             elif _is_prose(item) and (item in self.program.supplied_lines or _NEW_PART.match(item)):
-                has_prose = True
+                above.add("text" if item in self._lesson.text else "comment")
         return found
 
     @cached_property
@@ -198,13 +223,13 @@ class Layout:
 
 
 class _Lesson:
-    """What the template says around each plot's label."""
+    """The template's text, and what it says around each plot's label."""
 
     def __init__(self, template: str, plots: set[str]) -> None:
         self.text: set[str] = set()  # the lines of its Markdown
         self.above: dict[str, list[str]] = {}  # for the last such line before a label, its plots
         self.beside: dict[str, set[str]] = {}  # for each plot, the lines of its cell
-        lines = [line.strip() for line in template.split("\n")] if plots else []
+        lines = [line.strip() for line in template.split("\n")]
         counts = Counter(lines)
         cell, is_text, last = {""}, False, ""
         for line in lines:
@@ -249,8 +274,14 @@ def _changed_by(statement: Statement) -> set[str]:
     """The names whose objects it plainly changes in place."""
     now = statement.names.now
     changed = now.stored_into | {name for name, used in now.attributes if used in _CHANGING_METHODS}
-    match statement.node:
-        case ast.Expr(ast.Call(keywords=keywords) as call):
-            if any(keyword.arg == "inplace" for keyword in keywords):
-                changed.add(root_name(call) or "")
+    pending: list[ast.AST | None] = [statement.node]
+    for node in pending:
+        match node:
+            case ast.For() | ast.While() | ast.If():
+                pending += [*node.body, *node.orelse]
+            case ast.Expr(ast.Call(ast.Attribute(attr=used), args, keywords) as call):
+                if used in _CHANGING_FUNCTIONS and args:
+                    changed.add(root_name(args[0]) or "")
+                elif used in _CHANGING_METHODS or any(k.arg == "inplace" for k in keywords):
+                    changed.add(root_name(call) or "")
     return changed

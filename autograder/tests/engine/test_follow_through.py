@@ -1,11 +1,12 @@
 """A later answer that is right, given our earlier ones, keeps its points."""
 
 import json
+from contextlib import contextmanager
 
 import pytest
 from crop_answers import WRONG_SEED, lost, notebook, script
 from handing_in import feedback, part
-from own_assignments import grading, points, write_assignment
+from own_assignments import grading, points, same_as_reference, write_assignment
 
 from gradeline.core.results_json import to_results_json
 from gradeline.course.assignment import load_assignment
@@ -150,12 +151,13 @@ second = np.random.rand(3) + first
 """
 
 
-def test_later_work_on_an_earlier_variable_is_neither_given_nor_charged(tmp_path):
-    names = dict.fromkeys(["table", "added", "first", "second"], "value")
-    write_assignment(tmp_path, names, LESSON.replace("SOLUTION", ""), "")
-    (tmp_path / "solutions/own/solution.py").write_text(LESSON)
-    right = LESSON.replace("SOLUTION", "")
-    with grading(load_assignment(tmp_path / "solutions/own")) as grade:
+@contextmanager
+def editing(course, lesson, *names):
+    """Gives the exercises that lose their point when these changes are made to the solution."""
+    right = lesson.replace("SOLUTION", "")
+    write_assignment(course, dict.fromkeys(names, "value"), right, "")
+    (course / "solutions/own/solution.py").write_text(lesson)
+    with grading(load_assignment(course / "solutions/own")) as grade:
 
         def losses(*changes):
             code = right
@@ -163,9 +165,77 @@ def test_later_work_on_an_earlier_variable_is_neither_given_nor_charged(tmp_path
                 code = code.replace(old, new)
             return [name for name, earned in points(grade(code)).items() if not earned]
 
+        yield losses
+
+
+def test_later_work_on_an_earlier_variable_is_neither_given_nor_charged(tmp_path):
+    with editing(tmp_path, LESSON, "table", "added", "first", "second") as losses:
         no_column = 'table["b"] = 2 * table["a"]', ""
         assert losses() == []
         assert losses(("4]", "5]")) == ["table"]
         assert losses(("2 *", "3 *")) == ["added"]
         assert losses(no_column) == ["added"]
         assert losses(no_column, ("4]", "5]")) == ["table", "added"]
+
+
+IN_STEPS = """
+import heapq
+from sklearn.linear_model import Ridge
+rows = [3, 1, 2]  # SOLUTION
+model = Ridge()
+# BEGIN SOLUTION
+model.fit([[1], [2], [3]], rows)
+# END SOLUTION
+groups = {0: [], 1: []}  # SOLUTION
+for row in rows:  # SOLUTION
+    groups[row % 2].append(row)
+heap = [9, 8, 7]  # SOLUTION
+heapq.heapify(heap)  # SOLUTION
+# %% [markdown]
+# Make a list of letters.
+# %%
+letters = ["b", "a"]  # SOLUTION
+# %% [markdown]
+# Now sort that list.
+# %%
+letters.sort()  # SOLUTION
+# %% [markdown]
+# Add a letter, and count them.
+# %%
+letters.append("c")  # SOLUTION
+# Now count the letters.
+count = len(letters)  # SOLUTION
+"""
+
+
+def test_a_variable_that_is_made_in_steps_needs_them_all(tmp_path):
+    names = "rows", "model", "groups", "heap", "letters", "count"
+    with editing(tmp_path, IN_STEPS, *names) as losses:
+        assert losses() == []
+        skipped = "model.fit", "groups[row % 2]", "heapq.heapify", "letters.sort"
+        assert losses(*((step, "pass  #") for step in skipped)) == list(names[1:5])
+        assert losses(("letters.append", "#")) == ["count"]
+        assert losses(("[3, 1, 2]", "[4, 1, 2]")) == ["rows"]
+
+
+def test_an_earlier_answer_may_be_a_model_of_the_lessons_own(tmp_path):
+    solution = (
+        "class Own:\n    fit = get_params = len\n    size = 1\nown = Own()\nmore = own.size + 1"
+    )
+    tests = same_as_reference(own=".size", more="")
+    assignment = write_assignment(
+        tmp_path, {"own": "value", "more": "value"}, solution, "", hidden=tests
+    )
+    with grading(assignment) as grade:
+        assert points(grade(solution + "0")) == {"own": 1, "more": 0}
+
+
+def test_a_withheld_total_does_not_tell_whether_points_came_back(tmp_path):
+    """Gradescope shows the total only if no entry is hidden."""
+    assignment = write_assignment(tmp_path, {"a": "value", "b": "value"}, "a = 1\nb = a + 1", "")
+    with grading(assignment) as grade:
+        results = [grade(f"a = {a}\nb = a + {b}") for a, b in ((1, 1), (5, 1), (5, 2))]
+    assert [result.score for result in results] == [2, 1, 0]
+    entries = [to_results_json(result, "visible")["tests"] for result in results]
+    is_withheld = [any(t["visibility"] != "visible" for t in tests) for tests in entries]
+    assert is_withheld == [False, True, True]
