@@ -2,6 +2,7 @@
 
 import builtins
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -51,7 +52,7 @@ class ExerciseRun:
     connection: Connection
     relay: Relay
     seconds: float = 0
-    calls: int = 0
+    calls: Counter[str] = field(default_factory=Counter)  # of each function and method
     # Each of these ends the run, whatever a test catches.
     fatal: Failure | None = None
     our_fault: Exception | None = None
@@ -98,11 +99,11 @@ class ExerciseRun:
             raise self.fatal
         if call.through and not self.is_testing:  # feedback must not run the student's code
             raise TypeError(f"{label} can be looked into only during a test")
-        watched = self.exercise.forbid if self.calls < _WATCHED_CALLS else ()
+        watched = self.exercise.forbid if self.calls[label] < _WATCHED_CALLS else ()
         seed = zlib.crc32(f"{self.test} {len(self.events)}".encode())
         call = replace(call, seed=seed, forbid=watched, starts_test=not self.events)
         if call.args is not None:
-            self.calls += 1
+            self.calls[label] += 1
             self.connection.served.add(self.exercise.id)
         reply = self._request(label, call)
         if isinstance(reply, Unsendable):
