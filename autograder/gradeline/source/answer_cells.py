@@ -41,8 +41,8 @@ def labelled_answers(cells: Iterable[Cell]) -> set[str]:
     return {name for cell in cells for name in ANSWER_LABEL.findall(cell.text)}
 
 
-def text_answers(cells: Sequence[Cell], spec: Spec) -> dict[str, str]:
-    """By exercise. Those that are blank are left out."""
+def text_answers(cells: Sequence[Cell], spec: Spec, *, parses: bool = True) -> dict[str, str]:
+    """By exercise. Those that are blank are left out. Only a worker may look into code cells."""
     pieces = [piece for cell in cells for piece in _pieces(cell) if piece.answers or piece.text]
     written = {exercise.id for exercise in spec.exercises if exercise.kind == "written"}
     given = _recognised(pieces, list(_lesson(spec.template)))
@@ -66,7 +66,7 @@ def text_answers(cells: Sequence[Cell], spec: Spec) -> dict[str, str]:
         elif mentions_answers(piece.text, spec):
             current = None
             found[None].clear()
-        elif current:
+        elif current and parses:
             found[current].append(_prose_in(piece.text))
     texts = {
         name: "\n\n".join(filter(None, (_PROMPT.sub("", text).strip() for text in found[name])))

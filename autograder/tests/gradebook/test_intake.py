@@ -7,10 +7,12 @@ import pytest
 from gradebook_desk import zipped
 
 from gradeline.core.errors import UserError
+from gradeline.core.handout_prose import answer_cell
 from gradeline.core.spec import Exercise, Spec
 from gradeline.gradebook.intake.answers import attempted
 from gradeline.gradebook.intake.download import read_download
 from gradeline.gradebook.intake.roster import DRAFTS, Roster
+from gradeline.source.script_cells import WRITE_BELOW, blank_string
 
 pytestmark = pytest.mark.quick
 
@@ -56,6 +58,24 @@ def notebook(*cells):
 )
 def test_what_counts_as_an_attempt(name, text, expected):
     assert attempted({name: text.encode()}, SPEC) is expected
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["Why is it so?", answer_cell("why")], False),
+        (["By s001", "Why is it so?", answer_cell("why")], False),
+        (["Why is it so?", answer_cell("why") + " Because."], True),
+        (["Why is it so?", answer_cell("why"), "Because."], True),
+        (["Why is it so?", "Because.", answer_cell("why")], True),
+        (["Why is it so?\n\nBecause.", answer_cell("why")], True),
+    ],
+)
+def test_an_answer_in_any_text_cell_is_an_attempt(texts, expected):
+    template = f"# %% [markdown]\n# Why is it so?\n\n# %%\n{WRITE_BELOW}\n{blank_string('why')}\n"
+    spec = Spec("hw2", "", (Exercise("why", "", 1, "written"),), template)
+    cells = [{"cell_type": "markdown", "source": text} for text in texts]
+    assert attempted({"hw2.ipynb": json.dumps({"cells": cells}).encode()}, spec) is expected
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import re
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
-from gradeline.core.handout_prose import ANSWER_LABEL, ANSWER_PROMPT
 from gradeline.core.spec import Spec
 from gradeline.gradebook.intake.students import Submission
+from gradeline.source.answer_cells import labelled_answers, text_answers
 from gradeline.source.mentions import mentions_answers
 from gradeline.source.submitted import SubmittedCode
 
@@ -45,10 +45,11 @@ def _cells(files: Files, spec: Spec) -> list[str]:
     cells = [cell for cells in code.sources.values() for cell in cells]
     texts = [cell.text for cell in cells if cell.is_code]
     texts += [code.modules[module.path] for module in spec.modules if module.has_todo]
-    for cell in cells:  # an answer in a text cell, as the string that a script would have
-        if not cell.is_code and (label := ANSWER_LABEL.search(cell.text)):
-            typed = cell.text[label.end() :].replace(ANSWER_PROMPT, "").strip()
-            texts.append(f"{label[1]} = {typed!r}" if typed else "")
+    for name in code.candidates:  # answers in text cells, as the strings that a script would have
+        own = code.sources[name]
+        if own[0].number or labelled_answers(own):
+            typed = text_answers(own, spec, parses=False)
+            texts += [f"{exercise} = {text!r}" for exercise, text in typed.items()]
     return [part for text in texts for part in _CELL_START.split(text)]
 
 
