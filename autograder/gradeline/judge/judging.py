@@ -18,7 +18,7 @@ from gradeline.judge.follow_through import FollowThrough
 from gradeline.judge.launcher import Launcher
 from gradeline.judge.link import InProcess, Link
 from gradeline.judge.loads import Loads
-from gradeline.judge.pictures import picture_answer, take_pictures
+from gradeline.judge.pictures import open_pictures, picture_answer, take_pictures
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import CallReference, Relay
 from gradeline.judge.retries import OUT_OF_TIME, Retries, StageOutcome
@@ -65,6 +65,10 @@ class Judge:
         doubts = () if is_begun else (_NOT_ATTEMPTED,)
         return replace(
             result,
+            exercises=tuple(
+                self._with_pasted(e, code, budget) if "hidden" in job.stages else e
+                for e in result.exercises
+            ),
             file=printable(main),
             notes=warnings + result.notes,
             staff_notes=warnings + doubts + result.staff_notes,
@@ -163,6 +167,13 @@ class Judge:
             return ()
         seconds = self.suite.spec.limits.seconds
         return take_pictures(ExerciseRun(exercise, connection, Relay(), seconds))
+
+    def _with_pasted(
+        self, result: ExerciseResult, code: SubmittedCode, budget: Budget
+    ) -> ExerciseResult:
+        pasted = code.pictures.named_in(result.answer or "")
+        figures = result.figures + open_pictures(pasted, self.start_worker, budget)
+        return replace(result, figures=figures)
 
     def _cases(self, exercise: Exercise, stage: Stage) -> list[Case]:
         return [c for c in self.suite.cases if c.exercise == exercise.id and c.stage == stage]

@@ -42,6 +42,13 @@ class Loading(enum.Enum):
 
 
 @dataclass(frozen=True)
+class OpenPicture:
+    """The reply is `Called`, with the file's pixels or None."""
+
+    content: bytes
+
+
+@dataclass(frozen=True)
 class Survey:
     """Asks which answers a program attempts, without running it. The reply is `Surveyed`."""
 
@@ -122,7 +129,7 @@ class Probe:
     judge: int = 0
 
 
-Request = Survey | Load | Advance | StandIn | Call | Probe
+Request = Survey | OpenPicture | Load | Advance | StandIn | Call | Probe
 
 
 # From a worker

@@ -20,6 +20,7 @@ class Cell:
     text: str
     is_code: bool = True
     is_imported: bool = False
+    attachments: tuple[tuple[str, str], ...] = ()  # of a text cell: each one's name, and its base64
 
     @cached_property
     def lines(self) -> list[str]:

@@ -10,8 +10,9 @@ from typing import Any
 
 from gradeline.core.errors import Unreadable
 from gradeline.source.parsing import Cell
+from gradeline.source.pasted import length_without_pictures
 
-MAX_CODE = 2 * 2**20  # characters in one file, without a notebook's outputs
+MAX_CODE = 2 * 2**20  # characters in one file, without a notebook's outputs and pictures
 MAX_CELLS = 100_000  # in all the files of one submission
 MAX_JSON_CONTAINERS = 3_000_000  # each takes some 70 bytes of memory, and 3 in the file
 
@@ -55,7 +56,7 @@ def read_cells(name: str, content: bytes, room: int = MAX_CELLS) -> tuple[Cell, 
     )
     if not cells:
         raise Unreadable(f"{name} is empty.")
-    if sum(len(cell.text) for cell in cells) > MAX_CODE:
+    if sum(map(length_without_pictures, cells)) > MAX_CODE:
         raise Unreadable(f"{name} has more than the limit of {MAX_CODE >> 20} MB of code.")
     return cells
 
@@ -88,8 +89,15 @@ def _clean(text: str) -> str:
     return unix.encode(errors="replace").decode()
 
 
+def _attachments(saved: Any) -> Iterator[tuple[str, str]]:
+    """Any that is not in the usual form is left out."""
+    for name, forms in saved.items() if isinstance(saved, dict) else ():
+        for text in forms.values() if isinstance(forms, dict) else ():
+            yield name, "".join(map(str, text)) if isinstance(text, list) else str(text)
+
+
 def _notebook_cells(name: str, text: str, room: int) -> Iterator[Cell]:
-    """Reads formats 3 and 4, and relies on nothing but each cell's type and source."""
+    """Reads formats 3 and 4, and needs nothing but each cell's type and source."""
     if text.count("[") + text.count("{") > MAX_JSON_CONTAINERS:
         raise Unreadable(f"The notebook {name} holds too much output. Clear it, and save again.")
     try:
@@ -102,7 +110,9 @@ def _notebook_cells(name: str, text: str, room: int) -> Iterator[Cell]:
             if isinstance(source, list):
                 has_ends = any(line.endswith("\n") for line in source)
                 source = ("" if has_ends else "\n").join(source)
-            yield Cell(name, number, _clean(source), cell.get("cell_type", "code") == "code")
+            is_code = cell.get("cell_type", "code") == "code"
+            attachments = () if is_code else tuple(_attachments(cell.get("attachments")))
+            yield Cell(name, number, _clean(source), is_code, attachments=attachments)
     except json.JSONDecodeError as error:
         is_cut = not text.rstrip().endswith("}") or error.pos >= len(text.rstrip())
         cause = "is truncated" if is_cut else "is not valid JSON"

@@ -19,6 +19,7 @@ from gradeline.core.spec import Module, Spec
 from gradeline.source.mentions import defines, mentions_answers
 from gradeline.source.modules import copies_of, is_edited
 from gradeline.source.parsing import Cell
+from gradeline.source.pasted import PastedPictures
 from gradeline.source.program import Program
 from gradeline.source.reading import MAX_CELLS, read_cells, written_modules
 
@@ -48,6 +49,7 @@ class SubmittedCode:
         self.sources: dict[str, tuple[Cell, ...]] = {}
         self.problems = files.get(REFUSALS, b"").decode().splitlines()
         self.other_files: list[str] = []  # as problems, if no file can be graded
+        self.pictures = PastedPictures(files, set(spec.template.split("\n")))
         self._read_sources()
         self.modules: dict[str, str] = {}  # by path: supplied ones that the student may have edited
         self._handed_in: list[str] = []
@@ -71,7 +73,7 @@ class SubmittedCode:
                 continue
             room -= len(cells)
             if cells:
-                self.sources[name] = cells
+                self.sources[name] = tuple(map(self.pictures.taken_from, cells))
             for module, written in written_modules(name, cells).items():
                 self.sources.setdefault(module, written)
 

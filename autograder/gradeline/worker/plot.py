@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gradeline.protocol.messages import MAX_PICTURE_SIDE, MAX_PICTURES
+from gradeline.protocol.messages import MAX_PICTURES
 from gradeline.worker.figures import finish_figures, watching_figures
+from gradeline.worker.photos import on_paper
 
 Numbers = NDArray[np.float64]
 
@@ -102,10 +103,7 @@ def _pixels(figure: Any) -> NDArray[np.uint8]:
     file = io.BytesIO()
     dpi = np.clip(_PICTURE_SIDE / max(figure.get_size_inches()), 10, 100)  # text needs 10
     figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight", transparent=False)
-    picture = Image.open(file).convert("RGBA")
-    picture.thumbnail((MAX_PICTURE_SIDE, MAX_PICTURE_SIDE))
-    paper = Image.new("RGBA", picture.size, "white")
-    return np.asarray(Image.alpha_composite(paper, picture).convert("RGB"))
+    return on_paper(Image.open(file))
 
 
 def _drawn_axes(figure: Any) -> list[Any]:

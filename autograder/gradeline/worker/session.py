@@ -23,6 +23,7 @@ from gradeline.protocol.messages import (
     Loaded,
     Message,
     NoRoom,
+    OpenPicture,
     OverLimit,
     Probe,
     Raised,
@@ -40,6 +41,7 @@ from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
 from gradeline.worker.findings import Findings, survey
 from gradeline.worker.loader import Loader, unavailable_in
+from gradeline.worker.photos import file_pixels
 from gradeline.worker.probe import probe
 from gradeline.worker.stand_ins import detached_method, put_in_place, standing_in
 
@@ -97,6 +99,8 @@ class Session:
                 return self.stand_in(request)
             case Survey(program):
                 return Surveyed(survey(program))
+            case OpenPicture(content):
+                return Called(file_pixels(content))
             case Probe():
                 return probe(request)
 
