@@ -9,7 +9,8 @@ from gradeline.judge.comparing import values
 from gradeline.judge.comparing.display import show
 from gradeline.judge.comparing.failure import fail
 
-_LONGEST = 2_000  # characters, or items of a list
+_LONGEST = 2_000  # characters
+_MOST_ITEMS = 100
 _AROUND = " \t\n\"'`*()[]{}:"
 _FILLER = re.compile(r"^(?:options?|choices?|answers?)\b")
 _BETWEEN = re.compile(r"[,;/&+\n]|\b(?:and|or)\b")
@@ -26,7 +27,7 @@ def read_choice(answer: Any, options: Sequence[str], name: str) -> list[str]:
     is_several = isinstance(answer, set | frozenset) or (
         values.is_sequence(answer) and len(values.shape_of(answer)) == 1
     )
-    parts = list(answer)[:_LONGEST] if is_several else [answer]
+    parts = list(answer)[:_MOST_ITEMS] if is_several else [answer]
     named = [_named_by(part, known, plain) for part in parts]
     if not (named and all(named)):
         wanted = f"{name} should be one of {', '.join(map(repr, options))}, or a list of them"

@@ -88,6 +88,17 @@ VARIABLES = {
         "pd.DataFrame({'id': [7_000_001], 'x': [np.float32(0.3)]})",
         "pd.DataFrame({'id': [7_000_002], 'x': [0.3]})",
     ),
+    "summary": ("[2e6, 0.5, 0.1, 1e-17]", "np.float32([2e6, 0.5, 0.1, 0])", "[2e6, 0.9, 0.1, 0]"),
+    "encoder": (
+        "OneHotEncoder()",
+        "OneHotEncoder(sparse_output=False)",
+        "OneHotEncoder(drop='first')",
+    ),
+    "search": (
+        "RidgeCV(cv=KFold(3))",
+        "RidgeCV(cv=KFold(n_splits=3))",
+        "RidgeCV(cv=KFold(3, shuffle=True))",
+    ),
     "zeros": ("np.zeros(2)", "[1e-16, -1e-17]", "[0, 1e-3]"),
     "moments": ("dict(a=0.0, b=1.0)", "dict(a=1e-16, b=1)", "dict(a=1e-3, b=1)"),
     "classifier": (
@@ -117,7 +128,8 @@ VARIABLES = {
 TOP = """
 import numpy as np, pandas as pd
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
+from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 rows = pd.DataFrame({"size": [1, 2, 4, 8], "town": list("abab"), "price": [2, 5, 6, 19]})

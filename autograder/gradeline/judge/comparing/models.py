@@ -13,7 +13,7 @@ from gradeline.judge.comparing.compare import Failure, assert_close, fail, is_cl
 _METHODS = ("predict_proba", "predict", "transform")
 _ROWS = 200
 _DECIMALS = 4  # probabilities that agree this far tell no two models apart
-_NO_EFFECT = {"copy", "copy_X", "memory", "n_jobs", "verbose"}
+_NO_EFFECT = {"copy", "copy_X", "memory", "n_jobs", "sparse_output", "sparse_threshold", "verbose"}
 _NAMED_PARTS = {"estimators", "steps", "transformer_list", "transformers"}
 
 
@@ -105,6 +105,11 @@ def assert_same_setup(actual: Any, expected: Any, what: str) -> None:
                 assert_same_setup(own, ours, what)
             elif name not in _NO_EFFECT:
                 assert_same_setup(found[name], setting, what)
+    elif hasattr(expected, "get_n_splits"):  # such as a KFold
+        if not isinstance(actual, type(expected)):
+            fail(f"{what} splits the rows in another way than ours.")
+        for name, setting in vars(expected).items():
+            assert_same_setup(getattr(actual, name), setting, what)
     elif isinstance(expected, list | tuple) and values.is_sequence(actual):
         if len(actual) != len(expected):
             fail(f"{what} has other steps or settings than ours.")

@@ -57,15 +57,22 @@ class _Unattended(Tolerance):
 
     def suited_to(self, expected: Any) -> Tolerance:
         cells = expected if values.is_sequence(expected) else [expected]
-        is_whole = isinstance(expected, int) or values.as_ndarray(cells).dtype.kind in "iu"
+        dtype = cells.dtype if hasattr(cells, "dtype") else values.as_ndarray(cells).dtype
+        is_whole = isinstance(expected, int) or dtype.kind in "iu"
         rtol = _EXACT if is_whole and not self.is_stated else self.rtol
         sizes = np.abs(values.numbers_in(cells))  # type: ignore[arg-type]
         largest = sizes[np.isfinite(sizes)].max(initial=0)
-        if 0 < largest < _NOISE:
+        if not largest:
+            return Tolerance(rtol, _NOISE / (rtol or 1))
+        if largest < _NOISE:
             raise Incomparable(
                 "is or holds a number so near zero that only you can say how exact it must be"
             )
-        return Tolerance(rtol, None if largest else _NOISE / (rtol or 1))
+        # Not the largest: in a summary, a count of millions would excuse any mean beside it.
+        typical = np.quantile(
+            sizes[np.isfinite(sizes) & (sizes > largest * _NOISE)], 0.5, method="lower"
+        )
+        return Tolerance(rtol, float(typical) / 10 if sizes.size > 1 else 0)
 
 
 def sort_of(expected: Any) -> str:
