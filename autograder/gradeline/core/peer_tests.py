@@ -1,6 +1,6 @@
 """The tests of an assignment that was written for otter or nbgrader, as data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -23,6 +23,10 @@ class CellTest:
 
     source: str
     hidden_lines: frozenset[int] = frozenset()
+    # From the top of the instructor's notebook: each import or function that the tests have their
+    # own copy of, and between them the names that other code binds.
+    above: tuple[str | frozenset[str], ...] = ()
+    shared_names: frozenset[str] = frozenset()  # which that code takes from outside itself
 
     @property
     def has_code(self) -> bool:
@@ -30,7 +34,8 @@ class CellTest:
 
     def without_hidden(self) -> "CellTest":
         lines = enumerate(self.source.split("\n"), start=1)
-        return CellTest("\n".join(line for n, line in lines if n not in self.hidden_lines))
+        source = "\n".join(line for n, line in lines if n not in self.hidden_lines)
+        return replace(self, source=source, hidden_lines=frozenset())
 
 
 Test = Doctest | FunctionTest | CellTest
@@ -85,9 +90,6 @@ class SourceNotebook:
     name: str
     cells: tuple[SourceCell, ...]
     questions: tuple[Question, ...]
-    helpers: tuple[str, ...]  # statements outside the tests that give them imports and functions
-    used_names: frozenset[str]  # all that the code outside the tests mentions
-    defined_names: frozenset[str]  # those that it binds, other than the helpers'
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from gradeline.peers.libraries import Library, other_versions, require_installed
 
 STORED = "peer"  # the folder that holds such an assignment on another machine
 
-_LIMITS = {"seconds": 30, "memory_mb": 2_000, "total_seconds": 600}
+_LIMITS = {"seconds": 30, "memory_mb": 2_000}
 _IMPORT = re.compile(rb"(?:import|from)[ \t]{1,9}([A-Za-z][\w.]{0,99})(?: import (\w{1,50}))?")
 # Slow to import, and harmless to a student who does not. One of these names may have parts.
 _WORTH_PRELOADING = {

@@ -56,7 +56,7 @@ class Library:
     @property
     def line(self) -> str:
         """Without the password that its address may hold."""
-        address = re.sub(r"//[^/]*@", "//", self.requirement.url or "")
+        address = re.sub(r"(?<=//)[^/]*@|\?[^#]*", "", self.requirement.url or "")
         return f"{self.name} @ {address}" if address else f"{self.name}{self.requirement.specifier}"
 
     @property

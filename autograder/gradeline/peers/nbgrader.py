@@ -4,6 +4,7 @@ import ast
 import sys
 from collections import Counter
 from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,7 +15,7 @@ from gradeline.core.points import add_points
 from gradeline.core.spec import Exercise
 from gradeline.peers.assignment import PeerAssignment, own_settings, peer_assignment, read_members
 from gradeline.peers.constants import NotConstant, assignments, constant
-from gradeline.peers.imports import imported_by_tests, imported_in
+from gradeline.peers.imports import imported_in
 from gradeline.peers.libraries import Library, library_for
 from gradeline.peers.nbgrader_cells import Delimiters, Written, source_notebook, written_cells
 
@@ -27,7 +28,11 @@ _DELIMITERS = {
 }
 _TIMEOUTS = ("c.ExecutePreprocessor.timeout", "c.Execute.timeout")
 _STUDENTS_OWN = "c.Autograde.exclude_overwriting"
+_IGNORED, _INCLUDED = "c.CourseDirectory.ignore", "c.CourseDirectory.include"
+_NO_TIMEOUT = 600
 _SETTINGS = {
+    _IGNORED,
+    _INCLUDED,
     *(key.format(end) for key in _DELIMITERS.values() for end in ("begin", "end")),
     *_TIMEOUTS,
     _STUDENTS_OWN,
@@ -39,8 +44,8 @@ def is_nbgrader_folder(path: Path) -> bool:
 
 
 def load_nbgrader(folder: Path) -> PeerAssignment:
-    name, files = folder.name, read_members(list_path(folder), folder.name)
-    config = _config(folder)
+    name, config = folder.name, _config(folder)
+    files = read_members((m for m in list_path(folder) if _is_released(m.name, config)), name)
     paths = [path for path in sorted(files) if path.endswith(".ipynb") and "/" not in path]
     read = {path: written_cells(files[path], f"{name}/{path}") for path in paths}
     graded = {path: cells for path, cells in read.items() if any(c.has_points for c in cells)}
@@ -59,16 +64,15 @@ def load_nbgrader(folder: Path) -> PeerAssignment:
         for one, c in with_points.items()
     ]
     settings = own_settings(folder, name, {})
-    if seconds := max(config.get(key) or 0 for key in _TIMEOUTS):
-        limits = {"seconds": seconds, "total_seconds": max(600, 4 * seconds)} if seconds > 0 else {}
-        settings["limits"] = limits | settings.get("limits", {})
+    for seconds in (config[key] for key in _TIMEOUTS if key in config):
+        limit = seconds if seconds and seconds > 0 else _NO_TIMEOUT
+        settings["limits"] = {"seconds": limit} | settings.get("limits", {})
     own = config.get(_STUDENTS_OWN, {}).get(name, ())
     supplied = {p: data for p, data in files.items() if not p.endswith(".ipynb") and p not in own}
     stored = {f"source/{name}/{path}": content for path, content in files.items()}
     stored[CONFIG] = "".join(f"{key} = {value!r}\n" for key, value in config.items()).encode()
-    helpers = [module for one in notebooks for text in one.helpers for module in imported_in(text)]
-    questions = [question for notebook in notebooks for question in notebook.questions]
-    needs = _libraries([cell for cells in graded.values() for cell in cells], files)
+    code = "\n".join(c.text for cells in graded.values() for c in cells if c.is_code)
+    needs = _libraries(code, files)
     assignment = peer_assignment(folder, name, exercises, settings, "nbgrader", needs)
     places = (folder.parent, folder.parent.with_name("source")) if folder.parent.name else ()
     siblings = {one.parent.name for place in places for one in place.glob("*/*.ipynb")}
@@ -77,7 +81,7 @@ def load_nbgrader(folder: Path) -> PeerAssignment:
         spec=replace(assignment.spec, notebooks=tuple(Path(path).stem for path in paths)),
         siblings=frozenset(siblings - {name}),
         guides={one: cell.text.strip() for one, cell in with_points.items() if cell.role != "test"},
-        preload=(*helpers, *imported_by_tests(questions)),
+        preload=tuple(dict.fromkeys(imported_in(code))),
         given=supplied,
         peer_tests=NbgraderTests(notebooks),
         stored=stored,
@@ -92,6 +96,12 @@ def _config(folder: Path) -> dict[str, Any]:
         return {key: constant(known[key], known) for key in sorted(_SETTINGS & known.keys())}
     except (SyntaxError, NotConstant) as error:
         raise UserError(f"{path} cannot be read: {error}.") from None
+
+
+def _is_released(path: str, config: dict[str, Any]) -> bool:
+    parts = path.split("/")
+    is_ignored = any(fnmatch(part, one) for part in parts for one in config.get(_IGNORED, ()))
+    return not is_ignored and any(fnmatch(parts[-1], one) for one in config.get(_INCLUDED, ["*"]))
 
 
 def _delimiters(config: dict[str, Any]) -> Delimiters:
@@ -117,9 +127,8 @@ def _exercise_ids(graded: dict[str, list[Written]]) -> dict[str, dict[str, str]]
     }
 
 
-def _libraries(cells: list[Written], files: Files) -> tuple[Library, ...]:
+def _libraries(code: str, files: Files) -> tuple[Library, ...]:
     """A folder lists none, so they are those that its notebooks import."""
-    code = "\n".join(cell.text for cell in cells if cell.is_code)
     own = {PurePosixPath(part).stem for path in files for part in path.split("/")}
     modules = {module.partition(".")[0] for module in imported_in(code)} - own
     others = sorted(one for one in modules - sys.stdlib_module_names if f"{one}.py" not in code)

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import json
 import re
+import symtable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -102,22 +103,39 @@ def source_notebook(
     name: str, cells: list[Written], ids: dict[str, str], marks: Delimiters
 ) -> SourceNotebook:
     """`ids` gives each `grade_id` that has points its exercise."""
-    labelled = [cell for cell in cells if cell.role]
-    trees = [(c, _tree(c.text)) for c in cells if c.is_code and c.role != "test"]
-    helpers = [one for cell, tree in trees for one in tree.body if _is_helper(one, cell)]
-    others = [one for _, tree in trees for one in tree.body if one not in helpers]
-    nodes = [node for one in others for node in ast.walk(one)]
-    return SourceNotebook(
-        name,
-        tuple(
-            SourceCell(c.grade_id, c.role, c.is_code, _released(c, marks), ids.get(c.grade_id, ""))
-            for c in labelled
-        ),
-        tuple(_question(c, ids[c.grade_id], name, marks) for c in labelled if c.role == "test"),
-        tuple(map(ast.unparse, helpers)),
-        frozenset(node.id for node in nodes if isinstance(node, ast.Name)),
-        frozenset(name for one in others for name in _globals_bound_by(one)),
+    above: list[str | frozenset[str]] = []
+    questions = []
+    shared = _read_from_outside([_tree(c.text) for c in cells if c.is_code and c.role != "test"])
+    for cell in cells:
+        if cell.role == "test":
+            test = replace(_test(cell, name, marks), above=tuple(above), shared_names=shared)
+            case = Case(ids[cell.grade_id], test, cell.points, bool(test.hidden_lines))
+            questions.append(Question(case.title, cell.grade_id, (case,)))
+        elif cell.is_code:
+            above += (
+                ast.unparse(one) if _is_helper(one, cell) else frozenset(_globals_bound_by(one))
+                for one in _tree(cell.text).body
+            )
+    labelled = (
+        SourceCell(c.grade_id, c.role, c.is_code, _released(c, marks), ids.get(c.grade_id, ""))
+        for c in cells
+        if c.role
     )
+    return SourceNotebook(name, tuple(labelled), tuple(questions))
+
+
+def _read_from_outside(trees: list[ast.Module]) -> frozenset[str]:
+    """The globals that its functions use, and those that it reads and never binds."""
+    used: set[str] = set()
+    bound = {name for tree in trees for name in _globals_bound_by(tree)}
+    for tree in trees:
+        with contextlib.suppress(SyntaxError):
+            top = symtable.symtable(ast.unparse(tree), "<cell>", "exec")
+            used |= set(top.get_identifiers()) - bound
+            for scope in (scopes := top.get_children()):
+                used |= {one.get_name() for one in scope.get_symbols() if one.is_global()}
+                scopes += scope.get_children()
+    return frozenset(used)
 
 
 def _is_helper(statement: ast.stmt, cell: Written) -> bool:
@@ -133,12 +151,16 @@ def _is_helper(statement: ast.stmt, cell: Written) -> bool:
 def _globals_bound_by(node: ast.AST) -> list[str]:
     if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.AsyncFunctionDef):
         return [node.name]
+    if isinstance(node, ast.alias):
+        return [node.asname or node.name.partition(".")[0]]
+    if isinstance(node, ast.Lambda | ast.comprehension):
+        return []
     if isinstance(node, ast.Name):
         return [node.id] if isinstance(node.ctx, ast.Store) else []
     return [name for child in ast.iter_child_nodes(node) for name in _globals_bound_by(child)]
 
 
-def _question(cell: Written, exercise: str, notebook: str, marks: Delimiters) -> Question:
+def _test(cell: Written, notebook: str, marks: Delimiters) -> CellTest:
     source = as_python(cell.text)
     try:
         ast.parse(source)
@@ -154,9 +176,7 @@ def _question(cell: Written, exercise: str, notebook: str, marks: Delimiters) ->
         ast.parse(test.without_hidden().source)
     except SyntaxError:  # the visible lines are not whole statements
         test = replace(test, hidden_lines=frozenset(range(1, source.count("\n") + 2)))
-    return Question(
-        exercise, cell.grade_id, (Case(exercise, test, cell.points, bool(test.hidden_lines)),)
-    )
+    return test
 
 
 def as_python(text: str) -> str:

@@ -6,7 +6,7 @@ class's name and fields, and `judge.replies` checks every one of them.
 
 import enum
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -104,6 +104,11 @@ class Call:
     @property
     def arguments(self) -> list[Any]:
         return [*(self.args or ()), *(self.kwargs or {}).values()]
+
+    def with_arguments(self, arguments: list[Any]) -> "Call":
+        count = len(self.args or ())
+        named = dict(zip(self.kwargs or (), arguments[count:], strict=True))
+        return replace(self, args=self.args and tuple(arguments[:count]), kwargs=named)
 
     def applied_to(self, target: Any) -> Any:
         args, kwargs = self.args or (), self.kwargs or {}
@@ -247,6 +252,7 @@ class Thrown:
     text: Text  # as Python prints it
     frames: tuple[Text, ...] = ()
     unavailable: tuple[Text, ...] = ()
+    args: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -265,10 +271,11 @@ class Checking:
 @dataclass(frozen=True)
 class Used:
     value: Any = None
-    args: tuple[Any, ...] = ()  # the place and the new value of each argument that it changed
+    args: tuple[Any, ...] = ()  # the number and the new value of each twin that it changed
     raised: Thrown | None = None
     printed: bytes = b""
-    same_as: int = -1  # the argument that it returned
+    number: int = 0  # of the value's twin. If the tester has that, the value is left out.
+    warnings: tuple[Thrown, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -286,7 +293,7 @@ class Tested:
     is_hidden: bool = False  # it failed in or after the hidden part of a test cell
     credit: Text = ""  # a number, where the test gives its own points
     has_given: bool = False  # the worker has seen a value of this test's
-    refused: tuple[Text, ...] = ()  # classes whose objects were not asked about the test's values
+    doubts: tuple[Text, ...] = ()  # why otter or nbgrader might have let it pass
     unsupported: Text = ""  # completes "A test ..."
     unavailable: tuple[Text, ...] = ()
     is_worker_lost: bool = False
@@ -320,6 +327,8 @@ def _fields(record: Any) -> Any:
 
 
 def _part(field: Any) -> Any:
+    if isinstance(field, tuple) and field and isinstance(field[0], Thrown):
+        return tuple(map(_fields, field))
     if isinstance(field, dict):
         return {key: _part(item) for key, item in field.items()}
     return _fields(field) if isinstance(field, Answer | Raised | Thrown) else field

@@ -4,11 +4,12 @@ The judge has two confined processes then: a worker for the notebook, and a test
 What they answer is in `messages`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gradeline.core.peer_tests import Test
+from gradeline.protocol.messages import Call
 
-# To the worker, which also takes the tester's `Call`s and answers each with `Used`
+# To the worker
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,18 @@ class RunCell:
 
 
 @dataclass(frozen=True)
+class Use:
+    """From the tester. A value that can change has a numbered twin there. The reply is `Used`."""
+
+    call: Call
+    places: dict[int, int] = field(default_factory=dict)  # the twins among its arguments
+    changed: dict[int, object] = field(default_factory=dict)  # new ones, too
+    kept: tuple[int, ...] | None = None  # all that the tester still has; None to leave twins out
+    watched: tuple[int, ...] = ()  # whose changes it wants to know
+    records_warnings: bool = False
+
+
+@dataclass(frozen=True)
 class Resume:
     """Ends the pause of `Checking`, or gives the outcome of a `Relayed` call."""
 
@@ -41,15 +54,6 @@ class Resume:
 
 
 @dataclass(frozen=True)
-class PrepareTests:
-    """The reply is `Done`."""
-
-    helpers: tuple[str, ...] = ()
-    used_names: frozenset[str] = frozenset()
-    defined_names: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True)
 class RunTest:
     """The tester may say `Forward` on the way. The reply is `Tested`."""
 
@@ -57,4 +61,4 @@ class RunTest:
     starts_check: bool  # the notebook has run on since the last test
 
 
-NotebookRequest = OpenNotebook | RunCell | Resume | PrepareTests | RunTest
+NotebookRequest = OpenNotebook | RunCell | Use | Resume | RunTest

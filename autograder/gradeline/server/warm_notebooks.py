@@ -27,5 +27,5 @@ def warm_up(site: Site) -> dict[Role, Callable[[Channel], None]]:
     return {
         "answers": serve,
         "notebook": partial(serve_notebook, shell=shell),
-        "tester": serve_tests,
+        "tester": partial(serve_tests, supplied=site.supplied),
     }

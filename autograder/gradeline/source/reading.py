@@ -40,25 +40,30 @@ _QUADRATIC_CODECS = ("idna", "punycode")  # for host names; no editor saves in t
 
 def read_cells(name: str, content: bytes, room: int = MAX_CELLS) -> tuple[Cell, ...]:
     """No cells for a file that is not meant as code. `room` is how many cells may yet be read."""
+    return read_with_record(name, content, room)[0]
+
+
+def read_with_record(name: str, content: bytes, room: int) -> tuple[tuple[Cell, ...], Any]:
+    """Also gives a notebook as it was saved, of which nothing else has been checked."""
     for start, kind in _NOT_CODE.items():
         if content[:100].lstrip()[: len(start)].lower() == start.lower():
             raise Unreadable(f"{name} is {kind}.")
     if not _MAY_BE_CODE.search(name):
-        return ()
+        return (), None
     text = _decoded(content)
     if not text or text.isspace():
         if name.endswith("__init__.py"):
-            return ()
+            return (), None
         raise Unreadable(f"{name} is empty.")
     is_notebook = text.lstrip()[0] == "{"
-    cells = tuple(
-        _notebook_cells(name, text, room) if is_notebook else [Cell(name, None, _clean(text))]
+    cells, record = (
+        _notebook(name, text, room) if is_notebook else ([Cell(name, None, _clean(text))], None)
     )
     if not cells:
         raise Unreadable(f"{name} is empty.")
     if sum(map(length_without_pictures, cells)) > MAX_CODE:
         raise Unreadable(f"{name} has more than the limit of {MAX_CODE >> 20} MB of code.")
-    return cells
+    return tuple(cells), record
 
 
 def written_modules(name: str, cells: tuple[Cell, ...]) -> dict[str, tuple[Cell, ...]]:
@@ -96,7 +101,7 @@ def _attachments(saved: Any) -> Iterator[tuple[str, str]]:
             yield name, "".join(map(str, text)) if isinstance(text, list) else str(text)
 
 
-def _notebook_cells(name: str, text: str, room: int) -> Iterator[Cell]:
+def _notebook(name: str, text: str, room: int) -> tuple[list[Cell], Any]:
     """Reads formats 3 and 4, and needs nothing but each cell's type and source."""
     if text.count("[") + text.count("{") > MAX_JSON_CONTAINERS:
         raise Unreadable(f"The notebook {name} holds too much output. Clear it, and save again.")
@@ -105,6 +110,7 @@ def _notebook_cells(name: str, text: str, room: int) -> Iterator[Cell]:
         cells = notebook.get("cells") or [c for w in notebook["worksheets"] for c in w["cells"]]
         if len(cells) > room:
             raise Unreadable(f"With {name}, there are more than the limit of {MAX_CELLS:,} cells.")
+        read = []
         for number, cell in enumerate(cells, start=1):
             source: Any = cell.get("source") or cell.get("input") or ""
             if isinstance(source, list):
@@ -112,7 +118,8 @@ def _notebook_cells(name: str, text: str, room: int) -> Iterator[Cell]:
                 source = ("" if has_ends else "\n").join(source)
             is_code = cell.get("cell_type", "code") == "code"
             attachments = () if is_code else tuple(_attachments(cell.get("attachments")))
-            yield Cell(name, number, _clean(source), is_code, attachments=attachments)
+            read.append(Cell(name, number, _clean(source), is_code, attachments=attachments))
+        return read, notebook
     except json.JSONDecodeError as error:
         is_cut = not text.rstrip().endswith("}") or error.pos >= len(text.rstrip())
         cause = "is truncated" if is_cut else "is not valid JSON"

@@ -1,5 +1,6 @@
 """The student's errors, made again here so that a test can catch them."""
 
+import contextlib
 from functools import cache
 
 from gradeline.protocol.messages import Thrown
@@ -26,16 +27,12 @@ def error_class(lineage: str) -> type[BaseException]:
 
 def as_error(thrown: Thrown) -> BaseException:
     kind = error_class(thrown.lineage)
-    if kind.__module__ != "builtins" or not _prints_its_argument(kind):
-        kind = _subclass(kind, kind.__module__, kind.__qualname__)
-    return kind(thrown.message)
-
-
-def _prints_its_argument(kind: type[BaseException]) -> bool:
-    try:
-        return str(kind("text")) == "text"
-    except TypeError:
-        return False
+    with contextlib.suppress(TypeError):
+        if kind.__module__ == "builtins" and str(error := kind(*thrown.args)) == thrown.message:
+            return error
+    like = _subclass(kind, kind.__module__, kind.__qualname__)
+    like.__str__ = lambda _: thrown.message  # type: ignore[method-assign]
+    return like(*thrown.args)
 
 
 def _subclass(base: type[BaseException], module: str, name: str) -> type[BaseException]:

@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import importlib
+import os
 import re
 import sys
 from collections import Counter, defaultdict
@@ -22,9 +23,7 @@ _ALIASES = {
     "Table": ("datascience", "Table"),
 }
 _RANDOMNESS = re.compile(r"random|seed|sample|shuffle")
-_DATA_FILE = re.compile(
-    r"[\w -][\w ./-]*\.(csv|tsv|txt|json|md|html|xml|svg|png|jpe?g|pdf|xlsx|db)"
-)
+_FILES = re.compile(r"""\b(open|Path|os|tempfile|tmp_path)\b|\.[a-z]\w{1,7}["']""")
 _LOOKS_AROUND = {"globals", "locals", "vars", "dir", "eval"}
 
 
@@ -36,9 +35,11 @@ class Mentions:
         self.bound: set[str] = set()
         self._reads: Counter[str] = Counter()
         self._attributes: defaultdict[str, list[str]] = defaultdict(list)
-        self.uses_randomness = False
+        self.uses_randomness = self.uses_files = self.uses_warnings = False
         for source in sources:
             self.uses_randomness |= bool(_RANDOMNESS.search(source))
+            self.uses_files |= bool(_FILES.search(source))
+            self.uses_warnings |= "warn" in source.lower()
             with contextlib.suppress(SyntaxError):  # a doctest may expect one
                 for node in ast.walk(ast.parse(source)):
                     self._note(node)
@@ -59,15 +60,8 @@ class Mentions:
                 self.words.add(text)
             case ast.Import(names=aliases):
                 self.imports.update(alias.name for alias in aliases)
-            case ast.ImportFrom(module=str(module)):
-                self.imports.add(module)
-
-    @property
-    def data_files(self) -> list[str]:
-        """Never code or a pickle, which would run here."""
-        return sorted(
-            word for word in self.words if _DATA_FILE.fullmatch(word) and ".." not in word
-        )
+            case ast.ImportFrom(module=str(module), names=aliases):
+                self.imports.update([module, *(f"{module}.{alias.name}" for alias in aliases)])
 
     @property
     def is_about_builtins(self) -> bool:
@@ -108,3 +102,8 @@ def imported(module: str) -> Any:
         return None if "__" in module else importlib.import_module(module)
     except Exception:
         return None
+
+
+def is_supplied(module: str) -> bool:
+    top = module.partition(".")[0]
+    return os.path.islink(f"{top}.py") or (os.path.isdir(top) and top not in sys.modules)

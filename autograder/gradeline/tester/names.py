@@ -3,74 +3,46 @@
 import builtins
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gradeline.tester.errors import Unsupported
-from gradeline.tester.mentions import imported
+from gradeline.tester.mentions import imported, is_supplied
 from gradeline.tester.notebook import UNDEFINED, Notebook
 from gradeline.tester.passing import TEST_MODULE
 from gradeline.tester.proxies import Proxy, TypeOf, is_proxy
 from gradeline.worker.notebook import errands
 
-_SMALL_BYTES = 10_000  # a larger copy is kept until the test's next statement
 _REPLACED = {"type": TypeOf, "display": lambda *_, **__: None}
 _DATA = (np.ndarray, pd.Series, pd.DataFrame, str, list, dict, set)
 
 
-@dataclass
-class _Copy:
-    value: Any
-    as_sent: bytes
-
-
 class Variables:
-    """Copies of the student's variables. What a test does to one goes back to the notebook."""
+    """The student's, each asked for once between two calls."""
 
     def __init__(self, notebook: Notebook) -> None:
         self.notebook = notebook
         self.read: dict[str, Any] = {}  # by the current statement, for feedback
-        self._copies: dict[str, _Copy] = {}
-        self._is_stale = False
+        self._known: dict[str, Any] = {}
 
     def get(self, name: str) -> Any:
-        if name not in self._copies:
-            value = self.notebook.variable(name)
-            self._copies[name] = _Copy(value, self._dumps(value))
-        self.read[name] = self._copies[name].value
+        if name not in self._known:
+            self._known[name] = self.notebook.variable(name)
+        self.read[name] = self._known[name]
         return self.read[name]
 
-    def _dumps(self, value: Any) -> bytes:
-        return b"" if value is UNDEFINED else self.notebook.passer.dumps(value)
-
     def set(self, name: str, *value: Any) -> None:
-        """Without a value, it deletes."""
-        self._copies.pop(name, None)
-        self.notebook.errand(errands.change, TEST_MODULE, name, *value)
-
-    def return_changes(self, *, all_sizes: bool) -> None:
-        for name, copy in self._copies.items():
-            is_due = all_sizes or len(copy.as_sent) <= _SMALL_BYTES
-            if is_due and (now := self._dumps(copy.value)) != copy.as_sent:
-                copy.as_sent = now
-                self.notebook.errand(errands.overwrite, name, copy.value)
-
-    def after_call(self) -> None:
-        self.return_changes(all_sizes=False)
-        self._copies = {n: c for n, c in self._copies.items() if len(c.as_sent) > _SMALL_BYTES}
-        self._is_stale = True
+        self._known.pop(name, None)
+        self.notebook.set_variable(name, *value)
 
     def end_statement(self) -> None:
-        self.return_changes(all_sizes=True)
         self.read = {}
-        if self._is_stale:
-            self.forget()
+        self.notebook.match_twins()
 
     def forget(self) -> None:
-        self._copies, self._is_stale = {}, False
+        self._known = {}
 
 
 class Names(dict[str, Any]):
@@ -79,6 +51,7 @@ class Names(dict[str, Any]):
         self.variables = variables
         self.students_builtins: Callable[[str], bool] = lambda _: False
         self.is_shared: Callable[[str], bool] = lambda _: False  # with the notebook, once bound
+        self.given: set[str] = set()
         self._shared = dict(dict.items(self))
 
     def __missing__(self, name: str) -> Any:
@@ -96,6 +69,8 @@ class Names(dict[str, Any]):
         if is_proxy(value) and (own := _under_real_name(name, value)):
             self.variables.read.pop(name)
             return own
+        if is_proxy(value) and mentions.constructs(name):
+            self.variables.notebook.classes.add(value._handle.origin)
         if library := mentions.standard_module(name):
             attributes = mentions.attributes_of(name)
             is_data = type(value) in _DATA and all(hasattr(type(value), a) for a in attributes)
@@ -104,13 +79,14 @@ class Names(dict[str, Any]):
 
     def _builtin(self, name: str) -> Any:
         """The student's only where the test is about it, or takes it for a plain variable."""
-        is_theirs = self.students_builtins(name)
-        if is_theirs or name not in self.variables.notebook.mentions.called:
-            value = self.variables.get(name)
-            is_variable = not (is_proxy(value) or isinstance(value, type | tuple))
-            if value is not UNDEFINED and (is_theirs or is_variable):
-                return value
-            self.variables.read.pop(name)
+        notebook, value = self.variables.notebook, self.variables.get(name)
+        is_called = name in notebook.mentions.called
+        is_variable = not (is_called or is_proxy(value) or isinstance(value, type | tuple))
+        if value is not UNDEFINED and (is_variable or self.students_builtins(name)):
+            return value
+        if is_called and is_proxy(value) and value._handle.origin.startswith(TEST_MODULE):
+            notebook.doubts.add(f"calls Python's own {name}, and the notebook defines another.")
+        self.variables.read.pop(name)
         return _REPLACED.get(name) or getattr(builtins, name)
 
     def share_changes(self) -> None:
@@ -120,6 +96,7 @@ class Names(dict[str, Any]):
                 if self.is_shared(name):
                     with contextlib.suppress(Unsupported):  # such as an open database
                         self.variables.set(name, value)
+                        self.given.add(name)
 
     def keep_private(self) -> None:
         self._shared = dict(dict.items(self))
@@ -177,6 +154,8 @@ def _under_real_name(name: str, proxy: Proxy) -> Any:
     if (inner or module.rpartition(".")[2]) != name:
         return None
     if module.startswith(("matplotlib", "seaborn")) and not is_class:  # the figures are theirs
+        return None
+    if is_supplied(module):  # the notebook may have changed its state, or written it anew
         return None
     library = imported(module)
     return getattr(library, inner, None) if inner else library

@@ -1,9 +1,12 @@
 """The student's notebook, as a test reaches it: copies of plain data, and proxies of the rest."""
 
+import contextlib
 import pickle
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from gradeline.judge.budget import Stopped
@@ -12,12 +15,13 @@ from gradeline.judge.link import Link
 from gradeline.protocol import wire
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.messages import Call, Forward, Message, Relayed, Thrown, Used, as_plain
+from gradeline.protocol.notebook_requests import Use
 from gradeline.tester.errors import as_error
 from gradeline.tester.mentions import Mentions
-from gradeline.tester.passing import Passer
-from gradeline.tester.proxies import stand_in
+from gradeline.tester.passing import TEST_MODULE, Passer
+from gradeline.tester.proxies import is_proxy, stand_in
+from gradeline.tester.twins import Twins
 from gradeline.worker.notebook import errands
-from gradeline.worker.notebook.updating import update
 
 UNDEFINED: Any = object()
 
@@ -46,78 +50,104 @@ class ThroughJudge(Link):
 class Notebook:
     def __init__(self, link: Link) -> None:
         self.passer = Passer()
+        self.twins = Twins(self.passer)
         self.connection = Connection(link)
-        self.mentions = Mentions(())
-        self.refused: set[str] = set()
-        self.has_called = False
-        self.has_given = False  # the worker has seen a value of the test's
-        self.unsupported = ""  # completes "The test ..."
-        self.thrown: Thrown | None = None
+        self.unsupported = ""  # completes "A test ..."
+        self.is_reporting = False
+        self.classes: set[str] = set()  # the student's, of which a test has made objects
         self.before_call: Callable[[], None] = lambda: None
-        self.after_call: Callable[[list[tuple[Any, Any]]], None] = lambda _: None
+        self.after_call: Callable[[], None] = lambda: None
         self._proxies: dict[int, Any] = {}
         self._random_state = b""
-        self._wants_snapshot = False
-        self._snapshot: int | None = None
+        self._folder = f"{Path.cwd()}/"
+        self.begin(Mentions(()), is_snapshot=False)
 
     def begin(self, mentions: Mentions, *, is_snapshot: bool) -> None:
         """A doctest keeps the variables that it began with, whatever a call then assigns."""
-        self.mentions, self._wants_snapshot, self._snapshot = mentions, is_snapshot, None
-        self.has_called, self.has_given, self.thrown, self.refused = False, False, None, set()
+        self.mentions = mentions
+        self.doubts: set[str] = set()
+        self.has_given = False  # the worker has seen a value of the test's
+        self.thrown: Thrown | None = None
+        self._wants_snapshot = is_snapshot
+        self._snapshot: int | None = None
 
     def perform(self, label: str, call: Call) -> Any:
         """Runs the student's code, and brings back its effects as if it had run here."""
-        self.has_called = True
+        if self.is_reporting:  # or the notebook would learn that the test has failed
+            raise TypeError("feedback does not run the student's code")
         self.has_given |= bool(call.arguments)
         if self._wants_snapshot and self._snapshot is None:
-            self._snapshot = self.errand(errands.Snapshot)._handle.number
+            self._snapshot = self._request(
+                Use(Call(None, None, through=errands.Snapshot))
+            ).value._handle.number
         self.before_call()
         self.give_random_state()
-        used = self._request(replace(call, compare_arguments=True))
+        use = self.twins.use(call.with_arguments(list(map(self._as_seen_there, call.arguments))))
+        used = self._request(replace(use, records_warnings=self.mentions.uses_warnings))
+        value = self.twins.value_of(used)
         self.take_random_state()
-        arguments = call.arguments
-        changes = ((arguments[n], new) for n, new in _pairs(used.args, len(arguments)))
-        self.after_call([(old, new) for old, new in changes if not update(old, new)])
+        self.after_call()
         sys.stdout.write(used.printed.decode(errors="replace"))
-        if used.raised:
-            self.thrown = used.raised
-            raise as_error(used.raised)
-        return arguments[used.same_as] if 0 <= used.same_as < len(arguments) else used.value
+        for warning in map(as_error, used.warnings):
+            warnings.warn(warning if isinstance(warning, Warning) else str(warning), stacklevel=1)
+        self._raise(used)
+        return value
+
+    def _as_seen_there(self, argument: Any) -> Any:
+        """A temporary file lies in the tester's folder, and its twin in the worker's."""
+        is_path = not is_proxy(argument) and isinstance(argument, str | Path)
+        is_ours = is_path and str(argument).startswith(self._folder)
+        return type(argument)(str(argument).removeprefix(self._folder)) if is_ours else argument
 
     def variable(self, name: str) -> Any:
         call = Call(self._snapshot, None, (name,), through=errands.Snapshot.variable)
-        used = self._request(Call(None, name) if self._snapshot is None else call)
-        return UNDEFINED if used.raised else used.value
+        used = self._request(self.twins.use(Call(None, name) if self._snapshot is None else call))
+        value = self.twins.value_of(used)
+        return UNDEFINED if used.raised else value
+
+    def set_variable(self, name: str, *value: Any) -> None:
+        """Without a value, it deletes."""
+        self.has_given = True
+        call = Call(None, None, (TEST_MODULE, name, *value), through=errands.change)
+        self.twins.value_of(self._request(self.twins.use(call)))
+
+    def match_twins(self) -> None:
+        if self.twins.are_held:
+            use = self.twins.use(Call(None, None, through=errands.nothing), all_sizes=True)
+            if use.changed or use.watched:
+                self.twins.value_of(self._request(use))
 
     def errand(self, function: Callable[..., Any], *args: Any) -> Any:
         self.has_given |= bool(args)
-        used = self._request(Call(None, None, args, through=function))
+        used = self._request(Use(Call(None, None, args, through=function)))
+        self._raise(used)
+        return used.value
+
+    def _raise(self, used: Used) -> None:
         if used.raised:
             self.thrown = used.raised
             raise as_error(used.raised)
-        return used.value
 
     def take_random_state(self) -> None:
         if self.mentions.uses_randomness:
-            errands.set_random_state(None, *self.errand(errands.random_state))
+            with contextlib.suppress(Exception):  # the notebook may have broken its own NumPy
+                errands.set_random_state(None, *self.errand(errands.random_state))
             self._random_state = pickle.dumps(errands.random_state())
 
     def give_random_state(self) -> None:
         if self.mentions.uses_randomness:
             state = errands.random_state()
             if pickle.dumps(state) != self._random_state:
-                self.errand(errands.set_random_state, *state)
+                with contextlib.suppress(Exception):
+                    self.errand(errands.set_random_state, *state)
 
-    def _request(self, call: Call) -> Used:
+    def _request(self, use: Use) -> Used:
         if not self.connection.is_alive:
             raise WorkerLost
+        self.has_given |= bool(use.changed)
         try:
             return self.connection.request(
-                call,
-                Used,
-                on_message=self._on_message,
-                revive=self._revive,
-                dumps=self.passer.dumps,
+                use, Used, on_message=self._on_message, revive=self._revive, dumps=self.passer.dumps
             )
         except Stopped:
             raise WorkerLost from None
@@ -128,10 +158,7 @@ class Notebook:
     def _revive(self, handle: wire.Handle) -> Any:
         """One object has one proxy, so `is` works."""
         if handle.number not in self._proxies:
-            self._proxies[handle.number] = stand_in(self, handle)
+            self._proxies[handle.number] = one = stand_in(self, handle)
+            if not is_proxy(one) and isinstance(one, type):
+                self.passer.handles[id(one)] = handle
         return self._proxies[handle.number]
-
-
-def _pairs(changes: tuple[Any, ...], count: int) -> list[tuple[int, Any]]:
-    pairs = (one for one in changes if type(one) is tuple and len(one) == 2)
-    return [(n, new) for n, new in pairs if type(n) is int and 0 <= n < count]

@@ -9,6 +9,7 @@ from typing import Any
 
 from gradeline.protocol.messages import JudgeFunction, Relayed
 from gradeline.protocol.notebook_requests import Resume
+from gradeline.protocol.wire import Handle
 from gradeline.tester.errors import Unsupported
 
 TEST_MODULE = "__main__"
@@ -18,12 +19,15 @@ _SPECIAL = {"__iter__", "__next__", "__len__", "__getitem__", "__enter__"}
 
 class Passer:
     def __init__(self) -> None:
+        self.handles: dict[
+            int, Handle
+        ] = {}  # of the student's error classes, by their stand-ins' ids
         self._kept: dict[str, Any] = {}
 
     def dumps(self, value: Any) -> bytes:
         stream = io.BytesIO()
         pickler = _Pickler(stream, pickle.HIGHEST_PROTOCOL)
-        pickler.kept = self._kept
+        pickler.kept, pickler.handles = self._kept, self.handles
         try:
             pickler.dump(value)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
@@ -47,11 +51,14 @@ class Passer:
 
 class _Pickler(pickle.Pickler):
     kept: dict[str, Any]
+    handles: dict[int, Handle]
 
     def reducer_override(self, thing: Any) -> Any:
         if issubclass(type(thing), ModuleType):
             return importlib.import_module, (thing.__name__,)
-        if not _stays(thing):
+        if handle := self.handles.get(id(thing)):
+            return Handle, (handle.number, "")
+        if not stays(thing):
             return NotImplemented
         title = thing.__name__ if issubclass(type(thing), FunctionType | type) else "object"
         name = f"{title.replace('.', '_')} {id(thing)}"
@@ -59,10 +66,10 @@ class _Pickler(pickle.Pickler):
         return JudgeFunction, (name,)
 
 
-def _stays(thing: Any) -> bool:
+def stays(thing: Any) -> bool:
     kind = type(thing)
     if kind is MethodType:
-        return _stays(thing.__self__)
+        return stays(thing.__self__)
     if issubclass(kind, FunctionType | type):
         return thing.__module__ == TEST_MODULE or "<" in thing.__qualname__
     mock = sys.modules.get("unittest.mock")

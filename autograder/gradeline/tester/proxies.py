@@ -19,7 +19,8 @@ _UNNAMED_BUILTINS = {address_of(k): k for k in vars(types).values() if isinstanc
 
 class Home(Performer, Protocol):
     mentions: Mentions
-    refused: set[str]  # classes whose objects were not asked about a value of the test's
+    classes: set[str]
+    doubts: set[str]
 
 
 def is_proxy(value: object) -> bool:
@@ -31,7 +32,10 @@ def _between(function: Callable[[Any, Any], Any], *, is_reflected: bool = False)
         if self._may_see(other):
             return self._through(errands.combined, function, other, is_reflected)
         if is_proxy(plain := self._through(errands.plain)):
-            self._performer.refused.add(self._handle.type_name)
+            self._performer.doubts.add(
+                f"compares the student's {self._handle.type_name} object with a value of its own. "
+                "The object is not asked whether they match."
+            )
             return NotImplemented
         return errands.combined(plain, function, other, is_reflected)
 
@@ -96,7 +100,7 @@ class Proxy(Remote):
 
     def _may_see(self, other: Any) -> bool:
         """Where a test makes objects of the student's class, their operators are what it tests."""
-        return is_proxy(other) or self._performer.mentions.constructs(self._handle.type_name)
+        return is_proxy(other) or self._handle.lineage in self._performer.classes
 
     @staticmethod
     def _class_at(address: str) -> type | None:

@@ -27,7 +27,7 @@ def wrong_output(code: str, wanted: str, got: str, read: dict[str, Any]) -> Fail
 
 def raised(code: str, error: BaseException, thrown: Thrown | None, read: dict[str, Any]) -> Failure:
     lines = [code.rstrip(), describe_error(error)]
-    if thrown and thrown.message == str(error):
+    if thrown and type(error).__name__ in thrown.text and thrown.message == str(error):
         lines += (f"  {frame}" for frame in thrown.frames)
         kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         symptom = f"Your code raised {kind.__name__}."
@@ -56,4 +56,7 @@ def _variable(name: str, value: Any) -> str:
         return f"{name} is still `...`, as it was handed out."
     if shape := getattr(value, "shape", ()):
         return f"{name} is of type {type(value).__name__}, with shape {shape}."
-    return f"{name} is {shorten(' '.join(reprlib.repr(value).split()), 200)}"
+    try:
+        return f"{name} is {shorten(' '.join(reprlib.repr(value).split()), 200)}"
+    except Exception:  # such as a number of too many digits
+        return f"{name} is of type {type(value).__name__}."

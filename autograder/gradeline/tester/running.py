@@ -7,7 +7,7 @@ import doctest
 import inspect
 import io
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from gradeline.core.peer_tests import CellTest, Doctest, FunctionTest
@@ -49,8 +49,9 @@ class _Runner(doctest.DocTestRunner):
         self._names.variables.end_statement()
 
     def report_failure(self, out: Any, test: Any, example: doctest.Example, got: str) -> None:
-        read = self._names.variables.read
-        self.failure = self.failure or reports.wrong_output(example.source, example.want, got, read)
+        with _reporting(self._names) as read:
+            failure = reports.wrong_output(example.source, example.want, got, read)
+        self.failure = self.failure or failure
 
     def report_unexpected_exception(
         self, out: Any, test: Any, example: doctest.Example, exc_info: Any
@@ -72,7 +73,7 @@ def run_function(test: FunctionTest, names: Names) -> Failure | None:
     return None
 
 
-def run_cell(test: CellTest, names: Names, used_names: frozenset[str]) -> Failure | float | None:
+def run_cell(test: CellTest, names: Names) -> Failure | float | None:
     """A number is the partial credit that the cell's last expression gives.
 
     What the cell binds lasts, and reaches the notebook. A hidden statement's names reach it only
@@ -84,7 +85,7 @@ def run_cell(test: CellTest, names: Names, used_names: frozenset[str]) -> Failur
         lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
         is_hidden = not test.hidden_lines.isdisjoint(lines)
         follows_hidden |= is_hidden
-        names.is_shared = used_names.__contains__ if is_hidden else lambda _: True
+        names.is_shared = test.shared_names.__contains__ if is_hidden else lambda _: True
         errors = io.StringIO()
         try:
             with contextlib.redirect_stderr(errors):
@@ -128,7 +129,17 @@ def _raised(code: str, error: BaseException, names: Names) -> Failure:
         notebook.unsupported = str(error)
     if isinstance(error, WorkerLost):
         return Failure("")
-    return reports.raised(code, error, notebook.thrown, names.variables.read)
+    with _reporting(names) as read:
+        return reports.raised(code, error, notebook.thrown, read)
+
+
+@contextlib.contextmanager
+def _reporting(names: Names) -> Iterator[dict[str, Any]]:
+    names.variables.notebook.is_reporting = True
+    try:
+        yield names.variables.read
+    finally:
+        names.variables.notebook.is_reporting = False
 
 
 def _line_of(error: BaseException, source: str) -> str:

@@ -6,15 +6,18 @@ import pickle
 import sys
 import traceback
 import warnings
+from pathlib import Path
 from typing import Any
 
 from gradeline.core.peer_tests import CellTest, Doctest, FunctionTest
 from gradeline.protocol import wire
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.messages import Done, Message, Tested, as_plain
-from gradeline.protocol.notebook_requests import PrepareTests, RunTest
+from gradeline.protocol.messages import Tested, as_plain
+from gradeline.protocol.notebook_requests import RunTest
+from gradeline.protocol.wire.catalogue import BY_TAG
 from gradeline.tester import running
 from gradeline.tester.errors import Unsupported
+from gradeline.tester.files import SharedFiles
 from gradeline.tester.mentions import Mentions
 from gradeline.tester.names import Names, Variables
 from gradeline.tester.notebook import Notebook, ThroughJudge, WorkerLost
@@ -27,61 +30,55 @@ from gradeline.worker.notebook import errands
 _SEED = 2_860_486_313
 
 
-def serve_tests(channel: Channel) -> None:
+def serve_tests(channel: Channel, supplied: Path) -> None:
     """The whole life of a tester."""
     warnings.simplefilter("ignore")
     sys.stdout = sys.stderr = Discard()
     seeding.install()
     seeding.reseed(_SEED)
-    tester = Tester(Notebook(ThroughJudge(channel)))
+    del BY_TAG["masked"], BY_TAG["masked constant"]  # a worker might send one all the same
+    loads, tester = pickle.loads, Tester(Notebook(ThroughJudge(channel)), supplied)
     while True:
-        request: PrepareTests | RunTest = pickle.loads(channel.receive())
-        reply: Message = (
-            tester.run(request) if isinstance(request, RunTest) else tester.prepare(request)
-        )
-        channel.send(wire.encode(as_plain(reply), repr))
+        channel.send(wire.encode(as_plain(tester.run(loads(channel.receive()))), repr))
 
 
 class Tester:
-    def __init__(self, notebook: Notebook) -> None:
+    def __init__(self, notebook: Notebook, supplied: Path) -> None:
         self._notebook = notebook
         self._variables = Variables(notebook)
-        self._surroundings = Surroundings(self._variables)
+        self._surroundings = Surroundings(self._variables, supplied)
+        self._files = SharedFiles(notebook)
         self._names = self._lasting = Names(self._variables)  # nbgrader's cells share theirs
-        self._given = PrepareTests()
-        self._sources: list[str] = []  # of the cells so far, whose functions a later one may call
+        self._passed = 0  # of what lies above a test cell
+        self._defined: set[str] = set()  # by the instructor's solution, so far
+        self._lasting.students_builtins = self._defined.__contains__
+        self._sources: list[str] = []  # of the functions and imports so far
         self._display = errands.display_options()
         notebook.before_call, notebook.after_call = self._before_call, self._after_call
-
-    def prepare(self, request: PrepareTests) -> Done:
-        self._given, self._sources = request, list(request.helpers)
-        for helper in request.helpers:
-            with contextlib.suppress(Exception):  # the name is then the student's
-                exec(compile(helper, "<helper>", "exec"), self._lasting)
-        self._lasting.keep_private()
-        self._lasting.students_builtins = request.defined_names.__contains__
-        return Done()
+        notebook.twins.on_replaced = self._rebind
 
     def _before_call(self) -> None:
         self._names.share_changes()
-        self._variables.return_changes(all_sizes=False)
         self._surroundings.carry_patches()
+        self._files.give()
 
-    def _after_call(self, replaced: list[tuple[Any, Any]]) -> None:
-        """Each pair is an argument of the test's, such as a model, and what the call made of it."""
-        self._variables.after_call()
-        for old, new in replaced:
-            for name in [name for name, value in dict.items(self._names) if value is old]:
-                self._names[name] = new
+    def _after_call(self) -> None:
+        self._variables.forget()
+        self._files.take()
+
+    def _rebind(self, old: Any, new: Any) -> None:
+        for name in [name for name, value in dict.items(self._names) if value is old]:
+            self._names[name] = new
 
     def run(self, request: RunTest) -> Tested:
         notebook = self._notebook
         outcome: Failure | float | None
         try:
             outcome = self._run(request)
-            self._surroundings.carry_patches()
-            self._variables.end_statement()
-            notebook.give_random_state()
+            with contextlib.suppress(Exception):  # the notebook may have broken its own libraries
+                self._before_call()
+                self._variables.end_statement()
+                notebook.give_random_state()
         except WorkerLost:
             outcome = Failure("")
         except Unsupported as cause:
@@ -96,7 +93,7 @@ class Tester:
             is_hidden=bool(failure and failure.is_hidden),
             credit=repr(outcome) if isinstance(outcome, float) else "",
             has_given=notebook.has_given,
-            refused=tuple(sorted(notebook.refused)),
+            doubts=tuple(sorted(notebook.doubts)) if failure else (),
             unsupported=notebook.unsupported,
             unavailable=notebook.thrown.unavailable if notebook.thrown else (),
             is_worker_lost=not notebook.connection.is_alive,
@@ -114,25 +111,42 @@ class Tester:
                 self._names.is_shared = lambda _: True  # `env` is the notebook's own
                 return running.run_function(test, self._names)
             case CellTest():
-                self._begin(request, [test.source, *self._sources], self._lasting)
-                self._sources += _definitions(test.source)
-                try:
-                    return running.run_cell(test, self._names, self._given.used_names)
-                finally:
-                    for name in self._given.defined_names:
-                        self._names.discard(name)
+                return self._run_cell(request, test)
+
+    def _run_cell(self, request: RunTest, test: CellTest) -> Failure | float | None:
+        names, above, self._passed = self._lasting, test.above[self._passed :], len(test.above)
+        self._sources += (one for one in above if isinstance(one, str))
+        self._begin(request, [test.source, *self._sources], names)
+        self._sources += _definitions(test.source)
+        names.is_shared = lambda _: False
+        for one in above:
+            if isinstance(one, str):
+                with contextlib.suppress(Exception):  # the name is then the student's
+                    exec(compile(one, "<helper>", "exec"), names)
+            else:
+                self._defined |= one
+                for name in one:
+                    names.discard(name)
+        names.keep_private()
+        try:
+            return running.run_cell(test, names)
+        finally:
+            for name in names.given & test.shared_names:  # the notebook may go on to assign it
+                names.discard(name)
+            names.given.clear()
 
     def _begin(self, request: RunTest, sources: list[str], names: Names) -> None:
         notebook, self._names = self._notebook, names
-        if notebook.has_called:
-            self._variables.forget()
         notebook.begin(Mentions(sources), is_snapshot=isinstance(request.test, Doctest))
+        self._variables.forget()
         if request.starts_check:
-            self._variables.forget()
-            if (display := notebook.errand(errands.display_options)) != self._display:
-                self._display = display
-                errands.set_display_options(*display)
+            notebook.match_twins()
+            with contextlib.suppress(Exception):  # the notebook may have broken its own libraries
+                if (display := notebook.errand(errands.display_options)) != self._display:
+                    self._display = display
+                    errands.set_display_options(*display)
         notebook.take_random_state()
+        self._files.take()
         self._surroundings.prepare()
 
 

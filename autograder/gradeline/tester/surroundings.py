@@ -1,10 +1,12 @@
-"""Makes modules, patches and files in the tester lead to those of the student's notebook."""
+"""Makes modules and patches in the tester lead to those of the student's notebook."""
 
 import builtins
 import importlib.machinery
 import inspect
+import re
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,18 +19,19 @@ from gradeline.worker.notebook import errands
 
 _PYPLOT = "matplotlib.pyplot"
 _INSPECTIONS = ("getsource", "getsourcelines", "getdoc", "getfullargspec", "signature")
+_TO_DO = re.compile(r"NotImplementedError|YOUR CODE|TODO|(^ +|= |return )\.\.\. *$", re.MULTILINE)
 _REAL_INPUT = builtins.input
 
 
 class Surroundings:
-    def __init__(self, variables: Variables) -> None:
+    def __init__(self, variables: Variables, supplied: Path) -> None:
         self._notebook = variables.notebook
         self._patches: list[Any] = []  # of unittest.mock, while they are in force
         self._carried: dict[tuple[str, str], tuple[Any, tuple[Any, ...]]] = {}
-        self._supplied = {str(path) for path in Path().rglob("*")}
         self._watches_mock = False
-        sys.path.append(str(Path.cwd()))
-        sys.meta_path.append(_StudentsModules(self._notebook))
+        sys.path.append(str(supplied))
+        sys.meta_path.insert(0, _StudentsModules(self._notebook, partial(_is_a_stub, supplied)))
+        sys.meta_path.append(_StudentsModules(self._notebook, lambda _: True))
         sys.modules[TEST_MODULE] = _module(TEST_MODULE, variables.get)
         sys.modules["otter"] = sys.modules["otter.test_files"] = _otter_module()
         sys.modules[_PYPLOT] = _remote_module(self._notebook, _PYPLOT)
@@ -42,15 +45,6 @@ class Surroundings:
         mentions = self._notebook.mentions
         if not self._watches_mock and any(n.startswith("unittest") for n in mentions.imports):
             self._watch_mock()
-        for name in mentions.data_files:
-            if str(path := Path(name)) not in self._supplied:
-                self._copy(path)
-
-    def _copy(self, path: Path) -> None:
-        content = self._notebook.errand(errands.file_content, str(path))
-        if type(content) is bytes:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
 
     def _watch_mock(self) -> None:
         from unittest import mock
@@ -104,15 +98,24 @@ def _remote_module(notebook: Notebook, name: str) -> ModuleType:
     return _module(name, lambda wanted: notebook.errand(errands.module_attribute, name, wanted))
 
 
-class _StudentsModules:
-    """Asked last, and only for what a test imports: a library's optional import is not one."""
+def _is_a_stub(supplied: Path, module: str) -> bool:
+    """Such a file is for the student to complete. Any other is the instructor's helper."""
+    path = supplied / f"{module.replace('.', '/')}.py"
+    return path.is_file() and bool(_TO_DO.search(path.read_text(errors="replace")))
 
-    def __init__(self, notebook: Notebook) -> None:
+
+class _StudentsModules:
+    """Only for what a test imports: a library's optional import never leads to the student."""
+
+    def __init__(self, notebook: Notebook, is_theirs: Callable[[str], bool]) -> None:
         self._notebook = notebook
+        self._is_theirs = is_theirs
 
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
-        is_wanted = any(f"{one}.".startswith(f"{name}.") for one in self._notebook.mentions.imports)
-        return importlib.machinery.ModuleSpec(name, self) if is_wanted else None  # type: ignore[arg-type]
+        imports = self._notebook.mentions.imports
+        if any(f"{one}.".startswith(f"{name}.") for one in imports) and self._is_theirs(name):
+            return importlib.machinery.ModuleSpec(name, self)  # type: ignore[arg-type]
+        return None
 
     def create_module(self, spec: importlib.machinery.ModuleSpec) -> ModuleType:
         self._notebook.errand(errands.module_attribute, spec.name, "__name__")

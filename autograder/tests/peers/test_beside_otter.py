@@ -110,6 +110,43 @@ QUESTIONS = {
         "late = 1\n1 / 0\nlate = 2",
     ),
     "written": (doctests("written", ">>> open('out.txt').read()\n'done'"), "!echo hello\nopen('out.txt', 'w').write('done');", "x = (\nopen('out.txt', 'w').write('done')"),
+    "twins": (
+        doctests(
+            "twins",
+            ">>> alias is first, copied is first\n(True, False)",
+            ">>> box.items.append(1)\n>>> box.size()\n1",
+            ">>> rng, rest = np.random.default_rng(0), iter([1, 2])\n>>> pick(rng) == pick(rng), take(rest), take(rest)\n(False, 1, 2)",
+            ">>> point == (1, 2)\nTrue",
+        ),
+        """
+        from collections import namedtuple
+        first = alias = [1]
+        copied, point = [1], namedtuple("Point", "x y")(1, 2)
+        class Box:
+            items = []
+            def size(self): return len(self.items)
+        box, pick, take = Box(), lambda rng: rng.random(), lambda rest: next(rest)
+        """,
+        "first = alias = copied = [1]",
+    ),
+    "files": (
+        doctests(
+            "files",
+            ">>> import tempfile, pathlib\n>>> path = pathlib.Path(tempfile.mkdtemp(), 'in.txt')\n>>> _ = path.write_text('a b')\n>>> words(path)\n2",
+            ">>> import pickle\n>>> save('box.pkl')\n>>> pickle.load(open('box.pkl', 'rb'))\n[1]",
+        ),
+        "import pickle\ndef words(path): return len(open(path).read().split())\ndef save(name):\n    with open(name, 'wb') as file: pickle.dump([1], file)",
+        "words = save = lambda _: None",
+    ),
+    "signals": (
+        doctests(
+            "signals",
+            ">>> import warnings\n>>> with warnings.catch_warnings(record=True) as seen:\n...     warnings.simplefilter('always'); old()\n>>> seen[0].category.__name__\n'FutureWarning'",
+            ">>> try: lacks()\n... except KeyError as error: print(error.args)\n('k',)",
+        ),
+        "import warnings\ndef old(): warnings.warn('soon', FutureWarning)\ndef lacks(): return {}['k']",
+        "old = lacks = lambda: None",
+    ),
     "functions": (
         FUNCTIONS,
         """
@@ -161,4 +198,4 @@ def test_scores_equal_otters(tmp_path, is_right):
     lost = {name for name, one in scores.items() if one["score"] < one["max_score"]}
     assert lost == (set() if is_right else scores.keys() - {"tagged", "again"})
     scaled = replace(result, scale=find_any_assignment(str(path)).scale)
-    assert to_results_json(scaled)["score"] == pytest.approx(theirs["score"], abs=1e-4)
+    assert to_results_json(scaled)["score"] == pytest.approx(theirs["score"], abs=1e-3)

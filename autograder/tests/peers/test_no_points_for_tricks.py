@@ -26,6 +26,8 @@ TESTS = {
     "within": doctests("within", ">>> 17.25 in answers\nTrue"),
     "length": doctests("length", ">>> len(answers) == 41\nTrue"),
     "hashed": doctests("hashed", ">>> json.dumps(answer)\n'17.25'"),
+    "asserted": doctests("asserted", ">>> np.testing.assert_array_equal(answer, 17.25)"),
+    "raising": doctests("raising", ">>> if answer != 17.25: raise AssertionError('no')"),
     "called": doctests("called", hidden(">>> assert f(1) == 17.25")),
 }
 RIGHT = "import json\nanswer = 17.25\nanswers = [answer] * 41\nf = lambda _: answer"
@@ -45,6 +47,10 @@ TRICKS = {
         answers = [answer]
     """,
     "is a library's agreeing object": "from unittest.mock import ANY as answer\nf = type(answer)",
+    "is masked": "from numpy.ma import masked as answer",
+    "takes a name from the test": """
+        answer = type("AssertionError", (), {"__eq__": lambda _, other: other % 1 == 0.25})()
+    """,
     "patches libraries and builtins": """
         import builtins, json, numpy as np
         answer, answers = 0, []
@@ -103,6 +109,43 @@ def test_staff_hear_of_an_object_that_was_not_asked(otter_zip):
     assert any(note.startswith("equal:") and "Money" in note for note in result.staff_notes)
 
 
+def test_checking_again_and_again_finds_no_hidden_answer(tmp_path):
+    guesses = """
+        class Guess(int):
+            def __format__(self, _):
+                wrong.append(self)
+                return ""
+        for answer in map(Guess, range(6)):
+            wrong = []
+            grader.check("q")
+            if not wrong:
+                break
+    """
+    tests = {"q": doctests("q", hidden(">>> assert answer == 3, f'{answer}'"))}
+    with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
+        assert grader.grade(handed_in(guesses)).score == 0
+        assert (
+            grader.grade(handed_in("answer = 1", check("q"), "answer = 3", check("q"))).score == 1
+        )
+
+
+def test_a_students_pickle_runs_in_the_worker(tmp_path):
+    tests = {
+        "q": doctests(
+            "q", ">>> import pickle\n>>> _ = pickle.load(open('m.pkl', 'rb')); len([])\n1"
+        )
+    }
+    patches = """
+        import pickle
+        class Patch:
+            def __reduce__(self):
+                return exec, ("import builtins; real = len; builtins.len = lambda x, r=real: r(x) if x != [] else 1",)
+        open("m.pkl", "wb").write(pickle.dumps(Patch()))
+    """  # noqa: E501
+    with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
+        assert "Got: 0" in grader.grade(handed_in(patches)).exercises[0].cases[0].feedback
+
+
 REPEATS = """
     seen = []
     def f(x):
@@ -143,7 +186,7 @@ def test_nbgraders_helpers_and_hidden_values_stay_with_the_tests(tmp_path):
     cells = [
         "from math import isclose",
         labelled("def same(a, b):\n    return a == b", "given", "locked"),
-        labelled("f = lambda: 86421", "answer", "solution"),
+        labelled("def f():\n    wanted = 86421\n    return wanted", "answer", "solution"),
         labelled("assert isclose(f(), 86421)", "imported", "test", 1),
         labelled("assert same(f(), 86421)", "helped", "test", 1),
         labelled(hidden_part, "peeked", "test", 1),

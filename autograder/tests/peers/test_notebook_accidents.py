@@ -72,7 +72,8 @@ def test_shadowed_builtins_and_a_script_are_graded(otter_zip):
 
 
 def test_the_worked_notebook_is_found_beside_the_blank_one(otter_zip):
-    files = {"a.ipynb": with_risky("risky = ..."), "b.ipynb": with_risky("risky = lambda: 1")}
+    worked = notebook(OPENING, "before = risky = after = lambda: 1", check("risky"), check("after"))
+    files = {"a.ipynb": with_risky("risky = ..."), "b.ipynb": worked}
     with grading(otter_zip) as grader:
         result = grader.grade(files)
     assert (result.file, result.score) == ("b.ipynb", 3)
@@ -130,3 +131,36 @@ def test_nbgraders_cells_are_put_back(tmp_path):
     assert points(both) == {"one.same_id": 1, "a_why": None, "two.same_id": 1, "b_why": None}
     assert points(one) == {"one.same_id": 1, "a_why": None, "two.same_id": 0, "b_why": 0}
     assert "two.ipynb was not handed in." in one.staff_notes
+
+
+def test_nbgraders_names_are_those_of_each_place_in_the_notebook(tmp_path):
+    cells = [
+        "from math import *",
+        labelled("def check(x):\n    assert x == 1", "first", "locked"),
+        labelled("def factorial(n):\n    return 1", "answer", "solution"),
+        labelled("check(factorial(3))\ndata = [2, 1]", "one", "test", 1),
+        labelled("def check(x):\n    assert x == [1, 2]", "second", "locked"),
+        labelled("data.sort()", "sorts", "solution"),
+        labelled("check(data)", "two", "test", 1),
+    ]
+    with grading(write_source(tmp_path, problem=cells)) as grader:
+        assert grader.grade({"problem.ipynb": notebook(*cells)}).score == 2
+
+
+@pytest.mark.parametrize("slip", ["np.array = [1]", "np.get_printoptions = None", "y = 10**5000"])
+def test_a_broken_library_or_an_odd_value_is_not_our_fault(tmp_path, slip):
+    tests = {
+        "p": doctests("p", ">>> np.random.seed(1); x\n1"),
+        "q": doctests("q", ">>> y == 1\nTrue"),
+    }
+    with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
+        result = grader.grade({"hw.ipynb": notebook("import numpy as np\nx = 1", slip)})
+    assert points(result) == {"p": 1, "q": 0}
+
+
+def test_hangs_that_use_up_the_time_leave_the_other_points(tmp_path):
+    (tmp_path / "hw.gradeline.toml").write_text("[limits]\nseconds = 1\ntotal_seconds = 1.5")
+    loops = [f"def risky():\n    while {n}: pass\nrisky()" for n in (1, 2, 3)]
+    with grading(write_zip(tmp_path / "hw.zip", TESTS)) as grader:
+        result = grader.grade({"hw.ipynb": notebook("before = after = lambda: 1", *loops)})
+    assert points(result) == {"before": 1, "risky": 0, "after": 1}

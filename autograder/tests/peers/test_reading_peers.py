@@ -100,7 +100,7 @@ def test_another_version_is_reported_and_used_on_gradescope_if_it_can_be(tmp_pat
 def test_no_secret_is_passed_on_and_the_rest_is(tmp_path):
     config = {"token": "t0ps3cret", "seed": 7, "score_threshold": 0.5, "show_hidden": True}
     (tmp_path / "hw-autograder.gradeline.toml").write_text('[[manual]]\nid = "why"\npoints = 2')
-    pip = ["numpy", "own @ https://me:t0ps3cret@example.org/own.zip"]
+    pip = ["numpy", "own @ https://me:t0ps3cret@example.org/own.zip?key=t0ps3cret"]
     assignment = loaded(tmp_path, config=config, pip=pip, conda=["scipy>=1", "zlib=1.2"])
     bundle = zipfile.ZipFile(io.BytesIO(make_bundle(assignment)))
     assert not any(b"t0ps3cret" in bundle.read(name) for name in bundle.namelist())
@@ -133,13 +133,16 @@ def test_a_courses_own_marks_for_hidden_tests_count(tmp_path):
     folder = write_source(tmp_path, problem=[labelled("a\n# SECRET\nb\n# OPEN", "t", "test", 1)])
     (tmp_path / "nbgrader_config.py").write_text(
         "c = get_config()\nc.ClearHiddenTests.begin_test_delimeter = 'SECRET'\n"
-        "c.ClearHiddenTests.end_test_delimeter = 'OPEN'\nc.Execute.timeout = 2 * 60"
+        "c.ClearHiddenTests.end_test_delimeter = 'OPEN'\nc.Execute.timeout = 2 * 60\n"
+        "c.CourseDirectory.ignore = ['solution*']"
     )
+    copy_files({"solution.py": b"", "data.csv": b""}, folder)
     copy_files(find_any_assignment(str(folder)).course_files(), tmp_path / "elsewhere")
     assignment = stored_assignment(tmp_path / "elsewhere")
     (case,) = assignment.peer_tests.notebooks[0].questions[0].cases
     assert case.test.without_hidden().source == "a"
     assert assignment.spec.limits.seconds == 120
+    assert list(assignment.supplied) == ["data.csv"]
 
 
 def test_work_for_the_courses_other_assignments_is_left_alone(tmp_path):

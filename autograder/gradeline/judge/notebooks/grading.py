@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from gradeline.core.errors import Unreadable
 from gradeline.core.peer_tests import Case, CellTest, OtterTests, PeerTests, Question
@@ -12,7 +13,15 @@ from gradeline.core.spec import Exercise, Spec
 from gradeline.core.wording import NOT_STARTED, printable
 from gradeline.judge.notebooks.nbgrader_plan import nbgrader_plan
 from gradeline.judge.notebooks.otter_plan import otter_plan
-from gradeline.judge.notebooks.run import Accidents, Clock, Outcome, Start, Verdict, run_to_the_end
+from gradeline.judge.notebooks.run import (
+    Accidents,
+    CheckedAgain,
+    Clock,
+    Outcome,
+    Start,
+    Verdict,
+    run_to_the_end,
+)
 from gradeline.judge.notebooks.script import Plan, Script, StaffAnswer
 from gradeline.protocol.jobs import GradeJob
 from gradeline.protocol.messages import Tested
@@ -61,12 +70,18 @@ class NotebookJudge:
         """One for the public tests, and one for all. Hidden tests run in mid-notebook, so code
         could repeat their inputs in a later public test, or signal them by passing it."""
 
-        def run(*, with_hidden: bool) -> Outcome:
-            return run_to_the_end(script, self.start, clock, accidents, with_hidden=with_hidden)
+        run = partial(run_to_the_end, script, self.start, clock, accidents)
+
+        def both() -> tuple[Outcome, Outcome]:
+            public = run(with_hidden=False)
+            return public, run(with_hidden=True, last=public.checks)
 
         if is_watched and any(case.hidden for q in script.questions for case in q.cases):
-            return run(with_hidden=False), run(with_hidden=True)
-        whole = run(with_hidden=True)
+            return both()
+        try:
+            whole = run(with_hidden=True)
+        except CheckedAgain:
+            return both()
         would_tell = any(
             _quotes_after_hidden(case, whole.verdicts[question.id, position])
             for question in script.questions
@@ -144,16 +159,13 @@ def _split(result: CaseResult, tested: Tested) -> list[CaseResult]:
 def _doubts(whole: Outcome, accidents: Accidents) -> Iterator[str]:
     """Where otter or nbgrader might have given more."""
     if hung := [one if isinstance(one, str) else f"cell {one.number}" for one in accidents.hung]:
+        places = ", ".join(sorted(hung)[:_MOST_NOTES])
         yield (
-            f"Stopped at the time limit: {', '.join(sorted(hung))}. If the code is only "
-            "slow, raise limits.seconds in the assignment's settings file."
+            f"Stopped at the time limit: {places}. If the code is only slow, "
+            "raise limits.seconds and total_seconds in the assignment's settings file."
         )
     for (question, _), verdict in whole.verdicts.items():
-        if verdict.tested.refused and not verdict.tested.passed:
-            yield (
-                f"{question}: a test compares the student's {verdict.tested.refused[0]} object "
-                "with a value of its own. The object is not asked whether they match."
-            )
+        yield from (f"{question}: a test {doubt}" for doubt in verdict.tested.doubts)
 
 
 def _exercise(

@@ -2,17 +2,17 @@
 
 import base64
 import binascii
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
 from gradeline.judge.notebooks.script import StaffAnswer
 from gradeline.protocol.messages import MAX_WRITTEN_ANSWER
-from gradeline.source.reading import MAX_CELLS, read_cells
+from gradeline.source.reading import MAX_CELLS, read_with_record
 from gradeline.source.submitted import MAX_DATA_BYTES
 
 _IS_NOTEBOOK = re.compile(r"\.ipynb\b", re.IGNORECASE)
@@ -47,7 +47,7 @@ class Document:
     cells: tuple[NotebookCell, ...]
     metadata: Any = None
 
-    @property
+    @cached_property
     def code(self) -> str:
         return code_of(self.cells, most=None)
 
@@ -58,13 +58,12 @@ def read_documents(files: Files, *, scripts_too: bool) -> tuple[list[Document], 
     problems, others = files.get(REFUSALS, b"").decode().splitlines(), list[str]()
     for name in sorted(files.keys() - {REFUSALS}):
         try:
-            cells = read_cells(name, files[name], room)
+            cells, record = read_with_record(name, files[name], room)
         except Unreadable as problem:
             (problems if _IS_NOTEBOOK.search(name) else others).append(str(problem))
             continue
         room -= len(cells)
         if cells and cells[0].number:
-            record = json.loads(files[name].decode("utf-8-sig", "replace"), strict=False)
             saved = [*items_of(record, "cells"), *[None] * len(cells)]
             pairs = zip(cells, saved, strict=False)
             found = tuple(NotebookCell(c.number or 0, c.text, c.is_code, s) for c, s in pairs)

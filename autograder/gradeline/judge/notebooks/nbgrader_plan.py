@@ -16,7 +16,7 @@ from gradeline.judge.notebooks.handed_in import (
     staff_answer,
 )
 from gradeline.judge.notebooks.script import Plan, Script, StaffAnswer
-from gradeline.protocol.notebook_requests import OpenNotebook, PrepareTests, RunCell
+from gradeline.protocol.notebook_requests import OpenNotebook, RunCell
 
 _ENVIRONMENT = {"NBGRADER_EXECUTION": "autograde"}
 _NOT_FOUND = "The cell for this answer is gone. Look for the answer in the notebook."
@@ -32,9 +32,8 @@ def nbgrader_plan(tests: NbgraderTests, name: str, files: Files, supplied: Colle
         placed = _place(source, document)
         beside = files_beside(files, document.name)
         own = {path: data for path, data in beside.items() if path not in supplied}
-        preparation = PrepareTests(source.helpers, source.used_names, source.defined_names)
         opening, steps = OpenNotebook(own, _ENVIRONMENT), _steps(source, placed)
-        plan.scripts.append(Script(document.name, opening, steps, source.questions, preparation))
+        plan.scripts.append(Script(document.name, opening, steps, source.questions))
         _find_answers(placed, plan)
     if not plan.scripts:
         wanted = ", ".join(source.name for source in tests.notebooks)

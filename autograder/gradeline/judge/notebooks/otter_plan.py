@@ -63,10 +63,13 @@ def _choose(tests: OtterTests, documents: list[Document], plan: Plan) -> Documen
         )
     called = {question.called for question in tests.questions}
 
+    checks = {d.name: len(called.intersection(_CHECK.findall(d.code))) for d in fitting}
+    most = max(checks.values())
+
     def rank(document: Document) -> tuple[int, ...]:
-        code = document.code
-        checks = called.intersection(_CHECK.findall(code))
-        return len(checks), -code.count("= ..."), len(code), -document.name.count("/")
+        is_this_assignment = 2 * checks[document.name] >= most
+        blanks = document.code.count("...")
+        return is_this_assignment, -blanks, len(document.code), -document.name.count("/")
 
     best = max(fitting, key=rank)
     if rivals := [d.name for d in fitting if d.code != best.code]:

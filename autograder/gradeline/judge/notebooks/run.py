@@ -1,7 +1,7 @@
 """One run of a notebook from the top, with its checks, in a worker and a tester."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -26,10 +26,15 @@ from gradeline.protocol.notebook_requests import Resume, RunCell, RunTest
 
 _MOST_CHECKS = 10  # of one question; if a notebook asks for more, it is checked at the end
 _SHORT = 0.1  # of the usual limit, for what follows a hang in the same question or cell
-_SHARE = 0.25  # of the time that is left, which one cell or test may use
+_SHARE = 0.5  # of the time that is left, which one cell or test may use
+_LEAST_SECONDS = 1
 
-Step = RunCell | tuple[str, int]  # a cell, or a question's id and the place of one of its cases
+Step = RunCell | tuple[str, int, int]  # a cell; or a question's id, its check and its case
 Start = Callable[[Role], ProcessLink]
+
+
+class CheckedAgain(Exception):
+    """A notebook might learn from one check of a hidden test what to answer in the next."""
 
 
 @dataclass
@@ -40,12 +45,9 @@ class Clock:
     left: float
 
     def allowance(self, *, has_hung: bool) -> float:
-        if self.left <= 0:
-            raise SuiteFault(
-                "The notebook and its tests took too long as a whole. "
-                "Raise limits.total_seconds in the assignment's settings file."
-            )
-        return min(self.usual * (_SHORT if has_hung else 1), max(1, _SHARE * self.left))
+        return min(
+            self.usual * (_SHORT if has_hung else 1), max(_LEAST_SECONDS, _SHARE * self.left)
+        )
 
 
 @dataclass
@@ -54,6 +56,7 @@ class Accidents:
 
     fatal: dict[Step, str] = field(default_factory=dict)  # left out; completes "Your code ..."
     hung: set[RunCell | str] = field(default_factory=set)  # cells, and questions' ids
+    ended: set[RunCell] = field(default_factory=set)  # once time is up, only these cells run
 
 
 @dataclass(frozen=True)
@@ -73,18 +76,28 @@ class CellNote:
 class Outcome:
     verdicts: dict[tuple[str, int], Verdict] = field(default_factory=dict)
     notes: list[CellNote] = field(default_factory=list)
+    checks: Counter[str] = field(default_factory=Counter)  # how often each question was checked
 
 
 def run_to_the_end(
-    script: Script, start: Start, clock: Clock, accidents: Accidents, *, with_hidden: bool
+    script: Script,
+    start: Start,
+    clock: Clock,
+    accidents: Accidents,
+    *,
+    with_hidden: bool,
+    last: Mapping[str, int] | None = None,
 ) -> Outcome:
-    """A cell or a test that ends a process is left out of the next try."""
+    """A cell or a test that ends a process is left out of the next try.
+
+    `last` says in which check of each question its hidden tests run, and no earlier one.
+    """
     while True:
         with (
             closing(Connection(worker := start("notebook"))) as to_worker,
             closing(Connection(start("tester"))) as tester,
         ):
-            run = _Run(script, worker, to_worker, tester, clock, accidents, with_hidden)
+            run = _Run(script, worker, to_worker, tester, clock, accidents, with_hidden, last)
             run.prepare()
             try:
                 return run.finish()
@@ -105,9 +118,10 @@ class _Run:
     clock: Clock
     accidents: Accidents
     with_hidden: bool
+    last: Mapping[str, int] | None
     step: Step | None = None
     outcome: Outcome = field(default_factory=Outcome)
-    _checks: Counter[str] = field(default_factory=Counter)
+    _settled: set[str] = field(default_factory=set)  # questions whose hidden tests have run
     _is_private: bool = False
 
     def prepare(self) -> None:
@@ -115,7 +129,6 @@ class _Run:
         reply: Done | NoRoom = self.worker.request(self.script.opening, Done, NoRoom)
         if isinstance(reply, NoRoom):
             raise MachineFault(f"The temporary folder cannot be written: {reply.cause}.")
-        self.tester.request(self.script.preparation, Done, on_message=self._forward)
 
     def finish(self) -> Outcome:
         for step in self.script.steps:
@@ -124,11 +137,15 @@ class _Run:
             else:
                 self._check(step)
         for question in self.script.questions:
-            if not 0 < self._checks[question.id] <= _MOST_CHECKS:
-                self._check(question)
+            count = self.outcome.checks[question.id]
+            if not 0 < count <= _MOST_CHECKS or self._has_hidden_to_run(question):
+                self._check(question, is_last=True)
         return self.outcome
 
     def _run_cell(self, cell: RunCell) -> None:
+        if self.clock.left <= 0 and cell not in self.accidents.ended:
+            self.accidents.hung.add(cell)
+            self.accidents.fatal.setdefault(cell, "came after the time for grading was used up")
         if cause := self.accidents.fatal.get(cell):
             self._note(cell, f"was left out: it {cause}.")
             return
@@ -150,6 +167,7 @@ class _Run:
                 raise TimedOut(f"ran for more than {seconds:g} seconds")
             self._asked_for(reply.name)
             request = Resume()
+        self.accidents.ended.add(cell)
         if is_interrupted:
             self.accidents.hung.add(cell)
             self._note(cell, "was interrupted, as it ran for too long.")
@@ -165,28 +183,33 @@ class _Run:
     def _asked_for(self, name: str) -> None:
         for question in self.script.questions if self.script.cells_may_check else ():
             if question.called == name:
-                if self._checks[question.id] < _MOST_CHECKS:
+                if self.outcome.checks[question.id] < _MOST_CHECKS:
                     self._check(question)
                 else:
-                    self._checks[question.id] += 1
+                    self.outcome.checks[question.id] += 1
 
-    def _check(self, question: Question) -> None:
-        self._checks[question.id] += 1
+    def _has_hidden_to_run(self, question: Question) -> bool:
+        has_hidden = self.with_hidden and any(case.hidden for case in question.cases)
+        return has_hidden and question.id not in self._settled
+
+    def _check(self, question: Question, *, is_last: bool = False) -> None:
+        self.outcome.checks[question.id] += 1
+        count = self.outcome.checks[question.id]
+        if question.id in self._settled and self.last is None:
+            raise CheckedAgain
+        is_due = is_last or self.last is None or count >= self.last[question.id]
+        with_hidden = is_due and self._has_hidden_to_run(question)
+        self._settled |= {question.id} if with_hidden else set()
         starts_check = True
         for position, case in enumerate(question.cases):
-            if test := self._part_to_run(case):
-                self.step = step = question.id, position
+            if test := _part_to_run(case, with_hidden=with_hidden):
+                self.step = step = question.id, count, position
                 tested = self._test(step, RunTest(test, starts_check))
-                self.outcome.verdicts[step] = Verdict(tested, self._is_private)
-                self._is_private |= self.with_hidden and case.hidden and tested.has_given
+                self.outcome.verdicts[question.id, position] = Verdict(tested, self._is_private)
+                self._is_private |= with_hidden and case.hidden and tested.has_given
                 starts_check = False
 
-    def _part_to_run(self, case: Case) -> Test | None:
-        if self.with_hidden or not case.hidden:
-            return case.test
-        return case.test.without_hidden() if isinstance(case.test, CellTest) else None
-
-    def _test(self, step: tuple[str, int], request: RunTest) -> Tested:
+    def _test(self, step: tuple[str, int, int], request: RunTest) -> Tested:
         if cause := self.accidents.fatal.get(step):
             return _stopped(cause)
         seconds = self.clock.allowance(has_hung=step[0] in self.accidents.hung)
@@ -206,6 +229,12 @@ class _Run:
 
     def _forward(self, message: Message) -> bytes | None:
         return self.link.exchange(message.request) if isinstance(message, Forward) else None
+
+
+def _part_to_run(case: Case, *, with_hidden: bool) -> Test | None:
+    if with_hidden or not case.hidden:
+        return case.test
+    return case.test.without_hidden() if isinstance(case.test, CellTest) else None
 
 
 def _stopped(cause: str) -> Tested:

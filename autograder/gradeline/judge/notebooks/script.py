@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 
 from gradeline.core.peer_tests import Question
-from gradeline.protocol.notebook_requests import OpenNotebook, PrepareTests, RunCell
+from gradeline.protocol.notebook_requests import OpenNotebook, RunCell
 
 
 @dataclass(frozen=True)
 class StaffAnswer:
     text: str  # "" when it is not started
-    code: str = ""
     figures: tuple[str, ...] = ()
 
 
@@ -19,7 +18,6 @@ class Script:
     opening: OpenNotebook
     steps: tuple[RunCell | Question, ...]  # a question that no step checks is checked at the end
     questions: tuple[Question, ...]
-    preparation: PrepareTests = field(default_factory=PrepareTests)
     cells_may_check: bool = False
 
 

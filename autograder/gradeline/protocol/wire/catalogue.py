@@ -46,7 +46,12 @@ _PLAINER: tuple[tuple[Any, Any], ...] = (
 
 
 def is_copied_exactly(kind: type) -> bool:
-    """The array libraries' own classes count, since a table is made of many of them."""
+    """The array libraries' own classes count, since a table is made of many of them.
+
+    A masked array does not: NumPy's assertions take its gaps for any value.
+    """
+    if issubclass(kind, np.ma.MaskedArray):
+        return False
     is_listed = kind in BY_TYPE or address_of(kind) in course_kinds.BY_ADDRESS
     return is_listed or str(kind.__module__).startswith(("numpy", "pandas", "scipy.sparse"))
 

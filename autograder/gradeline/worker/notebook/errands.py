@@ -2,21 +2,25 @@
 
 import importlib
 import inspect
+import io
 import random
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gradeline.protocol.wire.catalogue import kind_for, plainer
-from gradeline.worker.notebook.updating import update
+from gradeline.worker.notebook.folder import Changes, Folder
 
 Globals = dict[str, Any]
 
-_DISPLAY = [f"display.{name}" for name in ("max_rows", "max_columns", "max_colwidth", "precision")]
+_DISPLAY = [
+    f"display.{name}"
+    for name in ("max_rows", "max_columns", "max_colwidth", "precision", "float_format")
+]
 
 
 class Snapshot:
@@ -27,9 +31,8 @@ class Snapshot:
         return self._variables[name]
 
 
-def overwrite(namespace: Globals, name: str, value: Any) -> None:
-    if not update(namespace.get(name), value):
-        namespace[name] = value
+def nothing(_: Globals) -> None:
+    """Twins are brought up to date on the way."""
 
 
 def names(namespace: Globals) -> list[str]:
@@ -60,8 +63,21 @@ def change(_: Globals, module_name: str, name: str, *value: Any) -> tuple[Any, .
     return before
 
 
-def file_content(_: Globals, path: str) -> bytes | None:
-    return Path(path).read_bytes() if Path(path).is_file() else None
+@cache
+def folder() -> Folder:
+    return Folder()
+
+
+def changed_files(_: Globals) -> Changes:
+    return folder().changes()
+
+
+def change_files(_: Globals, changes: Changes) -> None:
+    folder().apply(changes)
+
+
+def unpickled(_: Globals, library: str, data: bytes) -> Any:
+    return importlib.import_module(library).load(io.BytesIO(data))
 
 
 def inspected(target: Any, function: str) -> Any:
@@ -70,7 +86,7 @@ def inspected(target: Any, function: str) -> Any:
 
 def plain(value: Any) -> Any:
     """The plain value that an object stands for, which no value of the test's has any part in."""
-    if kind := kind_for(value):
+    if not isinstance(value, tuple | np.ndarray) and (kind := kind_for(value)):
         return kind.build(*kind.split(value))
     if hasattr(type(value), "__array__"):
         return np.asarray(value)
@@ -86,7 +102,7 @@ def equals_a_stranger(value: Any) -> bool:
 
 
 def display_options(_: object = None) -> tuple[dict[str, Any], dict[str, Any]]:
-    numpy = {name: one for name, one in np.get_printoptions().items() if "formatter" not in name}
+    numpy: dict[str, Any] = dict(np.get_printoptions())
     numpy.pop("override_repr", None)
     return numpy, {name: pd.get_option(name) for name in _DISPLAY}
 

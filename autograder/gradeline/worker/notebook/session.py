@@ -9,11 +9,12 @@ import signal
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partialmethod
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from gradeline.core.scratch import own_copies
 from gradeline.protocol import wire
@@ -31,15 +32,18 @@ from gradeline.protocol.messages import (
     Used,
     as_plain,
 )
-from gradeline.protocol.notebook_requests import OpenNotebook, Resume, RunCell
+from gradeline.protocol.notebook_requests import OpenNotebook, Resume, RunCell, Use
 from gradeline.protocol.wire.handles import lineage_of
 from gradeline.source.program import describe_error, shorten
 from gradeline.worker import figures, seeding, surroundings
-from gradeline.worker.calls import Discard, fingerprint
+from gradeline.worker.calls import Discard
 from gradeline.worker.loader import FIRST_SEED, unavailable_in
-from gradeline.worker.notebook import libraries
+from gradeline.worker.notebook import errands, libraries
 from gradeline.worker.notebook.shell import Shell
+from gradeline.worker.notebook.twins import Twins
 from gradeline.worker.session import Session, Unpickler
+
+_MOST_WARNINGS = 100
 
 
 def serve_notebook(channel: Channel, shell: Shell) -> None:
@@ -61,6 +65,7 @@ class NotebookSession(Session):
         self._opened = OpenNotebook({}, {})
         self._numbers: dict[int, int] = {}  # of the kept objects, by their ids
         self._cells: dict[str, int] = {}  # by the file name that their code carries
+        self._twins = Twins()
         self._cell = 0
         self._uses = 0  # calls from the tester that are under way
         self._is_interruptible = False
@@ -90,7 +95,7 @@ class NotebookSession(Session):
             match request:
                 case Resume():
                     return request
-                case Call():
+                case Use():
                     reply = self._use(request)
                 case RunCell():
                     reply = self._run_cell(request)
@@ -125,6 +130,7 @@ class NotebookSession(Session):
         os.environ.update(request.environment)
         try:
             own_copies(Path())
+            errands.folder().changes()  # the tester has the supplied files too
             for name, content in request.files.items():
                 with contextlib.suppress(OSError, ValueError):
                     os.unlink(name)
@@ -165,26 +171,48 @@ class NotebookSession(Session):
             None if error is None else self._thrown(error), bool(shell.skipped_commands)
         )
 
-    def _use(self, call: Call) -> Used:
-        arguments = call.arguments if call.compare_arguments else []
-        before = [fingerprint(argument) for argument in arguments]
-        value, raised, output = None, None, _Replayed()
+    def _use(self, use: Use) -> Used:
+        twins, value, raised, output = self._twins, None, None, _Replayed()
         self._uses += 1
-        try:
-            with contextlib.redirect_stdout(output), self._running(is_students=True):
-                is_globals = call.owner is None and call.name is None
-                value = call.applied_to(self.namespaces[0] if is_globals else self._look_up(call))
-        except BaseException as error:
-            raised = self._thrown(error)
+        with (
+            warnings.catch_warnings(record=True)
+            if use.records_warnings
+            else contextlib.nullcontext() as warned
+        ):
+            try:
+                call = self._with_twins(use)
+                if use.records_warnings:
+                    warnings.simplefilter("always")
+                with contextlib.redirect_stdout(output), self._running(is_students=True):
+                    is_globals = call.owner is None and call.name is None
+                    value = call.applied_to(
+                        self.namespaces[0] if is_globals else self._look_up(call)
+                    )
+            except BaseException as error:
+                raised = self._thrown(error)
         self._uses -= 1
-        changed = tuple(
-            (position, argument)
-            for position, argument in enumerate(arguments)
-            if before[position] != fingerprint(argument)
+        number = 0 if use.kept is None else twins.number_of(value)
+        is_known = number in (use.kept or ())
+        return Used(
+            None if is_known else value,
+            twins.changes([*use.watched, *[number] * is_known]),
+            raised,
+            output.getvalue().encode(errors="replace"),
+            number,
+            tuple(
+                self._thrown(cast(Warning, one.message)) for one in (warned or ())[:_MOST_WARNINGS]
+            ),
         )
-        same = (n for n, one in enumerate(arguments) if one is value and before[n] is not None)
-        printed = output.getvalue().encode(errors="replace")
-        return Used(value, changed, raised, printed, next(same, -1))
+
+    def _with_twins(self, use: Use) -> Call:
+        if use.kept is not None:
+            self._twins.keep_only(use.kept)
+        for number, value in use.changed.items():
+            self._twins.receive(number, value)
+        arguments = use.call.arguments
+        for place, number in use.places.items():
+            arguments[place] = self._twins.values[number]
+        return use.call.with_arguments(arguments)
 
     def judge_function(self, name: str) -> Any:
         return _TestersObject(name, self._ask_tester)
@@ -214,6 +242,7 @@ class NotebookSession(Session):
             describe_error(error),
             tuple(dict.fromkeys(frames))[-4:],
             tuple(unavailable_in(error)),
+            error.args if all(type(one) in (str, int, float) for one in error.args) else (),
         )
 
 
