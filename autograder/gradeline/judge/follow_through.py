@@ -7,7 +7,7 @@ of it, or of anything after it.
 
 import contextlib
 import pickle
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gradeline.core.errors import Unreadable
 from gradeline.core.spec import GRADED_STAGES, Exercise
@@ -48,14 +48,29 @@ class FollowThrough:
                     self.verdicts.give_back(exercise.id, cases, again, _TITLE, is_sealed=True)
 
     def between_answers(self, launcher: Launcher) -> None:
-        """Runs the file again, and after each answer puts ours in its place if the two differ."""
+        """A second assignment may reuse an answer's name, or correct the answer.
+
+        One reading holds for the whole file, since a mix could excuse a mistake everywhere.
+        """
         steps = [s for s in self.retries.suite.steps if s.values or self._lost(s.exercise)]
         targets = [step for n, step in enumerate(steps) if self._may_gain(step, steps[:n])]
         if not targets:
             return
         self.was_tried = True
         reference = self.retries.reference(Loading.AS_WRITTEN)
-        lesson = _Lesson(launcher, Relay(frozenset(), reference, self.retries.suite.folder))
+        drafts = []
+        for as_asked in (True, False):
+            relay = Relay(frozenset(), reference, self.retries.suite.folder)
+            lesson = _Lesson(launcher, relay, as_asked)
+            reading = replace(self, verdicts=self.verdicts.draft())
+            reading._follow(lesson, steps, targets)
+            drafts.append(reading.verdicts)
+            if not (lesson.has_reuse and any(reading._lost(step.exercise) for step in targets)):
+                break
+        self.verdicts.adopt(min(drafts, key=lambda draft: draft.points_lost))
+
+    def _follow(self, lesson: "_Lesson", steps: list[Step], targets: list[Step]) -> None:
+        """Runs the file again, and after each answer puts ours in its place if the two differ."""
         with contextlib.suppress(Unreadable), contextlib.closing(lesson):
             for step in steps[: steps.index(targets[-1]) + 1]:
                 answer = lesson.advance(step)
@@ -128,6 +143,8 @@ class _Lesson:
 
     launcher: Launcher
     relay: Relay
+    as_asked: bool
+    has_reuse: bool = False
     built_on: list[str] = field(default_factory=list)  # what has been replaced so far
     _worker: Connection | None = None
     _so_far: list[Advance] = field(default_factory=list)
@@ -153,13 +170,15 @@ class _Lesson:
             self.built_on += own_functions or [earlier.exercise.id]
         self.relay.offered |= set(functions)
         counts = parameter_counts(self.launcher.program.spec.code, functions)
-        self._so_far.append(Advance(step.exercise, values, counts))
+        self._so_far.append(Advance(step.exercise, values, counts, self.as_asked))
         while True:  # the launcher leaves out what hangs or crashes, and gives up in the end
             requests = self._so_far[-1:]
             if not (self._worker and self._worker.is_alive):
                 self._worker, requests = self.launcher.launch(), self._so_far
             with contextlib.suppress(Stopped):
-                return [self.launcher.advance(self._worker, r, self.relay) for r in requests][-1]
+                answer = [self.launcher.advance(self._worker, r, self.relay) for r in requests][-1]
+                self.has_reuse |= answer.is_reused
+                return answer
 
     def close(self) -> None:
         if self._worker:

@@ -1,6 +1,7 @@
 """Turns the outcomes of one submission's tests into results, with feedback and hints."""
 
 import contextlib
+import copy
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -31,6 +32,20 @@ class Verdicts:
         self._places: dict[Case, int] = {}  # among its exercise's results
         self._choices = {exercise.id for exercise in spec.exercises if exercise.kind == "choice"}
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
+
+    def draft(self) -> "Verdicts":
+        """A copy in which points can be given back, and which may then be adopted."""
+        draft = copy.copy(self)
+        draft.cases = defaultdict(list, {name: list(found) for name, found in self.cases.items()})
+        draft.lost = self.lost.copy()
+        return draft
+
+    def adopt(self, draft: "Verdicts") -> None:
+        self.cases, self.lost = draft.cases, draft.lost
+
+    @property
+    def points_lost(self) -> float:
+        return add_points(case.points for cases in self.lost.values() for case in cases)
 
     def is_explained(self, exercise: str, outcome: StageOutcome) -> bool:
         """Whether the failure is a known mistake, and so the exercise's own."""

@@ -73,6 +73,7 @@ class Advance:
     exercise: Exercise
     values: dict[str, bytes]  # pickles
     parameter_counts: dict[str, int | None]  # as in `StandIn`
+    as_asked: bool  # a variable ends with its question, and not at its last assignment
 
 
 @dataclass(frozen=True)
@@ -170,6 +171,7 @@ class Answer:
     ignores_a_parameter: bool = False
     may_need_skipped: bool = False  # a skipped statement may change what it reads
     repairs_matter: bool = False  # it differs between a repaired load and one as written
+    is_reused: bool = False  # after `Advance`: a later statement gives its name a new value
     code: Annotated[str, MAX_SHOWN_CODE] = ""  # the student's own
     lacking: dict[Text, Text] = field(default_factory=dict)  # why one of several names has no value
 

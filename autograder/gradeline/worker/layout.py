@@ -51,20 +51,43 @@ class Layout:
         self._plots = {e.id for e in program.spec.exercises if e.is_plot}
         self._lesson = _Lesson(program.spec.template, self._plots)
 
-    def end(self, exercise: Exercise) -> int:
+    def end(self, exercise: Exercise, before: int | None = None) -> int:
         """The position of the answer's last statement, or -1."""
-        return self._ends(exercise)[0]
+        return self._ends(exercise, before)[0]
+
+    def reused_at(self, exercise: Exercise, since: int) -> int | None:
+        """Where the student gives a variable a new value, after the question that it answers."""
+        if exercise.kind != "value":
+            return None
+        names = set(exercise.names)
+        bindings = {
+            n: found
+            for n, statement in enumerate(self.statements)
+            if n >= since and not statement.is_stub and (found := names & names_meant(statement))
+        }
+        firsts = {name: n for n, found in reversed(bindings.items()) for name in found}
+        supplied = (n for n in bindings if not self.is_students(self.statements[n]))
+        answered = max([*firsts.values(), *supplied], default=len(self.statements))
+        unanswered = set(self.owners).difference(
+            *(names_meant(s) for s in self.statements[: answered + 1] if not s.is_stub)
+        )
+        for position, statement in enumerate(self.statements[answered + 1 :], answered + 1):
+            above = self._headings.get(statement, set())
+            if above & {"text", "label"} or unanswered & names_meant(statement):
+                return next((n for n in bindings if n >= position), None)
+        return None
 
     def question_end(self, exercise: Exercise) -> int:
         """By then its variables are finished, also where code changes them in no plain way."""
         return self._ends(exercise)[1]
 
-    def _ends(self, exercise: Exercise) -> tuple[int, int]:
-        end = self._drawn_at(exercise) if exercise.is_plot else self._bound_at(exercise)
+    def _ends(self, exercise: Exercise, before: int | None = None) -> tuple[int, int]:
+        end = self._drawn_at(exercise) if exercise.is_plot else self._bound_at(exercise, before)
         if end < 0 or exercise.is_plot or exercise.is_callable:
             return end, end
         next_question, next_answer = self._next_question(end)
-        for position, statement in enumerate(self.statements[end + 1 : next_answer + 1], end + 1):
+        following = self.statements[:before][end + 1 : next_answer + 1]
+        for position, statement in enumerate(following, end + 1):
             if not _changed_by(statement).isdisjoint(exercise.names):
                 if position >= next_question and self.is_students(statement):
                     break
@@ -76,14 +99,14 @@ class Layout:
         ends = [block.statements[-1] for block in self.plot_blocks(plot.id) if own & block.members]
         return self.statements.index(ends[-1]) if ends else -1
 
-    def _bound_at(self, exercise: Exercise) -> int:
+    def _bound_at(self, exercise: Exercise, before: int | None) -> int:
         bindings = [
             (
                 statement.is_stub or (exercise.is_callable and name in statement.names.assigned),
                 n,
                 name,
             )
-            for n, statement in enumerate(self.statements)
+            for n, statement in enumerate(self.statements[:before])
             for name in names_meant(statement).intersection(exercise.names)
         ]
         # A blank, or `mse = mse(y, p)`, counts only where there is nothing else.

@@ -55,6 +55,7 @@ class Loader:
         self.callables = {e.id for e in exercises if e.is_callable}
         self.variables = {name for e in exercises for name in e.names} - self.callables
         self.plots = [e.id for e in exercises if e.is_plot]
+        self._reached = -1
         self._resume_randomness: Callable[[], None] = lambda: None
 
     @cached_property
@@ -76,14 +77,20 @@ class Loader:
         self._pause()
         return main
 
-    def advance(self, exercise: Exercise, announce: Announce) -> None:
-        """Runs on to the end of this answer, as if nothing had been called in the meantime."""
+    def advance(self, exercise: Exercise, announce: Announce, *, as_asked: bool) -> bool:
+        """Runs on to the end of this answer, as if nothing had been called in the meantime.
+
+        Says whether it stopped short of a statement that reuses the answer's name.
+        """
         self.announce = announce
         self._resume_randomness()
-        self.files[0].run_to(self.layout.end(exercise))
+        reused_at = self.layout.reused_at(exercise, self._reached) if as_asked else None
+        self._reached = max(self._reached, self.layout.end(exercise, reused_at))
+        self.files[0].run_to(self._reached)
         if exercise.is_plot:
             self.sketchbook.publish(exercise.id)
         self._pause()
+        return reused_at is not None
 
     def _pause(self) -> None:
         self.announce(Starting(self.program.main, -1))

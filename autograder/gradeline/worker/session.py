@@ -6,6 +6,7 @@ import io
 import pickle
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -136,9 +137,11 @@ class Session:
             put_in_place(request.values, self.namespaces[0])
             for name, count in request.parameter_counts.items():
                 self._stand_in(name, count)
-            self.loader.advance(request.exercise, partial(self._announce, output))
+            announce = partial(self._announce, output)
+            is_reused = self.loader.advance(request.exercise, announce, as_asked=request.as_asked)
             self.namespaces = [file.namespace for file in self.loader.files]
-            return Loaded({request.exercise.id: Findings(self.loader).answer(request.exercise)})
+            answer = Findings(self.loader).answer(request.exercise)
+            return Loaded({request.exercise.id: replace(answer, is_reused=is_reused)})
 
     def _announce(self, output: Printed, step: Starting) -> str:
         output.size = 0

@@ -61,6 +61,39 @@ def test_a_model_that_is_fitted_in_a_cell_of_its_own(grade_crops):
     assert lost(grade_crops(notebook(split=WRONG_SEED, model=model))) == {"split": 4}
 
 
+HISTOGRAM = 'plt.hist(farms["crop"], bins=5)'
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+@pytest.mark.parametrize(("split", "loss"), [(None, {}), (WRONG_SEED, {"split": 4})])
+def test_a_name_may_be_reused_below_its_question(grade_crops, form, split, loss):
+    reuse = (
+        "for mean_crop in (1, 2):\n"
+        "    model = Ridge(alpha=mean_crop)\n"
+        "    model.fit(farms[features], farms.crop)\n"
+        "test_error = mae(farms.crop, 0)"
+    )
+    assert lost(grade_crops(form(split=split, histogram=[HISTOGRAM, reuse]))) == loss
+
+
+def test_a_correction_further_down_still_follows_through(grade_crops):
+    early, late = "mean_crop = train.crop.median()", "mean_crop = train.crop.mean()"
+    scatter = ['train.plot.scatter("rain", "crop")', late]
+    result = grade_crops(notebook(split=WRONG_SEED, mean_crop=early, scatter=scatter))
+    assert lost(result) == {"split": 4}
+
+
+def test_a_wrong_reassignment_is_charged_once(grade_crops):
+    mean = "train = train.head(20)\nmean_crop = train.crop.mean()"
+    assert lost(grade_crops(notebook(mean_crop=mean))) == {"split": 2}
+
+
+def test_a_reused_name_cannot_copy_our_value(grade_crops):
+    histogram = [HISTOGRAM, "mean_crop = mean_crop + 0"]
+    result = grade_crops(notebook(mean_crop="mean_crop = train.crop.max()", histogram=histogram))
+    assert lost(result) == {"mean_crop": 1}
+
+
 def test_a_variable_computed_with_a_wrong_function(grade_crops):
     result = grade_crops(notebook(mae="def mae(y, guess):\n    return np.sum(abs(y - guess))"))
     assert lost(result) == {"mae": 2}
