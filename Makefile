@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo test quick lint pytest verify handouts container-test mutation bench constraints
+.PHONY: demo test quick lint pytest verify handouts container-test windows-test mutation bench constraints
 
 demo: $(VENV)/.run
 	rm -rf build/demo
@@ -34,7 +34,10 @@ handouts: $(VENV)/.run
 	$(BIN)/gradeline handout --force
 
 container-test: $(VENV)/.dev
-	$(BIN)/pytest -m container
+	$(BIN)/pytest -m "container and not wine"
+
+windows-test: $(VENV)/.dev
+	$(BIN)/pytest -m wine
 
 mutation: $(VENV)/.bench
 	$(BIN)/python autograder/benchmarks/mutation.py

@@ -9,7 +9,7 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,18 +23,28 @@ from gradeline.worker.session import serve
 # A fork need not import the libraries again, but is safe on Linux alone.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
+Prepare = Callable[[], Callable[[Channel], None]]  # runs in the worker, and gives its whole life
+
 
 class LocalWorker(ProcessLink):
-    def __init__(self, given: Mapping[str, Path], limits: Limits, preload: Sequence[str]) -> None:
+    def __init__(
+        self,
+        given: Mapping[str, Path],
+        limits: Limits,
+        preload: Sequence[str],
+        prepare: Prepare | None = None,
+        method: str | None = None,
+    ) -> None:
+        method = method or START_METHOD
         self.folder = Path(tempfile.mkdtemp(prefix="checks-"))
         (self.folder / "data").mkdir()
         copy_files(given, self.folder)
         ours, theirs = socket.socketpair()
-        context: Any = multiprocessing.get_context(START_METHOD)
-        if START_METHOD == "spawn":
+        context: Any = multiprocessing.get_context(method)
+        if method == "spawn":
             preload = ["sklearn.linear_model", *preload]
         self.process = context.Process(
-            target=_work, args=(theirs, self.folder, preload, limits), daemon=True
+            target=_work, args=(theirs, self.folder, preload, limits, prepare), daemon=True
         )
         self.process.start()
         theirs.close()
@@ -49,7 +59,13 @@ class LocalWorker(ProcessLink):
         return code
 
 
-def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: Limits) -> None:
+def _work(
+    stream: socket.socket,
+    folder: Path,
+    preload: Sequence[str],
+    limits: Limits,
+    prepare: Prepare | None,
+) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # As in grading, the student's other files arrive through the loader alone.
     handout = Path.cwd()
@@ -57,6 +73,7 @@ def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: L
     os.chdir(folder)
     for module in preload:
         importlib.import_module(module)
+    life = prepare() if prepare else serve
     with open(os.devnull, "r+b") as nowhere:
         for descriptor in (0, 1, 2):
             os.dup2(nowhere.fileno(), descriptor)
@@ -65,7 +82,7 @@ def _work(stream: socket.socket, folder: Path, preload: Sequence[str], limits: L
     limit_memory(limits.memory_mb)
     channel = Channel(stream)
     channel.send(b"ready")
-    serve(channel)
+    life(channel)
 
 
 def _end_with_parent() -> None:

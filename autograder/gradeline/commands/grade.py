@@ -28,7 +28,16 @@ _PATH = click.Path(path_type=Path)
 @click.option("--move-times", is_flag=True, help="The roster's times are those of this run's work.")
 @click.option("--marker", metavar="NAME", help="Who filled in marks.csv. Default: your login.")
 @click.option("--regrade", is_flag=True, help="Grade unchanged submissions again.")
-@click.option("--trust", is_flag=True, help="Run student code even where it cannot be confined.")
+@click.option(
+    "--container", is_flag=True, help="Grade in Docker or Podman, even where that is not needed."
+)
+@click.option(
+    "--base-image",
+    metavar="IMAGE",
+    envvar="GRADELINE_BASE_IMAGE",
+    help="What the container's image is built from. Default: Python's own.",
+)
+@click.option("--trust", is_flag=True, help="Where code cannot be confined, run it unconfined.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 def grade(
     name: str,
@@ -40,6 +49,8 @@ def grade(
     move_times: bool,
     marker: str | None,
     regrade: bool,
+    container: bool,
+    base_image: str | None,
     trust: bool,
     scheduler: str | None,
 ) -> None:
@@ -56,9 +67,12 @@ def grade(
     from gradeline.gradebook.grading import GradingRequest, find_submissions, grade_download
     from gradeline.gradebook.output.terminal import say
     from gradeline.peers.finding import find_any_assignment
+    from gradeline.pool.grader import missing_guard
 
     if not (submissions or out):
         raise click.UsageError("Missing argument 'SUBMISSIONS'.")
+    if container and (trust or scheduler):
+        raise click.UsageError("--container goes with neither --trust nor --scheduler.")
     assignment = find_any_assignment(name)
     download = find_submissions(assignment, submissions, out, roster) if submissions else None
     say(assignment.source)
@@ -67,14 +81,26 @@ def grade(
             "The seed of the hidden tests is public, so anyone can work out their inputs. "
             "For real grades, put a private seed in course.toml, as `gradeline init` does."
         )
+    image, missing = None, "" if container or trust or scheduler else missing_guard()
+    if container or missing:
+        from gradeline.containers.choosing import image_for
+
+        image = image_for(assignment, missing, base_image, say)
+    else:
+        for note in assignment.version_notes:
+            say(note)
 
     @contextmanager
     def engine(work: "Work") -> Iterator[Any]:
         from gradeline.pool.grader import Grader, grade_all, readable, usable_cores
 
         grader: Any
-        prepared = assignment.for_class(readable(work))
-        if scheduler:
+        prepared = assignment.for_class(readable(work), in_image=bool(image))
+        if image:
+            from gradeline.containers.client import ContainerGrader
+
+            grader = ContainerGrader(prepared, image, jobs=jobs, submissions=len(work))
+        elif scheduler:
             from gradeline.cluster.client import ClusterGrader
 
             grader = ClusterGrader(prepared, scheduler, trust=trust)
@@ -83,6 +109,8 @@ def grade(
             at_once = min(jobs or usable_cores(), len(work))
             grader = Grader(prepared, jobs=at_once, trust=trust, protected=protected)
         with grader:
+            for note in grader.notes if image else ():
+                say(note)
             yield grade_all(grader, work)
 
     with ExitStack() as stack:
@@ -98,6 +126,7 @@ def grade(
             on_time=on_time,
             move_times=move_times,
             marker=marker,
+            image=image.id if image else "",
         )
         grade_download(request, engine)
     if out:

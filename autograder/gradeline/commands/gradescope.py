@@ -17,8 +17,6 @@ _ENGINE_MB = 350  # what the container holds besides one student's memory limit
 )
 def gradescope(name: str, out: Path | None) -> None:
     """Write the autograder to upload to Gradescope."""
-    import os
-
     from gradeline.core.atomic import write_atomically
     from gradeline.core.errors import UserError
     from gradeline.core.points import add_points
@@ -37,8 +35,7 @@ def gradescope(name: str, out: Path | None) -> None:
     if out.resolve() == assignment.folder:
         raise UserError(f"That would overwrite {name}. Give --out another name.")
     click.echo(assignment.source)
-    if hasattr(os, "fork"):  # on Windows, the image's build is the first to check
-        rehearse(assignment)
+    rehearse(assignment)
     write_atomically(out, make_bundle(assignment))
 
     manual = {e.id: e.points for e in spec.exercises if e.by_staff}

@@ -14,7 +14,7 @@ def verify(
 
     from gradeline.core.errors import UserError
     from gradeline.course.assignment import assignment_folders, current_course, find_assignment, kit
-    from gradeline.pool.grader import usable_cores
+    from gradeline.pool.grader import HAS_WARM_SERVER, usable_cores
     from gradeline.verify.proof import verify_assignment
 
     course = current_course() or kit()
@@ -40,5 +40,10 @@ def verify(
                 f"  Proved over {seeds} seeds: the solution, the template, "
                 f"{proof.mistakes} mistakes and {proof.variants} variants."
             )
+    if not HAS_WARM_SERVER:
+        click.echo(
+            "Each mistake and variant was tried on its own exercise. On Linux, `verify` also "
+            "checks that it costs nothing in the exercises that build on that one."
+        )
     if failed:
         raise SystemExit(1)

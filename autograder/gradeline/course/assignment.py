@@ -70,6 +70,7 @@ class Assignment:
     answer_cells: dict[str, int] = field(default_factory=dict)  # in the lesson, by exercise
     peer_tests: PeerTests | None = None  # of an assignment that was written for another grader
     scale: Scale | None = None
+    python: tuple[int, int] | None = None  # the version that it asks for
 
     @property
     def settings_path(self) -> Path:
@@ -88,7 +89,12 @@ class Assignment:
         """Whether a folder among the submissions was handed in for another assignment."""
         return False
 
-    def for_class(self, submissions: Iterable[Files]) -> "Assignment":
+    @property
+    def version_notes(self) -> tuple[str, ...]:
+        """How this machine's libraries differ from those that it asks for."""
+        return ()
+
+    def for_class(self, submissions: Iterable[Files], *, in_image: bool = False) -> "Assignment":
         """Ours names its libraries itself, and has nothing to learn from the submissions."""
         return self
 

@@ -48,6 +48,7 @@ class GradingRequest:
     on_time: bool = False
     move_times: bool = False
     marker: str | None = None
+    image: str = ""  # the id of the container's image, if one grades
 
 
 def find_submissions(
@@ -84,7 +85,7 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
         claim(store, request.assignment)
         marks = MarksFile(store, request.marker)
         given = _receive(store, request, marks)
-        run = Run(store, given, regrade=request.regrade, trust=request.trust)
+        run = Run(store, given, regrade=request.regrade, trust=request.trust, image=request.image)
         if download and download.layout != SINGLE:
             say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
         due = run.due()

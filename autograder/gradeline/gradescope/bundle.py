@@ -1,6 +1,7 @@
 """The zip that an instructor uploads: two scripts, the engine, its pins and one assignment."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -44,14 +45,20 @@ def make_bundle(assignment: Assignment) -> bytes:
     files["requirements.txt"] = "".join(f"{line}\n" for line in requirements(assignment)).encode()
     fault = replace(grader_error(""), staff_notes=())
     files["fault.json"] = json.dumps(to_results_json(fault)).encode()
-    for member in list_path(here.parent):
-        if member.name.endswith(".py") and member.name.partition("/")[0] not in _NOT_ENGINE:
-            files[f"engine/gradeline/{member.name}"] = member.read()
-    files |= assignment.course_files()
+    files |= engine_files() | assignment.course_files()
     return reproducible_zip(files, compress=True, executable=_SCRIPTS)
 
 
-def requirements(assignment: Assignment) -> list[str]:
+def engine_files() -> Files:
+    """The part of Gradeline that grades."""
+    return {
+        f"engine/gradeline/{member.name}": member.read()
+        for member in list_path(Path(__file__).parents[1])
+        if member.name.endswith(".py") and member.name.partition("/")[0] not in _NOT_ENGINE
+    }
+
+
+def requirements(assignment: Assignment, also: Sequence[str] = ()) -> list[str]:
     """A version that the assignment gives wins. A bare name gets our pin, if we have one."""
     pins: dict[str | None, list[str]] = {}
     for line in (kit() / "constraints.txt").read_text().splitlines():
@@ -64,7 +71,7 @@ def requirements(assignment: Assignment) -> list[str]:
     else:
         needed = GRADING_LIBRARIES + NOTEBOOK_LIBRARIES * (assignment.solution.suffix == ".ipynb")
     named = set(map(library_name, own))
-    lines = [pin for name in needed if name not in named for pin in pins[name]]
+    lines = [pin for name in (*needed, *also) if name not in named for pin in pins[name]]
     for line in own:
         lines += pins.get(canonicalize_name(line), [line])
     return lines

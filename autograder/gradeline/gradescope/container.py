@@ -126,16 +126,19 @@ def _tell_staff(assignment: Assignment, result: Result) -> None:
 
 
 def image_guards() -> Guards:
-    """The most that this kernel offers. Says which, for the log."""
+    """The most that this kernel offers."""
     from gradeline.server.filesystem import landlock_works  # needs Linux
 
-    guards = Guards(landlock=landlock_works(), user=True)
+    return Guards(landlock=landlock_works(), user=True)
+
+
+def logged(guards: Guards) -> Guards:
     print(f"Guards: a second user, seccomp{', Landlock' if guards.landlock else ''}.", flush=True)
     return guards
 
 
 def main(root: str) -> None:
-    guards = image_guards()
+    guards = logged(image_guards())
     timeout = number(os.environ.get("TIMEOUT_SECONDS")) or 0
     Container(Path(root), guards, timeout if 0 < timeout < 86_400 else DEFAULT_TIMEOUT).run()
 

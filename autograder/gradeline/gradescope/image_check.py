@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from gradeline.core.errors import UserError
-from gradeline.gradescope.container import Container, image_guards
+from gradeline.gradescope.container import Container, image_guards, logged
 from gradeline.gradescope.rehearsal import rehearse
 from gradeline.peers.finding import stored_assignment
 from gradeline.protocol.guards import GuardsUnavailable
@@ -36,7 +36,7 @@ def check_image(container: Container) -> None:
 
 if __name__ == "__main__":
     try:
-        check_image(Container(Path(sys.argv[1]), image_guards()))
+        check_image(Container(Path(sys.argv[1]), logged(image_guards())))
     except UserError as error:
         sys.exit(str(error))
     print("The solution earns full marks in this image.")

@@ -1,6 +1,7 @@
 """Charges a process for computing and for being blocked, but not for waiting on a busy machine."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ class ProcessStatus:
 def read_proc(name: str) -> bytes:
     """Empty where the process has gone, or there is no /proc."""
     try:
-        return Path("/proc", name).read_bytes()
+        return Path("/proc", name).read_bytes() if sys.platform == "linux" else b""
     except OSError:
         return b""
 

@@ -22,19 +22,16 @@ from gradeline.core.points import add_points
 from gradeline.core.spec import Exercise, Limits, Spec
 from gradeline.course.assignment import POLICY_SCHEMA, Assignment, late_policy
 from gradeline.course.exercises import RESERVED_IDS
+from gradeline.course.libraries import library_name
 from gradeline.course.settings import Schema, read_settings
-from gradeline.peers.libraries import Library, other_versions, require_installed
+from gradeline.peers.libraries import WELL_KNOWN, Library, other_versions, require_installed
 
 STORED = "peer"  # the folder that holds such an assignment on another machine
 
 _LIMITS = {"seconds": 30, "memory_mb": 2_000}
 _IMPORT = re.compile(rb"(?:import|from)[ \t]{1,9}([A-Za-z][\w.]{0,99})(?: import (\w{1,50}))?")
 # Slow to import, and harmless to a student who does not. One of these names may have parts.
-_WORTH_PRELOADING = {
-    *("altair", "babypandas", "datascience", "ipywidgets", "matplotlib", "mpl_toolkits"),
-    *("networkx", "nltk", "numpy", "pandas", "plotly", "scipy", "seaborn", "sklearn"),
-    *("statsmodels", "sympy", "tqdm"),
-}
+_WORTH_PRELOADING = {*WELL_KNOWN, "mpl_toolkits"}
 _CHANGES_OTHERS = re.compile(r"\b(_|experimental|tests?\b|testing|conftest|setup|backends|pylab)")
 _SAMPLE, _MOST_PRELOADED = 10, 100
 
@@ -69,7 +66,6 @@ class PeerAssignment(Assignment):
     @property
     def source(self) -> str:
         lines = [f"{self.spec.name}, written for {self.maker}: {self.folder}", *self.remarks]
-        lines += self._version_notes()
         if self.settings_path.is_file():
             lines.insert(1, f"With the settings in {self.settings_path.name}.")
         return "\n".join(lines)
@@ -87,11 +83,14 @@ class PeerAssignment(Assignment):
         blank = json.dumps({"cells": [{"cell_type": "code", "source": "pass"}]}).encode()
         return own or {"blank.ipynb": blank}
 
-    def _version_notes(self) -> list[str]:
+    @property
+    def version_notes(self) -> tuple[str, ...]:
         if not (others := list(other_versions(self.needs))):
-            return []
+            return ()
         shown = ", ".join(others[:10]) + (f", and {len(others) - 10} more" if others[10:] else "")
-        return [f"Other versions are installed than it asks for, which can change scores: {shown}."]
+        return (
+            f"Other versions are installed than it asks for, which can change scores: {shown}.",
+        )
 
     def is_other_work(self, place: Path, submissions: Path) -> bool:
         """nbgrader's submitted/ has a folder for each student, with one for each assignment."""
@@ -102,9 +101,14 @@ class PeerAssignment(Assignment):
             return bool(names) and names <= self.siblings
         return place.parent.parent == submissions and place.name in self.siblings
 
-    def for_class(self, submissions: Iterable[Files]) -> "PeerAssignment":
+    def for_class(
+        self, submissions: Iterable[Files], *, in_image: bool = False
+    ) -> "PeerAssignment":
         """Stops if a library is missing. Imports ahead what the first submissions import."""
         missing = [library for library in self.needs if not (library.is_found or library.installed)]
+        if in_image:
+            listed = set(map(library_name, self.libraries))
+            missing = [one for one in self.needs if one.name not in listed]
         used: set[str] = set()
         ahead: Counter[str] = Counter()
         for number, files in enumerate(submissions):
@@ -113,7 +117,13 @@ class PeerAssignment(Assignment):
             imports = set(_imports(files))
             used |= {name.partition(".")[0] for name in imports}
             ahead.update(filter(_is_worth_preloading, imports) if number < _SAMPLE else ())
-        wanted = (one for one in missing if one.is_required or one.module in used)
+        wanted = [one for one in missing if one.is_required or one.module in used]
+        if wanted and in_image:
+            raise UserError(
+                f"{self.folder.name} lists libraries for conda, which may have other names for "
+                f"pip, so nobody was graded. Check these names, and put them in "
+                f"{self.settings_path}:\n  libraries = {json.dumps([one.line for one in wanted])}"
+            )
         require_installed(wanted, self.folder.name)
         common = sorted(name for name, _ in ahead.most_common(_MOST_PRELOADED))
         return replace(self, preload=(*self.preload, *common))

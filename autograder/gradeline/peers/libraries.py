@@ -19,6 +19,11 @@ _NOT_NEEDED = re.compile(
 )
 # Otter 3 to 5 add these to every zip.
 _UNASKED = {"datascience", "ipywidgets", "seaborn"}
+# Modules whose libraries have the same name for conda as for pip.
+WELL_KNOWN = {
+    *("altair", "babypandas", "datascience", "ipywidgets", "matplotlib", "networkx", "nltk"),
+    *("numpy", "pandas", "plotly", "scipy", "seaborn", "sklearn", "statsmodels", "sympy", "tqdm"),
+}
 _DISTRIBUTIONS = {  # by the name that code imports
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
@@ -61,7 +66,7 @@ class Library:
 
     @property
     def belongs_in_image(self) -> bool:
-        return self.is_required or self.name in _UNASKED or bool(self.installed)
+        return self.is_required or self.module in WELL_KNOWN or bool(self.installed)
 
 
 def library_for(module: str) -> Library:
@@ -104,6 +109,11 @@ def _library(line: str, is_for_pip: bool) -> Library | None:
     requirement.name = _DISTRIBUTIONS.get(requirement.name, requirement.name)
     is_unasked = canonicalize_name(requirement.name) in _UNASKED and not requirement.specifier
     return Library(requirement, is_required and not is_unasked)
+
+
+def python_version(libraries: Iterable[Library]) -> tuple[int, int] | None:
+    asked = (re.match(r"python==(\d+)\.(\d+)", library.line) for library in libraries)
+    return next(((int(found[1]), int(found[2])) for found in asked if found), None)
 
 
 def needed(libraries: Iterable[Library]) -> tuple[Library, ...]:

@@ -21,7 +21,7 @@ from gradeline.peers.assignment import (
     settings_path,
 )
 from gradeline.peers.imports import imported_by_tests
-from gradeline.peers.libraries import Library, listed_libraries, needed
+from gradeline.peers.libraries import Library, listed_libraries, needed, python_version
 from gradeline.peers.otter_tests import read_question
 
 CONFIG = "otter_config.json"
@@ -83,6 +83,7 @@ def load_otter(path: Path) -> PeerAssignment:
         given=supplied,
         peer_tests=tests,
         scale=scale,
+        python=python_version(libraries),
         stored={f"{name}/{p}": content for p, content in kept.items()},
         remarks=(remark,) if config.get("pdf") and not manual else (),
     )

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import queue
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -16,6 +17,8 @@ from gradeline.core.results import Result, grader_error
 from gradeline.core.spec import GRADED_STAGES, Example, Stage
 from gradeline.core.wording import printable
 from gradeline.course.assignment import Assignment, kit
+from gradeline.pool.plain_server import PlainServer
+from gradeline.pool.site import furnished_site
 from gradeline.pool.warm_server import WarmServer
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.guards import NO_GUARDS, Guards, GuardsUnavailable
@@ -23,10 +26,10 @@ from gradeline.protocol.jobs import ExampleFile, GradeJob, JudgeReady, JudgeSetu
 
 K = TypeVar("K")
 
-_WAYS_OUT = (
-    "Grade on Linux 5.13 or later with libseccomp (on Windows, inside WSL2) or on Gradescope, "
-    "or pass --trust to run this code with all of your own rights."
-)
+HAS_WARM_SERVER = sys.platform == "linux"  # on macOS, a fork of the libraries can crash
+
+_NEEDS_LINUX = "the guards need Linux"
+_WAYS_OUT = "Grade in Docker or Podman, with `gradeline grade --container`, or on another machine."
 _OVERRUN = (
     "The tests themselves took too long on this submission. Look for a test that loops or is slow "
     "on an odd result, or raise limits.total_seconds in the assignment's settings."
@@ -37,6 +40,19 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def missing_guard() -> str:
+    """Why this machine cannot confine student code. Empty if it seems able to."""
+    if not HAS_WARM_SERVER:
+        return _NEEDS_LINUX
+    from gradeline.server.confine import require_support
+
+    try:
+        require_support(Guards())
+    except GuardsUnavailable as error:
+        return str(error)
+    return ""
 
 
 class Grader:
@@ -65,7 +81,7 @@ class Grader:
         self.examples: dict[ExampleFile, list[Example]] = {}
         self._idle: queue.SimpleQueue[Channel | None] = queue.SimpleQueue()
         self._channels: list[Channel] = []
-        self._server: WarmServer | None = None
+        self._server: WarmServer | PlainServer | None = None
 
     def __enter__(self) -> "Grader":
         try:
@@ -82,17 +98,10 @@ class Grader:
 
     def _start(self) -> None:
         assignment = self.assignment
-        preload = list(assignment.preload)
-        if "matplotlib" in assignment.spec.code:  # each load as written would import it
-            preload.append("matplotlib.pyplot")
-        self._server = WarmServer(
-            self.guards,
-            assignment.data,
-            self.protected,
-            preload,
-            assignment.supplied,
-            runs_notebooks=bool(assignment.peer_tests),
-        )
+        if self.guards and not HAS_WARM_SERVER:
+            raise GuardsUnavailable(_NEEDS_LINUX)
+        site = furnished_site(assignment, self.guards, self.protected)
+        self._server = WarmServer(site) if HAS_WARM_SERVER else PlainServer(site)
         try:
             self._wait_for_server(self._server)
             self.reseed(assignment.seed)
@@ -102,7 +111,7 @@ class Grader:
                 raise UserError("The grader could not start. The cause is above.") from error
             raise
 
-    def _wait_for_server(self, server: WarmServer) -> None:
+    def _wait_for_server(self, server: WarmServer | PlainServer) -> None:
         try:
             server.wait_until_warm()
         except UserError as error:

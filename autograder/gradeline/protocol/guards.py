@@ -7,6 +7,8 @@ from typing import Literal
 
 NUMBER = struct.Struct("q")  # from a judge to its spawner: 0 to fork, or a worker's id to end it
 
+CONFINED = b"confined"  # a new worker's first message. Any other says why it is not.
+
 # What a confined process is for. The last two go together, for otter's and nbgrader's tests.
 Role = Literal["answers", "notebook", "tester"]
 

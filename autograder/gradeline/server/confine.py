@@ -4,13 +4,13 @@ import ctypes
 import os
 import resource
 import signal
-import sys
 import tempfile
 from pathlib import Path
 
 from gradeline.core import rlimits
 from gradeline.core.scratch import MAX_FILE_BYTES
-from gradeline.protocol.guards import GuardsUnavailable, Site
+from gradeline.protocol.guards import Guards, GuardsUnavailable, Site
+from gradeline.server import filesystem, syscalls
 
 MAX_OPEN_FILES = 64
 
@@ -19,39 +19,57 @@ _FIRST_UID = 20_000  # plus the process id, within the 65,536 that a container m
 _CAPABILITY_VERSION = 0x20080522
 _CAP_DAC_READ_SEARCH = 1 << 2
 
-if sys.platform == "linux":
-    from gradeline.server import filesystem, syscalls
+
+def require_support(guards: Guards) -> None:
+    """What can be told without confining anything. The probe finds the rest."""
+    if guards.landlock and not filesystem.landlock_works():
+        raise GuardsUnavailable(filesystem.why_no_landlock())
+    if guards.user and os.geteuid() != 0:
+        raise GuardsUnavailable("only root can give student code a user of its own")
+    if guards.seccomp:
+        if not syscalls.takes_filters():
+            raise GuardsUnavailable("this kernel refuses seccomp filters")
+        try:
+            ctypes.CDLL("libseccomp.so.2")
+        except OSError as error:
+            raise GuardsUnavailable("libseccomp is not installed") from error
 
 
 class Confiner:
     def __init__(self, site: Site) -> None:
         self.site = site
+        require_support(site.guards)
         self.filter = b""
-        if site.guards and sys.platform != "linux":
-            raise GuardsUnavailable("the guards need Linux")
-        if site.guards.landlock and not filesystem.landlock_works():
-            raise GuardsUnavailable("this kernel has no Landlock (it needs Linux 5.13 or later)")
-        if site.guards.user and os.geteuid() != 0:
-            raise GuardsUnavailable("only root can give student code a user of its own")
+        self._failure: OSError | None = None
         if site.guards.seccomp:
             try:
                 self.filter = syscalls.compile_filter()
             except (OSError, RuntimeError) as error:
-                raise GuardsUnavailable(f"libseccomp is missing or too old ({error})") from error
+                raise GuardsUnavailable(f"libseccomp is too old ({error})") from error
 
     def confine_server(self) -> None:
-        if self.site.guards.landlock:
-            filesystem.confine_server(self.site)
+        """Only a worker can report a failure, so each of them does."""
+        try:
+            if self.site.guards.landlock:
+                filesystem.confine_server(self.site)
+        except OSError as error:
+            self._failure = error
 
     def confine_worker(self, scratch: Path, memory_mb: int) -> None:
-        guards = self.site.guards
         _move_in(scratch, self.site)
         rlimits.limit(resource.RLIMIT_CORE, 0)
         rlimits.limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
         rlimits.limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
-        if sys.platform != "linux":
-            return
         rlimits.limit_memory(memory_mb)
+        try:
+            self._raise_guards(scratch)
+        except OSError as error:
+            raise GuardsUnavailable(f"confining a process failed ({error.strerror})") from error
+
+    def _raise_guards(self, scratch: Path) -> None:
+        if self._failure:
+            raise self._failure
+        guards = self.site.guards
         if guards.landlock:
             filesystem.confine_worker(self.site, scratch)
         if guards.user:

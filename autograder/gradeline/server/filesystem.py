@@ -1,6 +1,7 @@
 """Landlock rules: a worker reads libraries and its data, and writes its scratch folder."""
 
 import ctypes
+import errno
 import os
 import sys
 import sysconfig
@@ -18,6 +19,14 @@ _SYSTEM = (
     *("/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/dev/zero"),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
+
+
+def why_no_landlock() -> str:
+    """Red Hat's kernels are new enough, and others have it but leave it off."""
+    landlock_works()
+    if ctypes.get_errno() == errno.EOPNOTSUPP:
+        return "Landlock is switched off in this kernel"
+    return "this kernel offers no Landlock"
 
 
 def landlock_works() -> bool:

@@ -15,12 +15,13 @@ import signal
 import socket
 import traceback
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import remove_tree
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import NUMBER, GuardsUnavailable, Role, Site, WorkerSetup
+from gradeline.protocol.guards import CONFINED, NUMBER, GuardsUnavailable, Role, Site, WorkerSetup
 from gradeline.server.confine import Confiner
 
 Roles = dict[Role, Callable[[Channel], None]]  # the whole life of each kind of confined process
@@ -96,8 +97,9 @@ def _spawner(caller: socket.socket, confiner: Confiner, roles: Roles) -> None:
             from gradeline.judge.confined.notebook_main import run_judge
         else:
             from gradeline.judge.confined.main import run_judge
+        from gradeline.judge.confined.workers import ForkedWorkers
 
-        run_judge(Channel(caller), judge_end, confiner.site)
+        run_judge(Channel(caller), partial(ForkedWorkers, judge_end, confiner.site))
 
     _fork(judge, requests)
     caller.close()
@@ -128,7 +130,11 @@ def _fork_workers(requests: socket.socket, confiner: Confiner, roles: Roles) -> 
 
 def _worker(channel: Channel, confiner: Confiner, roles: Roles) -> None:
     setup: WorkerSetup = pickle.loads(channel.receive())
-    confiner.confine_worker(setup.scratch, setup.memory_mb)
+    try:
+        confiner.confine_worker(setup.scratch, setup.memory_mb)
+    except GuardsUnavailable as error:
+        channel.send(str(error).encode())
+        return
     os.dup2(1, 2)  # until here, our own errors reach the instructor
-    channel.send(b"confined")
+    channel.send(CONFINED)
     roles[setup.role](channel)

@@ -88,6 +88,15 @@ def load_filter(program: bytes) -> None:
     prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header)
 
 
+def takes_filters() -> bool:
+    """Offers a filter at address 0. Only a kernel that takes filters gets as far as reading it."""
+    try:
+        prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER)
+    except OSError as error:
+        return error.errno == errno.EFAULT
+    return True
+
+
 libc = ctypes.CDLL(None, use_errno=True)
 
 

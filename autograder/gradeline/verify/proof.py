@@ -10,7 +10,7 @@ from gradeline.core.spec import STAGES, Example
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
 from gradeline.course.review import handout_complaints
-from gradeline.pool.grader import Grader
+from gradeline.pool.grader import HAS_WARM_SERVER, Grader
 from gradeline.protocol.jobs import GradeJob, RehearseJob
 from gradeline.verify.examples import Examples
 
@@ -31,7 +31,7 @@ def verify_assignment(
         for number in range(seeds):
             if number:
                 grader.reseed(f"{assignment.seed}/{number}")
-            checks = _Checks(assignment, grader, is_thorough=not number)
+            checks = _Checks(assignment, grader, is_thorough=HAS_WARM_SERVER and not number)
             found = checks.solution()
             if not found:  # else every other complaint would follow from this one
                 found = [
@@ -53,7 +53,8 @@ def verify_assignment(
 class _Checks:
     """With the first seed, each example is graded as a submission, with all that builds on it.
 
-    Another seed changes only the hidden inputs, so it is tried without workers.
+    Another seed changes only the hidden inputs, so it is tried without workers. So is the first
+    where there is no warm server, and each worker takes seconds to start.
     """
 
     def __init__(self, assignment: Assignment, grader: Grader, is_thorough: bool) -> None:
@@ -89,8 +90,15 @@ class _Checks:
         ]
 
     def mistake(self, mistake: Example) -> list[str]:
+        complaints = self._mistake(mistake, self.is_thorough)
+        if complaints and mistake.error and not self.is_thorough:
+            # An error's pattern may quote the student's line, which only a worker reports.
+            return self._mistake(mistake, in_worker=True)
+        return complaints
+
+    def _mistake(self, mistake: Example, in_worker: bool) -> list[str]:
         where = f"{self.mistakes.path}: {mistake.name}"
-        result = self._grade(self.mistakes, mistake)
+        result = self._grade(self.mistakes, mistake, in_worker)
         if result.failure:
             return _failure(where, result)
         own = next(exercise for exercise in result.exercises if exercise.id == mistake.exercise)
@@ -116,16 +124,15 @@ class _Checks:
 
     def variant(self, variant: Example) -> list[str]:
         where = f"{self.variants.path}: {variant.name}"
-        result = self._grade(self.variants, variant)
+        result = self._grade(self.variants, variant, self.is_thorough)
         return _failure(where, result) or [
             f"{where} loses points in {exercise.id}. Make the test accept it, or rule it out in "
             f"the statement and move it to mistakes.py. {exercise_text(exercise)}"
             for exercise in _losses(result)
         ]
 
-    def _grade(self, examples: Examples, example: Example) -> Result:
-        # An error's pattern may quote the student's line, which only a worker reports.
-        if not (self.is_thorough or example.error):
+    def _grade(self, examples: Examples, example: Example, in_worker: bool) -> Result:
+        if not in_worker:
             return self.grader.run(RehearseJob(examples.file, example))
         files = examples.files(example.exercise, example.name)
         main = next(iter(files))

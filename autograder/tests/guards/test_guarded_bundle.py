@@ -74,7 +74,7 @@ def test_the_build_fails_with_the_cause_where_they_cannot(python, tmp_path, capf
     assert run("-c", WITHOUT_SECCOMP.format(module=last_step_of_the_build(tmp_path))) == 1
     said = capfd.readouterr().err
     assert "only without the guards" in said
-    assert "Invalid argument" in said
+    assert "refuses seccomp filters" in said
     assert "--trust" not in said
 
 

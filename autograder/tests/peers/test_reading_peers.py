@@ -90,8 +90,8 @@ def test_a_library_that_nobody_asked_for_is_needed_once_it_is_imported(tmp_path)
 
 def test_another_version_is_reported_and_used_on_gradescope_if_it_can_be(tmp_path):
     assignment = loaded(tmp_path, pip=["numpy==1.26.0", "pandas==1.2.3", "pyyaml"])
-    assert "numpy==1.26.0 (" in assignment.source
-    assert "pyyaml" not in assignment.source
+    assert "numpy==1.26.0 (" in assignment.version_notes[0]
+    assert "pyyaml" not in assignment.version_notes[0]
     lines = requirements(assignment)
     assert {"numpy==1.26.0", "pandas>=2.2"} <= set(lines)
     assert "pandas==1.2.3" not in lines

@@ -38,8 +38,10 @@ def assignment_version(assignment: Assignment, out: Path) -> AssignmentVersion:
     )
 
 
-def _engine_digest(trust: bool) -> str:
+def _engine_digest(trust: bool, image: str) -> str:
     """Any installed library counts, since students may import any."""
+    if image:
+        return files_digest({"": repr([engine_version(), image]).encode()})[:16]
     installed = sorted(
         info.name for folder in sys.path if folder for info in Path(folder).glob("*.*-info")
     )
@@ -67,12 +69,14 @@ def claim(store: Store, assignment: Assignment) -> None:
 
 
 class Run:
-    def __init__(self, store: Store, given: Collection[int], *, regrade: bool, trust: bool) -> None:
+    def __init__(
+        self, store: Store, given: Collection[int], *, regrade: bool, trust: bool, image: str = ""
+    ) -> None:
         self._store = store
         self._given = given
         self._regrade = regrade
         self._assignment = store.book.version.digest
-        self._engine = _engine_digest(trust)
+        self._engine = _engine_digest(trust, image)
         self._done: set[int] = set()
 
     def due(self) -> list[Upload]:

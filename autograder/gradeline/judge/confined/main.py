@@ -1,6 +1,5 @@
 """A judge process: collects the suites once, then grades what it is sent."""
 
-import socket
 import time
 from functools import partial
 
@@ -9,7 +8,7 @@ from gradeline.core.results import Result
 from gradeline.judge.budget import Budget, Stopped
 from gradeline.judge.confined.machine import require_fair_run
 from gradeline.judge.confined.serving import errors_sent_back, serve_jobs, start_judge
-from gradeline.judge.confined.workers import Workers
+from gradeline.judge.confined.workers import Workers, WorkersFor
 from gradeline.judge.connection import Connection
 from gradeline.judge.judging import Judge
 from gradeline.judge.key import LiveKey, with_key
@@ -17,15 +16,14 @@ from gradeline.judge.launcher import Launcher
 from gradeline.judge.relay import SuiteFault
 from gradeline.judge.suite import Suite
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import Site
 from gradeline.protocol.jobs import GradeJob, JudgeReady, RehearseJob
 from gradeline.protocol.messages import Call, Called, Loading, Relayed, Unsendable
 
 
-def run_judge(channel: Channel, spawner: socket.socket, site: Site) -> None:
+def run_judge(channel: Channel, workers_for: WorkersFor) -> None:
     with errors_sent_back(channel):
-        setup, workers = start_judge(channel, spawner, site)
-        suite = Suite(setup.folder, setup.spec, site.data, setup.seed)
+        setup, workers = start_judge(channel, workers_for)
+        suite = Suite(setup.folder, setup.spec, workers.site.data, setup.seed)
         with_key(suite, lambda key: _serve(channel, key, workers))
 
 

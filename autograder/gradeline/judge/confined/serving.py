@@ -2,9 +2,11 @@
 
 import contextlib
 import gc
+import os
 import pickle
 import signal
-import socket
+import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
@@ -12,10 +14,10 @@ from typing import Any, NoReturn
 from gradeline.core.errors import MachineFault, UserError
 from gradeline.core.results import Result, grader_error
 from gradeline.judge.confined.machine import require_guards
-from gradeline.judge.confined.workers import Workers
+from gradeline.judge.confined.workers import Workers, WorkersFor
 from gradeline.judge.relay import SuiteFault
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import GuardsUnavailable, Site
+from gradeline.protocol.guards import GuardsUnavailable
 from gradeline.protocol.jobs import JudgeReady, JudgeSetup
 
 # Times a submission's own time. The second leaves room for a very busy machine.
@@ -30,9 +32,10 @@ def errors_sent_back(channel: Channel) -> Iterator[None]:
         channel.send(pickle.dumps(error))
 
 
-def start_judge(channel: Channel, spawner: socket.socket, site: Site) -> tuple[JudgeSetup, Workers]:
+def start_judge(channel: Channel, workers_for: WorkersFor) -> tuple[JudgeSetup, Workers]:
     setup: JudgeSetup = pickle.loads(channel.receive())
-    workers = Workers(spawner, site, setup.spec.limits)
+    workers = workers_for(setup.spec.limits)
+    site = workers.site
     if site.guards.are_complete:
         require_guards(workers, [*site.protected, *setup.folder.glob("*.py")])
     return setup, workers
@@ -59,6 +62,14 @@ def serve_jobs(
 @contextlib.contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
     """These signals end the process, even inside a library. The pool then reports our fault."""
+    if sys.platform == "win32":  # it has no such signals
+        timer = threading.Timer(_JUDGE_CLOCK * seconds, os._exit, [1])
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+        return
     signal.setitimer(signal.ITIMER_PROF, _JUDGE_CPU * seconds)
     signal.setitimer(signal.ITIMER_REAL, _JUDGE_CLOCK * seconds)
     try:

@@ -8,6 +8,8 @@ import socket
 import tempfile
 import threading
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 
 from gradeline.core.scratch import is_short_of_room, remove_tree
@@ -15,22 +17,37 @@ from gradeline.core.spec import Limits
 from gradeline.judge.confined.usage import Usage
 from gradeline.judge.link import ProcessLink
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import NUMBER, Role, Site, WorkerSetup
+from gradeline.protocol.guards import CONFINED, NUMBER, GuardsUnavailable, Role, Site, WorkerSetup
 
 _PATROL_SECONDS = 0.1
 _MOST_UNAVAILABLE = 100
 
 
-class Workers:
-    def __init__(self, spawner: socket.socket, site: Site, limits: Limits) -> None:
-        self.spawner = spawner
+class Workers(ABC):
+    def __init__(self, site: Site, limits: Limits) -> None:
         self.site = site
         self.limits = limits
-        self.alive: list[Worker] = []
-        self.lock = threading.Lock()
         # What the workers of the current submission ran into.
         self.wrote_to_full_disk = False
         self.unavailable: set[str] = set()
+
+    @abstractmethod
+    def start(self, role: Role = "answers") -> ProcessLink: ...
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Between submissions. Ends every worker."""
+
+
+WorkersFor = Callable[[Limits], Workers]
+
+
+class ForkedWorkers(Workers):
+    def __init__(self, spawner: socket.socket, site: Site, limits: Limits) -> None:
+        super().__init__(site, limits)
+        self.spawner = spawner
+        self.alive: list[Worker] = []
+        self.lock = threading.Lock()
         threading.Thread(target=self._patrol, daemon=True).start()
 
     def _patrol(self) -> None:
@@ -52,8 +69,10 @@ class Workers:
             file.write("1000")
         greeting = Channel(ours)
         greeting.send(pickle.dumps(WorkerSetup(scratch, self.limits.memory_mb, role)))
-        greeting.receive()  # no student code has run, so a failure here is ours
+        reply = greeting.receive()  # no student code has run, so a failure here is ours
         self.alive.append(Worker(self, ours, process, scratch))
+        if reply != CONFINED:
+            raise GuardsUnavailable(reply.decode())
         return self.alive[-1]
 
     def spawner_reply(self) -> int:
@@ -61,7 +80,6 @@ class Workers:
         return number
 
     def reset(self) -> None:
-        """Between submissions."""
         for worker in list(self.alive):
             worker.close()
         self.wrote_to_full_disk, self.unavailable = False, set()
@@ -69,7 +87,7 @@ class Workers:
 
 class Worker(ProcessLink):
     def __init__(
-        self, workers: Workers, stream: socket.socket, process: int, scratch: Path
+        self, workers: ForkedWorkers, stream: socket.socket, process: int, scratch: Path
     ) -> None:
         super().__init__(stream, process, workers.limits)
         self.workers = workers

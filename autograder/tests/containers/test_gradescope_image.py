@@ -1,15 +1,15 @@
-"""The zip, built and run in a stand-in for Gradescope's container. Needs root and the network."""
+"""The zip, built and run in a real container like Gradescope's. Needs root and the network."""
 
 import json
-import os
-import shutil
-import socket
 import sys
 
 import pytest
-from stand_in import StandIn, run
+from gradescope_image import MEMORY_MB, PORT, GradescopeImage
+from machines import run
+from peer_files import OPENING, check, doctests, hidden, notebook, write_zip
 
-from gradeline.core.archive import gather, list_path
+from gradeline.core.archive import is_litter
+from gradeline.course.assignment import find_assignment
 
 pytestmark = pytest.mark.container
 either_kernel = pytest.mark.parametrize("landlock", [True, False], ids=["landlock", "no-landlock"])
@@ -18,13 +18,26 @@ NAME = "linear_regression.py"
 
 
 @pytest.fixture(scope="module")
-def container(first_assignment, tmp_path_factory):
-    assert os.geteuid() == 0, "the stand-in needs root"
-    folder = tmp_path_factory.mktemp("container")
-    bundle = folder / "autograder.zip"
-    run(sys.executable, "-m", "gradeline", "gradescope", first_assignment.folder, "--out", bundle)
-    yield StandIn(folder / "root", bundle)
-    shutil.rmtree(folder)
+def build(podman, base, tmp_path_factory):
+    images = []
+
+    def build(assignment):
+        bundle = tmp_path_factory.mktemp("gradescope") / "autograder.zip"
+        run(sys.executable, "-m", "gradeline", "gradescope", assignment, "--out", bundle)
+        images.append(GradescopeImage(podman, base, bundle))
+        log = images[-1].log
+        assert "The solution earns full marks in this image." in log
+        assert "Guards: a second user, seccomp, Landlock." in log
+        return images[-1]
+
+    yield build
+    for image in images:
+        image.remove()
+
+
+@pytest.fixture(scope="module")
+def container(build, first_assignment):
+    return build(first_assignment.folder)
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +65,14 @@ def with_extra(solution, code):
 
 def test_setup_installs_only_the_pins_and_leaves_the_system_python_alone(container):
     assert container.inside("/opt/gradeline/bin/python", "-V").startswith("Python 3.10.")
-    pins = (container.autograder / "source/requirements.txt").read_text()
+    pins = (container.source / "requirements.txt").read_text()
     installed = container.inside("/opt/gradeline/bin/python", "-m", "pip", "freeze").split()
     assert {line.lower().replace("_", "-") for line in installed} <= set(pins.split())
     assert "numpy" not in container.inside("python3", "-m", "pip", "freeze")
-    assert (container.root / "usr/local/bin/python3").readlink().parts[1:3] == ("opt", "python")
-    assert list(container.autograder.glob("source/engine/gradeline/judge/__pycache__/*.pyc"))
-    assert list(container.root.glob("opt/gradeline/lib/*/*/sklearn/__pycache__/*.pyc"))
+    assert container.inside("readlink", "/usr/local/bin/python3").startswith("/opt/python/")
+    compiled = container.inside("find", "/autograder", "/opt/gradeline", "-name", "*.pyc")
+    assert "/engine/gradeline/judge/__pycache__/" in compiled
+    assert "/sklearn/__pycache__/" in compiled
 
 
 @either_kernel
@@ -73,7 +87,7 @@ def test_scores_match_local_grading(container, grader, solution, kind, is_right,
         "untidy": untidy(solution),
     }[kind]
     there = container.submit(files, landlock=landlock)
-    here = grader.grade(gather(list_path(container.autograder / "submission")))
+    here = grader.grade({name: data for name, data in files.items() if not is_litter(name)})
     print(f"\n{kind}: {there.cpu_seconds:.2f} s of CPU, {there.peak_mb:.0f} MB")
     assert ("Landlock" in there.stdout) == landlock
     assert there.points() == {e.id: e.points for e in here.exercises if e.cases}, there.stdout
@@ -92,7 +106,7 @@ def test_a_memory_hog_costs_one_exercise_and_fits_the_smallest_container(
     print(f"\nhog: {there.cpu_seconds:.2f} s of CPU, {there.peak_mb:.0f} MB")
     assert there.points()["rmse"] == 0
     assert there.results["score"] == 95 - 6
-    assert there.peak_mb < 768
+    assert there.peak_mb < there.limit_mb == MEMORY_MB
 
 
 def test_the_largest_submission_fits_the_smallest_container(container, solution):
@@ -153,8 +167,7 @@ def predict(x, m, b):
 
 @pytest.fixture
 def intruder(solution):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        yield with_extra(solution, INTRUDER.replace("PORT", str(server.getsockname()[1])))
+    return with_extra(solution, INTRUDER.replace("PORT", str(PORT)))
 
 
 @either_kernel
@@ -165,23 +178,36 @@ def test_student_code_gets_nowhere(container, intruder, landlock):
 
 
 def test_the_same_code_gets_everywhere_without_the_guards(container, intruder):
-    path = container.autograder / "source/engine/gradeline/gradescope/container.py"
-    guarded = path.read_text()
-    path.write_text(guarded.replace("landlock_works(), user=True", "False, seccomp=False"))
-    try:
-        there = container.submit(intruder, landlock=False)
-    finally:
-        path.write_text(guarded)
+    name = "engine/gradeline/gradescope/container.py"
+    guarded = (container.source / name).read_bytes()
+    unguarded = guarded.replace(b"landlock_works(), user=True", b"False, seccomp=False")
+    there = container.submit(intruder, landlock=False, source={name: unguarded})
     everything = "source seed metadata results forgery stash network process"
     assert f"reached [{everything}]" in there.results["tests"][0]["output"]
     assert there.survivors
 
 
 def test_results_exist_even_if_python_cannot_start(container, solution):
-    engine = container.autograder / "source/engine"
-    moved = engine.rename(engine.with_name("moved"))
-    try:
-        there = container.submit(with_extra(solution, ""), landlock=False)
-    finally:
-        moved.rename(engine)
+    broken = {"engine/gradeline/__init__.py": b"broken("}
+    there = container.submit(with_extra(solution, ""), landlock=False, source=broken)
     assert "no fault of yours" in there.results["output"]
+
+
+def test_a_notebook_source_with_plots(build):
+    assignment = find_assignment("exploring-data")
+    image = build(assignment.folder)
+    automatic = {e.id: e.points for e in assignment.spec.exercises if not e.by_staff}
+    for landlock in (True, False):
+        there = image.submit(assignment.solved(), landlock=landlock)
+        print(f"\nexploring-data: {there.cpu_seconds:.2f} s of CPU, {there.peak_mb:.0f} MB")
+        assert there.points() == automatic, there.stdout
+
+
+def test_an_otter_zip(build, tmp_path):
+    tests = {"q1": doctests("q1", ">>> x > 0\nTrue", hidden(">>> x\n3"), points=2)}
+    image = build(write_zip(tmp_path / "otter.zip", tests))
+    for landlock, x, score in ((True, 3, 2), (False, 3, 2), (False, 1, 1)):
+        files = {"hw.ipynb": notebook(OPENING, f"x = {x}", check("q1"))}
+        there = image.submit(files, landlock=landlock)
+        print(f"\notter: {there.cpu_seconds:.2f} s of CPU, {there.peak_mb:.0f} MB")
+        assert there.results["score"] == score, there.stdout

@@ -1,0 +1,129 @@
+"""The image that grades: the libraries alone. It holds no assignment, and builds itself."""
+
+import contextlib
+import hashlib
+import io
+import re
+import subprocess
+import tarfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from gradeline.containers.network import network_files
+from gradeline.containers.program import Program, last_words, running_program
+from gradeline.core.archive import Files
+from gradeline.core.errors import UserError
+from gradeline.course.assignment import Assignment
+from gradeline.gradescope.bundle import NOTEBOOK_LIBRARIES, requirements
+
+PYTHON = "/opt/gradeline/bin/python"
+
+_OLDEST_PYTHON, _USUAL_PYTHON, _NEWEST_PYTHON = (3, 10), (3, 12), (3, 13)
+_CHATTER = re.compile(rb"Ignoring \S+: markers|\s+Downloading|\s*$")
+_UNPACK_AND_BUILD = "cd /dev/shm && head -c {} | tar -xo && sh recipe.sh"
+
+
+@dataclass(frozen=True)
+class Image:
+    program: Program
+    id: str  # changes with every build, and so whenever a library's version may have
+
+
+@dataclass(frozen=True)
+class Recipe:
+    base: str
+    files: Files
+
+    @property
+    def tag(self) -> str:
+        return f"gradeline:{hashlib.sha256(ascii(self).encode()).hexdigest()[:16]}"
+
+
+def recipe_for(assignment: Assignment, base: str | None) -> Recipe:
+    """Assignments that name no libraries of their own share one."""
+    python = min(max(assignment.python or _USUAL_PYTHON, _OLDEST_PYTHON), _NEWEST_PYTHON)
+    texts = {name: Path(__file__).with_name(name).read_text() for name in ("recipe.sh", "start.py")}
+    # What students find where Gradeline itself is installed.
+    lines = requirements(assignment, also=[*NOTEBOOK_LIBRARIES, "seaborn"])
+    texts["requirements.txt"] = "".join(f"{line}\n" for line in sorted(set(lines)))
+    files = {name: text.encode() for name, text in texts.items()}
+    return Recipe(base or "python:{}.{}-slim-bookworm".format(*python), files)
+
+
+def find_or_build(programs: list[Program], recipe: Recipe, say: Callable[[str], None]) -> Image:
+    for program in programs:
+        if image := _find(program, recipe):
+            return image
+    program = running_program(programs)
+    say(f"Building the image {recipe.tag} from {recipe.base}. This takes a few minutes, once.")
+    _build(program, recipe, say)
+    if not (image := _find(program, recipe)):
+        raise UserError(f"{program.name} built {recipe.tag}, but does not list it.")
+    return image
+
+
+def _find(program: Program, recipe: Recipe) -> Image | None:
+    answer = program.ask("image", "inspect", "--format={{.Id}}", recipe.tag)
+    return None if answer.returncode else Image(program, answer.stdout.decode().strip())
+
+
+def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None:
+    """Runs the recipe in a container, and keeps only that container's files.
+
+    `build` would keep a password for the proxy or index in the image's history or, with `--secret`,
+    need a plugin that many Dockers lack.
+    """
+    archive = _tar(recipe.files | network_files())
+    script = _UNPACK_AND_BUILD.format(len(archive))
+    options = ("--network=host", "--entrypoint=sh", "--", recipe.base, "-c", script)
+    name, client = program.run(*options, stderr=subprocess.STDOUT)
+    assert client.stdin
+    assert client.stdout
+    try:
+        # In a thread, since pulling the base image comes first, and prints.
+        threading.Thread(target=_feed, args=(client.stdin, archive), daemon=True).start()
+        for line in client.stdout:
+            if not _CHATTER.match(line):
+                say(f"  {last_words(line)}")
+        if client.wait():
+            raise UserError(
+                "The image could not be built, so nobody was graded. The cause is above. Check "
+                "the network and the assignment's libraries, or give another --base-image."
+            )
+        say("Saving the image.")
+        _save(program, name, recipe.tag)
+    finally:
+        program.remove(name, client)
+
+
+def _feed(stream: IO[bytes], archive: bytes) -> None:
+    """Leaves the stream open: on macOS, some Podmans show no output once it has been closed."""
+    with contextlib.suppress(OSError, ValueError):  # the build has failed, and says why
+        stream.write(archive)
+        stream.flush()
+
+
+def _save(program: Program, container: str, tag: str) -> None:
+    pipe = subprocess.PIPE
+    with subprocess.Popen([program.path, "export", container], stdout=pipe) as export:
+        command = [program.path, "import", "-", tag]
+        saved = subprocess.run(command, stdin=export.stdout, capture_output=True)
+    if export.returncode or saved.returncode:
+        program.ask("rmi", tag)  # it may lack files
+        raise UserError(
+            f"{program.name} could not save the image, so nobody was graded. Check that its disk "
+            f"has 2 GB free.\n{last_words(saved.stderr)}"
+        )
+
+
+def _tar(files: Files) -> bytes:
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w") as archive:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return stream.getvalue()

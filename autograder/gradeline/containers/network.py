@@ -1,0 +1,48 @@
+"""How this machine reaches its package index, for the image's build to do the same."""
+
+import ast
+import os
+import shlex
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+from gradeline.core.archive import Files
+
+_PIP_SETTINGS = ("index-url", "extra-index-url", "trusted-host", "proxy", "cert")
+_SECTIONS = ("global", "install", ":env:")  # each overrides those before it
+_CERTIFICATES = "certificates.pem"
+
+
+def network_files() -> Files:
+    """`network.sh`, and the certificates that it names. They may hold passwords."""
+    pip, files = _pip_settings(), {}
+    for key in ("index-url", "extra-index-url"):  # the build cannot see an index on this disk
+        addresses = pip.get(key, "").split()
+        pip[key] = " ".join(one for one in addresses if one.startswith(("http:", "https:")))
+    bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"))
+    if bundle := next(filter(None, (pip.get("cert"), *bundles)), None):
+        files[_CERTIFICATES] = Path(bundle).expanduser().read_bytes()
+    variables = {f"PIP_{key.upper().replace('-', '_')}": value for key, value in pip.items()}
+    proxies = urllib.request.getproxies()  # on macOS and Windows, also the system's
+    variables |= {f"{kind}_proxy": proxies.get(kind, "") for kind in ("http", "https", "no")}
+    lines = [f"export {name}={shlex.quote(value)}" for name, value in variables.items() if value]
+    lines += [f'export PIP_CERT="$PWD/{_CERTIFICATES}"'] if bundle else []
+    return files | {"network.sh": "".join(f"{line}\n" for line in lines).encode()}
+
+
+def _pip_settings() -> dict[str, str]:
+    """As pip itself reads them. An environment that uv made has no pip, but has variables."""
+    listing = subprocess.run([sys.executable, "-m", "pip", "config", "list"], capture_output=True)
+    lines = listing.stdout.decode(errors="replace").splitlines()
+    listed = dict(line.split("=", 1) for line in lines if "=" in line)
+    uv_index = os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL", "")
+    settings = {"index-url": uv_index}
+    for key in _PIP_SETTINGS:
+        for section in _SECTIONS:
+            if text := listed.get(f"{section}.{key}"):
+                settings[key] = ast.literal_eval(text)
+        if text := os.environ.get(f"PIP_{key.upper().replace('-', '_')}"):
+            settings[key] = text
+    return settings

@@ -1,0 +1,88 @@
+"""The `docker` or `podman` command. Only what both accept is used."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gradeline.core.errors import UserError
+
+CHOICE = "GRADELINE_CONTAINER_PROGRAM"
+
+_ANSWER_SECONDS = 60
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_SHOWN_LINES = 15
+
+
+@dataclass(frozen=True)
+class Program:
+    path: str
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).stem
+
+    def ask(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+        """For what takes a moment, unless the daemon hangs."""
+        command = [self.path, *arguments]
+        try:
+            return subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            silence = f"No answer in {_ANSWER_SECONDS} seconds.".encode()
+            return subprocess.CompletedProcess(command, 1, b"", silence)
+
+    def start(self, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
+        """Ctrl-C reaches only us, and we remove the container."""
+        return subprocess.Popen([self.path, *arguments], start_new_session=True, **streams)
+
+    def run(self, *arguments: str, **streams: Any) -> "tuple[str, subprocess.Popen[bytes]]":
+        """Starts a container that reads from us, and whose output is in no log. Gives its name."""
+        name = f"gradeline-{uuid.uuid4().hex[:12]}"
+        options = ("--interactive", "--log-driver=none", "--stop-signal=SIGKILL", "--user=0:0")
+        # Podman looks for its keys even where there is no terminal.
+        command = ("run", f"--name={name}", "--detach-keys=", *options, *arguments)
+        return name, self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **streams)
+
+    def remove(self, name: str, client: "subprocess.Popen[bytes]") -> None:
+        """The client goes first, or it might still create the container."""
+        client.kill()
+        client.wait()
+        self.ask("rm", "--force", name)
+        assert client.stdin
+        with contextlib.suppress(OSError):
+            client.stdin.close()
+
+
+def installed_programs() -> list[Program]:
+    chosen = os.environ.get(CHOICE)
+    found = map(shutil.which, [chosen] if chosen else ["docker", "podman"])
+    programs = [Program(path) for path in found if path]
+    if chosen and not programs:
+        raise UserError(f"{CHOICE} is {chosen}, but there is no such program.")
+    return programs
+
+
+def running_program(programs: list[Program]) -> Program:
+    complaints = []
+    for program in programs:
+        if not (answer := program.ask("info")).returncode:
+            return program
+        complaints.append(f"{program.name} says: {last_words(answer.stderr)}")
+    raise UserError(
+        f"Cannot reach {' or '.join(program.name for program in programs)}, so nobody was graded. "
+        "Start it (open Docker Desktop, or run `podman machine start`), check that your account "
+        "may use it, and grade again.\n" + "\n".join(complaints)
+    )
+
+
+def last_words(output: bytes) -> str:
+    """The end of what a program printed, without the passwords in any address."""
+    lines = output[-20_000:].decode(errors="replace").strip().splitlines()[-_SHOWN_LINES:]
+    return _CREDENTIALS.sub("", "\n".join(lines))

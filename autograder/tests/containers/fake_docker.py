@@ -1,0 +1,90 @@
+"""A `docker` that runs the container's code on this machine, and goes wrong as it is told.
+
+Its folder holds `fault`, the built images, and `calls`, which lists what it was asked.
+"""
+
+import json
+import os
+import pickle
+import sys
+import tarfile
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+HOME = Path(sys.argv[1])
+ARGUMENTS = sys.argv[2:]
+FAULT = (HOME / "fault").read_text()
+
+
+def build():
+    with tarfile.open(fileobj=sys.stdin.buffer, mode="r|") as archive:
+        sent = {entry.name: archive.extractfile(entry).read().decode() for entry in archive}
+    (HOME / "sent.json").write_text(json.dumps(sent))
+    print(sent["network.sh"])
+    sys.exit("ERROR: No matching distribution" if FAULT == "build" else 0)
+
+
+def really_grade():
+    from gradeline.containers import inside, start
+    from gradeline.protocol.guards import Guards
+
+    with tempfile.TemporaryDirectory() as folder:
+        start.unpack(Path(folder, "autograder"))
+        inside.serve(Path(folder, "autograder"), Guards())
+
+
+def pretend_to_grade():
+    """Calls every submission unreadable, but goes wrong at the second."""
+    from gradeline.containers.messages import Graded, Ready, as_line
+    from gradeline.core.results import ExerciseResult, Result
+
+    def send(line):
+        os.write(1, line)
+
+    class Harmful:
+        def __reduce__(self):
+            return open, (str(HOME / "harmed"), "w")
+
+    for _ in ("files", "order"):
+        pickle.load(sys.stdin.buffer)
+    send(as_line(Ready()))
+    done = 0
+    while sys.stdin.buffer.peek():
+        number, _ = pickle.load(sys.stdin.buffer)
+        if not (done and FAULT):
+            send(as_line(Graded(number, Result(failure="unreadable", reason="Pretended."))))
+            done += 1
+            continue
+        time.sleep(0.5)  # for the first result to be taken
+        if FAULT == "pickle":
+            send(pickle.dumps(Harmful()) + b"\n")
+        elif FAULT == "other exercises":
+            send(as_line(Graded(number, Result((ExerciseResult("other", "", 1),)))))
+        elif FAULT == "hangs":
+            (HOME / "hangs").touch()
+        else:
+            sys.stderr.write("error waiting for container")
+            os._exit(137 if FAULT == "killed" else 125)
+        time.sleep(60)
+
+
+with (HOME / "calls").open("a") as calls:
+    print(json.dumps(ARGUMENTS), file=calls)
+if FAULT == "stopped":
+    sys.exit("Cannot connect to the Docker daemon.")
+image = HOME / ARGUMENTS[-1].replace(":", "-")
+match ARGUMENTS[0]:
+    case "image":
+        print(image.read_text()) if image.exists() else sys.exit("No such image")
+    case "export":
+        sys.exit(FAULT == "full disk")
+    case "import":
+        image.write_text(uuid.uuid4().hex)
+    case "rmi":
+        image.unlink()
+    case "run" if "--rm" not in ARGUMENTS:
+        build()
+    case "run":
+        really_grade() if FAULT == "none at all" else pretend_to_grade()

@@ -1,0 +1,76 @@
+"""What the command accepts from a container, and which libraries it puts in one."""
+
+import json
+
+import pytest
+from peer_files import doctests, notebook, write_zip
+
+from gradeline.containers.image import recipe_for
+from gradeline.containers.messages import Graded, as_line, from_line
+from gradeline.core.errors import UserError
+from gradeline.core.results import CaseResult, Diagnosis, ExerciseResult, Result
+from gradeline.course.assignment import find_assignment
+from gradeline.peers.finding import find_any_assignment
+
+pytestmark = pytest.mark.quick
+
+CASE = CaseResult("A test", False, 1.5, False, "é\n\udc80", Diagnosis("id", "hint"), ("other",))
+GRADED = Graded(3, Result((ExerciseResult("one", "One", 2, (CASE,), answer=""),), notes=("a",)))
+
+
+def test_a_result_arrives_unchanged():
+    assert from_line(Graded, as_line(GRADED)) == GRADED
+
+
+def damaged(value):
+    """Each way to give one part of it a wrong type, or a field too few or too many."""
+    yield from ({"odd": 1}, float("nan"), [[]], *([7] if isinstance(value, str | bool) else ()))
+    if isinstance(value, dict):
+        yield value | {"more": 1}
+        for name, part in value.items():
+            yield {key: kept for key, kept in value.items() if key != name}
+            yield from (value | {name: wrong} for wrong in damaged(part))
+    elif isinstance(value, list) and value:
+        yield from ([wrong] for wrong in damaged(value[0]))
+
+
+def test_every_field_is_checked():
+    lines = [json.dumps(one).encode() for one in damaged(json.loads(as_line(GRADED)))]
+    assert len(lines) > 100
+    for line in [*lines, b"[" * 100_000, b"\xff", as_line(GRADED).replace(b"1.5", b"9" * 400)]:
+        with pytest.raises(ValueError):  # noqa: PT011
+            from_line(Graded, line)
+
+
+def otter(tmp_path, *conda, pip=()):
+    files = {"environment.yml": json.dumps({"dependencies": [*conda, {"pip": pip}]})}
+    path = write_zip(tmp_path / "hw.zip", {"q1": doctests("q1", ">>> 1\n1")}, files=files)
+    return find_any_assignment(str(path))
+
+
+@pytest.mark.parametrize(
+    ("asked", "given"), [("3.9", "3.10"), ("3.11.4", "3.11"), ("3.20", "3.13")]
+)
+def test_an_otter_zip_gets_the_nearest_python(tmp_path, asked, given):
+    assert recipe_for(otter(tmp_path, f"python={asked}"), None).base.startswith(f"python:{given}-")
+
+
+def test_libraries_need_not_be_installed_here(tmp_path):
+    assignment = otter(tmp_path, "statsmodels=0.14", pip=["absent==1.2"])
+    lines = recipe_for(assignment, None).files["requirements.txt"].decode().split()
+    assert {"absent==1.2", "statsmodels==0.14.*"} <= set(lines)
+    work = [{"hw.ipynb": notebook("import absent\nimport statsmodels")}]
+    assert assignment.for_class(work, in_image=True).preload == ("statsmodels",)
+
+
+def test_a_conda_name_is_not_guessed_and_costs_nobody(tmp_path):
+    work = [{"hw.ipynb": notebook("import absent")}]
+    with pytest.raises(UserError, match=r'libraries = \["absent"\]'):
+        otter(tmp_path, "absent").for_class(work, in_image=True)
+    (tmp_path / "hw.gradeline.toml").write_text('libraries = ["absent"]')
+    assert "absent" in otter(tmp_path, "absent").for_class(work, in_image=True).libraries
+
+
+def test_assignments_without_libraries_of_their_own_share_an_image():
+    first, second = map(find_assignment, ("linear-regression", "exploring-data"))
+    assert recipe_for(first, None).tag == recipe_for(second, None).tag

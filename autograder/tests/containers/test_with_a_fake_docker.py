@@ -1,0 +1,162 @@
+"""What `grade` does when Docker works, and when it does not. No container is needed."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from tiny_course import script, write_course
+
+from gradeline.cli import main
+from gradeline.containers.program import CHOICE
+from gradeline.pool import grader
+
+
+class Desk:
+    def __init__(self, folder):
+        self.home, self.out = folder / "docker", folder / "out"
+        self.home.mkdir()
+        self.program = self.home / "docker"
+        fake = [sys.executable, str(Path(__file__).with_name("fake_docker.py")), str(self.home)]
+        self.program.write_text(f'#!/bin/sh\nexec {shlex.join(fake)} "$@"\n')
+        self.program.chmod(0o755)
+        self.fault("")
+        self.assignment = write_course(folder / "course")
+        (folder / "class").mkdir()
+        (folder / "class/s001.py").write_bytes(script())
+        (folder / "class/s002.py").write_bytes(script(triple="return 6"))
+        self.command = ["grade", str(self.assignment), str(folder / "class"), f"--out={self.out}"]
+
+    def fault(self, name):
+        (self.home / "fault").write_text(name)
+
+    def grade(self, *options, code=0):
+        done = CliRunner().invoke(main, [*self.command, *options], catch_exceptions=False)
+        assert done.exit_code == code, done.output
+        return done.output
+
+    @property
+    def calls(self):
+        return [json.loads(line) for line in (self.home / "calls").read_text().splitlines()]
+
+    @property
+    def images(self):
+        return list(self.home.glob("gradeline-*"))
+
+    def has_removed_the_container(self):
+        name = [call[1] for call in self.calls if call[0] == "run"][-1].removeprefix("--name=")
+        return ["rm", "--force", name] in self.calls
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    made = Desk(tmp_path)
+    monkeypatch.setenv(CHOICE, str(made.program))
+    monkeypatch.setattr(grader, "HAS_WARM_SERVER", False)  # as on macOS and Windows
+    return made
+
+
+def test_without_guards_the_same_command_grades_in_a_container_and_says_so(desk):
+    desk.fault("none at all")
+    assert "the guards need Linux. Grading in a container, with docker." in desk.grade()
+    rows = (desk.out / "grades.csv").read_text().splitlines()
+    assert rows[1:] == ["s001,pending,1,3,3,,7", "s002,pending,1,3,1,,5"]
+    (started,) = (call for call in desk.calls if "--rm" in call)
+    assert "--network=none" in started
+    assert not any(word.startswith(("-v", "--volume", "--mount")) for word in started)
+
+
+def test_the_image_and_its_results_are_reused_until_it_changes(desk):
+    assert "Building" in desk.grade()
+    again = desk.grade()
+    assert ("Building" in again, "Reused 2" in again) == (False, True)
+    desk.images[0].unlink()  # a library without a pin may now have another version
+    rebuilt = desk.grade()
+    assert ("Building" in rebuilt, "Reused" in rebuilt) == (True, False)
+    assert "from mirror/python" in desk.grade("--base-image", "mirror/python")
+    settings = desk.assignment / "assignment.toml"
+    settings.write_text('libraries = ["tabulate==0.9.0"]\n' + settings.read_text())
+    assert "Building" in desk.grade()
+    sent = json.loads((desk.home / "sent.json").read_text())
+    assert "tabulate==0.9.0" in sent["requirements.txt"].split()
+
+
+def test_the_build_gets_the_proxy_and_the_index_and_shows_no_password(desk, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", "https://me:t0ps3cret@index.invalid/simple")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", "file:///wheels")
+    monkeypatch.setenv("https_proxy", "http://me:t0ps3cret@proxy.invalid:3128")
+    output = desk.grade()
+    network = json.loads((desk.home / "sent.json").read_text())["network.sh"]
+    assert network.count("t0ps3cret") == 2
+    assert "file:" not in network
+    assert "https://index.invalid/simple" in output
+    assert "t0ps3cret" not in output + str(desk.calls)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("stopped", ("Cannot reach docker", "Cannot connect to the Docker daemon")),
+        ("build", ("could not be built", "No matching distribution")),
+        ("full disk", ("could not save the image",)),
+    ],
+)
+def test_without_an_image_nothing_is_graded(desk, fault, words):
+    desk.fault(fault)
+    output = desk.grade(code=1)
+    assert all(part in output for part in words)
+    assert not desk.out.exists()
+    assert not desk.images
+    assert fault == "stopped" or desk.has_removed_the_container()
+
+
+def test_podman_grades_if_docker_is_stopped(desk, tmp_path, monkeypatch):
+    desk.program.rename(desk.home / "podman")
+    desk.program.write_text("#!/bin/sh\nexit 1\n")
+    desk.program.chmod(0o755)
+    monkeypatch.delenv(CHOICE)
+    monkeypatch.setenv("PATH", str(desk.home))
+    assert "with podman" in desk.grade()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("killed", "want of memory"),
+        ("daemon gone", "error waiting for container"),
+        ("pickle", "no result"),
+        ("other exercises", "no result"),
+    ],
+)
+def test_a_container_that_fails_costs_nobody_and_the_next_run_carries_on(desk, fault, cause):
+    desk.fault(fault)
+    assert cause in desk.grade(code=1)
+    assert desk.has_removed_the_container()
+    assert not (desk.home / "harmed").exists()
+    assert not (desk.out / "grades.csv").exists()
+    desk.fault("")
+    assert "Reused 1" in desk.grade()
+
+
+def test_ctrl_c_removes_the_container(desk):
+    desk.fault("hangs")
+    command = [sys.executable, "-m", "gradeline", *desk.command, "--container"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        while process.poll() is None and not (desk.home / "hangs").exists():
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate(timeout=30)[1].split() == [b"Aborted!"]
+    assert desk.has_removed_the_container()
+
+
+def test_trusted_code_needs_no_container_and_no_fork(desk):
+    desk.grade("--trust", "--jobs=1")
+    rows = (desk.out / "grades.csv").read_text().splitlines()
+    assert rows[1:] == ["s001,pending,1,3,3,,7", "s002,pending,1,3,1,,5"]
+    assert not (desk.home / "calls").exists()
