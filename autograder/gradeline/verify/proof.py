@@ -14,6 +14,11 @@ from gradeline.pool.grader import HAS_WARM_SERVER, Grader
 from gradeline.protocol.jobs import GradeJob, RehearseJob
 from gradeline.verify.examples import Examples
 
+_UNSTEADY = (
+    "Does it differ from run to run, as a timing does? Then leave that part out of it, or write a "
+    "test of the rest."
+)
+
 
 @dataclass(frozen=True)
 class Proof:
@@ -74,8 +79,11 @@ class _Checks:
     def solution(self) -> list[str]:
         result = self.grader.grade(self.assignment.solved(), stages=STAGES)
         where = str(self.assignment.solution)
+        variables = {e.id for e in self.assignment.spec.exercises if e.kind == "value"}
         return _failure(where, result) or [
-            f"{where}: {exercise.id} loses points. Fix it, or its test. {exercise_text(exercise)}"
+            f"{where}: {exercise.id} loses points. "
+            f"{_UNSTEADY if exercise.id in variables else 'Fix it, or its test.'} "
+            f"{exercise_text(exercise)}"
             for exercise in _losses(result)
         ]
 

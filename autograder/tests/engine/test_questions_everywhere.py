@@ -41,6 +41,13 @@ def test_verify_proves_each_kind(crops, monkeypatch):
     assert proof.verify_assignment(crops, seeds=2, jobs=1) == proof.Proof(6, 2, ())
 
 
+def test_verify_names_a_value_that_differs_from_run_to_run(tmp_path):
+    timed = "import time; mean_crop = time.time_ns()"
+    folder = changed(tmp_path, "solution.py", 'mean_crop = train["crop"].mean()', timed)
+    (complaint,) = proof.verify_assignment(load_assignment(folder), seeds=1, jobs=1).complaints
+    assert "mean_crop loses points. Does it differ from run to run" in complaint
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [('causes = ["a", "c"]', 'causes = "d"'), ("random_state=0", "random_state=1")],
