@@ -171,6 +171,11 @@ def find_assignment(name: str) -> Assignment:
     folders = {folder.name: folder for folder in assignment_folders(course or kit())}
     if name in folders:
         return load_assignment(folders[name])
+    if Path(name).exists():
+        raise UserError(
+            f"{name} is no folder with an assignment.toml. `grade` and `gradescope` also take "
+            "otter's zip in dist/autograder, or one assignment's folder under nbgrader's source/."
+        )
     close = difflib.get_close_matches(name, folders, n=1)
     advice = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(folders) or 'none'}."
     raise UserError(f"No assignment {name} in {course or 'the built-in kit'}. {advice}")

@@ -67,7 +67,7 @@ class PeerAssignment(Assignment):
     def source(self) -> str:
         lines = [f"{self.spec.name}, written for {self.maker}: {self.folder}", *self.remarks]
         if self.settings_path.is_file():
-            lines.insert(1, f"With the settings in {self.settings_path.name}.")
+            lines.insert(1, f"With the settings in {self.settings_path}.")
         return "\n".join(lines)
 
     def course_files(self) -> Files:
@@ -142,8 +142,10 @@ def _is_worth_preloading(module: str) -> bool:
 
 
 def settings_path(path: Path, name: str) -> Path:
-    """Beside it, since otter writes its zip anew and nbgrader hands out all that is in a folder."""
-    return path.with_name(f"{name}.gradeline.toml")
+    """Beside it, or up to two folders above: `otter assign` empties dist/autograder each time."""
+    places = [folder / f"{name}.gradeline.toml" for folder in path.parents[:3]]
+    is_in_dist = path.parent.name == "autograder" and len(places) == 3
+    return next(filter(Path.is_file, places), places[2 if is_in_dist else 0])
 
 
 def own_settings(path: Path, name: str, more: Schema) -> dict[str, Any]:

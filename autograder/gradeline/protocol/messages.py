@@ -273,11 +273,13 @@ class Checking:
 @dataclass(frozen=True)
 class Used:
     value: Any = None
-    args: tuple[Any, ...] = ()  # the number and the new value of each twin that it changed
+    args: tuple[Any, ...] = ()  # each twin that it changed, with its shape
     raised: Thrown | None = None
     printed: bytes = b""
-    number: int = 0  # of the value's twin. If the tester has that, the value is left out.
+    shape: Any = (0, ())  # the twins in the value
+    number: int = 0  # in place of the value, where the tester has it as it is
     warnings: tuple[Thrown, ...] = ()
+    logged: tuple[Text, ...] = ()  # each has a level, a logger and a message, joined by spaces
 
 
 @dataclass(frozen=True)
@@ -285,6 +287,7 @@ class Forward:
     """From the tester, for the worker. The judge answers with whatever the worker says next."""
 
     request: bytes
+    has_more: bool = False  # a large request comes in parts
 
 
 @dataclass(frozen=True)

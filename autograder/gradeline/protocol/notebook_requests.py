@@ -5,6 +5,7 @@ What they answer is in `messages`.
 """
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from gradeline.core.peer_tests import Test
 from gradeline.protocol.messages import Call
@@ -36,10 +37,11 @@ class Use:
 
     call: Call
     places: dict[int, int] = field(default_factory=dict)  # the twins among its arguments
-    changed: dict[int, object] = field(default_factory=dict)  # new ones, too
+    shapes: tuple[Any, ...] = ()  # the twins inside each of the others
+    changed: tuple[Any, ...] = ()  # each twin that the test has changed, with its shape
     kept: tuple[int, ...] | None = None  # all that the tester still has; None to leave twins out
     watched: tuple[int, ...] = ()  # whose changes it wants to know
-    records_warnings: bool = False
+    records: bool = False  # warnings and log messages
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gradeline.tester.notebook import Notebook
+from gradeline.tester.proxies import is_proxy
 from gradeline.worker.notebook import errands
 from gradeline.worker.notebook.folder import Folder
 
@@ -38,7 +39,15 @@ class SharedFiles:
 
     def _unpickle_there(self) -> None:
         """A pickle of the student's is a program."""
-        real_load, real_loads = pickle.load, pickle.loads
+        real_load, real_loads, real_dumps = pickle.load, pickle.loads, pickle.dumps
+
+        def dumps(value: Any, *args: Any, **options: Any) -> bytes:
+            if not is_proxy(value):
+                return real_dumps(value, *args, **options)
+            self._theirs.add(
+                data := bytes(self._notebook.errand(errands.applied, "pickle", "dumps", value))
+            )
+            return data
 
         def loads(data: bytes, **options: Any) -> Any:
             if bytes(data) in self._theirs:
@@ -52,7 +61,7 @@ class SharedFiles:
             file.seek(start)
             return real_load(file, **options)
 
-        vars(pickle).update(load=load, loads=loads)
+        vars(pickle).update(load=load, loads=loads, dumps=dumps)
         if joblib := sys.modules.get("joblib"):
             real_joblib = joblib.load
 

@@ -24,6 +24,7 @@ _ALIASES = {
 }
 _RANDOMNESS = re.compile(r"random|seed|sample|shuffle")
 _FILES = re.compile(r"""\b(open|Path|os|tempfile|tmp_path)\b|\.[a-z]\w{1,7}["']""")
+_SIGNALS = re.compile(r"[wW]arn|logging|Logs")
 _LOOKS_AROUND = {"globals", "locals", "vars", "dir", "eval"}
 
 
@@ -35,11 +36,11 @@ class Mentions:
         self.bound: set[str] = set()
         self._reads: Counter[str] = Counter()
         self._attributes: defaultdict[str, list[str]] = defaultdict(list)
-        self.uses_randomness = self.uses_files = self.uses_warnings = False
+        self.uses_randomness = self.uses_files = self.uses_signals = False
         for source in sources:
             self.uses_randomness |= bool(_RANDOMNESS.search(source))
             self.uses_files |= bool(_FILES.search(source))
-            self.uses_warnings |= "warn" in source.lower()
+            self.uses_signals |= bool(_SIGNALS.search(source))
             with contextlib.suppress(SyntaxError):  # a doctest may expect one
                 for node in ast.walk(ast.parse(source)):
                     self._note(node)

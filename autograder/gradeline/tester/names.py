@@ -38,7 +38,7 @@ class Variables:
         self.notebook.set_variable(name, *value)
 
     def end_statement(self) -> None:
-        self.read = {}
+        self.read, self.notebook.returned = {}, UNDEFINED
         self.notebook.match_twins()
 
     def forget(self) -> None:

@@ -1,6 +1,7 @@
 """The student's notebook, as a test reaches it: copies of plain data, and proxies of the rest."""
 
 import contextlib
+import logging
 import pickle
 import sys
 import warnings
@@ -20,10 +21,12 @@ from gradeline.tester.errors import as_error
 from gradeline.tester.mentions import Mentions
 from gradeline.tester.passing import TEST_MODULE, Passer
 from gradeline.tester.proxies import is_proxy, stand_in
-from gradeline.tester.twins import Twins
+from gradeline.tester.twins import TesterTwins
 from gradeline.worker.notebook import errands
 
 UNDEFINED: Any = object()
+
+_PART = wire.MAX_BYTES // 2
 
 
 class WorkerLost(BaseException):
@@ -40,8 +43,11 @@ class ThroughJudge(Link):
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         answer: bytes | None = request
         while answer is not None:
-            self._channel.send(wire.encode(as_plain(Forward(answer)), repr))
-            answer = on_message(self._channel.receive())
+            for start in range(0, len(answer), _PART):
+                part = Forward(answer[start : start + _PART], start + _PART < len(answer))
+                self._channel.send(wire.encode(as_plain(part), repr))
+                reply = self._channel.receive()
+            answer = on_message(reply)
 
     def close(self) -> None:
         """The judge ends the worker."""
@@ -50,7 +56,7 @@ class ThroughJudge(Link):
 class Notebook:
     def __init__(self, link: Link) -> None:
         self.passer = Passer()
-        self.twins = Twins(self.passer)
+        self.twins = TesterTwins(self.passer)
         self.connection = Connection(link)
         self.unsupported = ""  # completes "A test ..."
         self.is_reporting = False
@@ -68,6 +74,7 @@ class Notebook:
         self.doubts: set[str] = set()
         self.has_given = False  # the worker has seen a value of the test's
         self.thrown: Thrown | None = None
+        self.returned: Any = UNDEFINED  # by the latest call of this statement
         self._wants_snapshot = is_snapshot
         self._snapshot: int | None = None
 
@@ -83,14 +90,18 @@ class Notebook:
         self.before_call()
         self.give_random_state()
         use = self.twins.use(call.with_arguments(list(map(self._as_seen_there, call.arguments))))
-        used = self._request(replace(use, records_warnings=self.mentions.uses_warnings))
+        used = self._request(replace(use, records=True) if self.mentions.uses_signals else use)
         value = self.twins.value_of(used)
         self.take_random_state()
         self.after_call()
         sys.stdout.write(used.printed.decode(errors="replace"))
         for warning in map(as_error, used.warnings):
             warnings.warn(warning if isinstance(warning, Warning) else str(warning), stacklevel=1)
+        for level, logger, message in (line.split(" ", 2) for line in used.logged):
+            logging.getLogger(logger).log(int(level), "%s", message)
         self._raise(used)
+        if call.args is not None and not call.through:
+            self.returned = value
         return value
 
     def _as_seen_there(self, argument: Any) -> Any:
@@ -112,9 +123,9 @@ class Notebook:
         self.twins.value_of(self._request(self.twins.use(call)))
 
     def match_twins(self) -> None:
-        if self.twins.are_held:
+        if self.twins.values:
             use = self.twins.use(Call(None, None, through=errands.nothing), all_sizes=True)
-            if use.changed or use.watched:
+            if use.changed or use.kept:
                 self.twins.value_of(self._request(use))
 
     def errand(self, function: Callable[..., Any], *args: Any) -> Any:

@@ -4,7 +4,7 @@ import importlib
 import io
 import pickle
 import sys
-from types import FunctionType, GeneratorType, MethodType, ModuleType
+from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 from gradeline.protocol.messages import JudgeFunction, Relayed
@@ -63,12 +63,13 @@ class _Pickler(pickle.Pickler):
         title = thing.__name__ if issubclass(type(thing), FunctionType | type) else "object"
         name = f"{title.replace('.', '_')} {id(thing)}"
         self.kept[name] = thing
-        return JudgeFunction, (name,)
+        doc = thing.__doc__ if type(thing) is FunctionType else ""
+        return JudgeFunction, (f"{name}\n{doc or ''}",)
 
 
 def stays(thing: Any) -> bool:
     kind = type(thing)
-    if kind is MethodType:
+    if kind in (MethodType, BuiltinMethodType):
         return stays(thing.__self__)
     if issubclass(kind, FunctionType | type):
         return thing.__module__ == TEST_MODULE or "<" in thing.__qualname__

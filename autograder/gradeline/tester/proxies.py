@@ -61,9 +61,11 @@ def _array(self: "Proxy", dtype: Any = None, copy: object = None) -> Any:
     return np.asarray(self._through(np.asarray), dtype)
 
 
-def _exit(self: "Proxy", *_: object) -> None:
-    """The object never sees the test's error, and so cannot swallow it."""
-    self._attribute("__exit__")(None, None, None)
+def _exit(self: "Proxy", kind: Any, error: Any, _: object) -> bool:
+    """The object never sees a failed assertion, and so cannot swallow it."""
+    if not isinstance(error, Exception) or isinstance(error, AssertionError):
+        kind = error = None
+    return bool(self._attribute("__exit__")(kind, error, None)) and error is not None
 
 
 def _operator(name: str) -> Any:
@@ -126,7 +128,10 @@ class Proxy(Remote):
 
     def __getattribute__(self, name: str) -> Any:
         """Every class has these of its own, which would hide the object's."""
-        if name in ("__doc__", "__module__"):
+        if name in ("__doc__", "__module__", "__annotations__"):
+            return self._attribute(name)
+        is_read = name == "__class__" and name in self._performer.mentions.words
+        if is_read and self._handle.lineage.startswith("__main__:"):
             return self._attribute(name)
         return object.__getattribute__(self, name)
 

@@ -130,7 +130,9 @@ def _raised(code: str, error: BaseException, names: Names) -> Failure:
     if isinstance(error, WorkerLost):
         return Failure("")
     with _reporting(names) as read:
-        return reports.raised(code, error, notebook.thrown, read)
+        is_refuted = isinstance(error, AssertionError)
+        last = {"What your code last returned": notebook.returned} if is_refuted else {}
+        return reports.raised(code, error, notebook.thrown, last | read)
 
 
 @contextlib.contextmanager

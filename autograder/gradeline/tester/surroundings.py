@@ -2,7 +2,6 @@
 
 import builtins
 import importlib.machinery
-import inspect
 import re
 import sys
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from gradeline.protocol.messages import Call
 from gradeline.tester.names import Variables
 from gradeline.tester.notebook import UNDEFINED, Notebook
 from gradeline.tester.passing import TEST_MODULE
@@ -18,7 +18,13 @@ from gradeline.tester.proxies import is_proxy
 from gradeline.worker.notebook import errands
 
 _PYPLOT = "matplotlib.pyplot"
-_INSPECTIONS = ("getsource", "getsourcelines", "getdoc", "getfullargspec", "signature")
+# Each needs a real object, and gives a fact about it that the test goes on to judge.
+_RUN_THERE = {
+    "inspect": ("getsource", "getsourcelines", "getdoc", "getfullargspec", "signature"),
+    "dataclasses": ("asdict", "astuple", "fields", "is_dataclass", "replace"),
+    "json": ("dumps",),
+    "numpy": ("shares_memory", "may_share_memory"),
+}
 _TO_DO = re.compile(r"NotImplementedError|YOUR CODE|TODO|(^ +|= |return )\.\.\. *$", re.MULTILINE)
 _REAL_INPUT = builtins.input
 
@@ -37,8 +43,9 @@ class Surroundings:
         sys.modules[_PYPLOT] = _remote_module(self._notebook, _PYPLOT)
         if matplotlib := sys.modules.get("matplotlib"):
             vars(matplotlib)["pyplot"] = sys.modules[_PYPLOT]
-        for name in _INSPECTIONS:
-            setattr(inspect, name, _inspection(name))
+        for module, names in _RUN_THERE.items():
+            for name in names:
+                setattr(sys.modules[module], name, _run_there(self._notebook, module, name))
 
     def prepare(self) -> None:
         """For the test that is about to run."""
@@ -73,6 +80,8 @@ class Surroundings:
         }
         if builtins.input is not _REAL_INPUT:
             wanted["builtins", "input"] = builtins.input
+        if sys.stdin is not sys.__stdin__:
+            wanted["sys", "stdin"] = sys.stdin
         for place, (value, before) in list(self._carried.items()):
             if wanted.get(place, UNDEFINED) is not value:
                 self._notebook.errand(errands.change, *place, *before)
@@ -132,12 +141,14 @@ def _otter_module() -> ModuleType:
     return module
 
 
-def _inspection(name: str) -> Callable[..., Any]:
-    real = getattr(inspect, name)
+def _run_there(notebook: Notebook, module: str, name: str) -> Callable[..., Any]:
+    real = getattr(sys.modules[module], name)
 
-    def inspection(target: Any, *args: Any, **kwargs: Any) -> Any:
-        if is_proxy(target):
-            return target._through(errands.inspected, name)
-        return real(target, *args, **kwargs)
+    def function(*args: Any, **kwargs: Any) -> Any:
+        are_twins = module == "numpy" and all(map(notebook.twins.has_twin, args))
+        if args and (are_twins or is_proxy(args[0])):
+            call = Call(None, None, (module, name, *args), kwargs, through=errands.applied)
+            return notebook.perform(name, call)
+        return real(*args, **kwargs)
 
-    return inspection
+    return function

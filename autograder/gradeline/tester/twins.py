@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,72 +10,60 @@ from gradeline.protocol.messages import Call, Used
 from gradeline.protocol.notebook_requests import Use
 from gradeline.tester.passing import Passer, stays
 from gradeline.tester.proxies import is_proxy
-from gradeline.worker.notebook.updating import update
+from gradeline.worker.notebook.twins import Twins
 
-_MOST = 30  # the latest
+_MOST = 100  # the latest
 _SMALL_BYTES = 100_000  # a larger one is compared only between statements, and as an argument
-_UNCHANGEABLE = (type(None), int, float, complex, str, bytes, range, slice, np.generic)
+_UNCHANGEABLE = (type(None), int, float, complex, str, bytes, tuple, range, slice, np.generic)
 
 
-@dataclass
-class _Twin:
-    value: Any
-    as_known: bytes = b""
-    is_held: bool = True  # by the test, which may then change it or look at it
-
-
-class Twins:
+class TesterTwins(Twins):
     def __init__(self, passer: Passer) -> None:
+        super().__init__()
         self.on_replaced: Callable[[Any, Any], None] = lambda old, new: None
         self._dumps = passer.dumps
-        self._twins: dict[int, _Twin] = {}
-        self._count = 0
+
+    def _state(self, value: Any) -> bytes:
+        return self._dumps(value)
+
+    def _new_number(self, value: Any) -> int:
+        if is_proxy(value) or callable(value) or isinstance(value, _UNCHANGEABLE) or stays(value):
+            return 0
+        self._count -= 1
+        return self._count
+
+    def _replace(self, number: int, value: Any) -> None:
+        """As when the student's code has fitted the test's model."""
+        self.on_replaced(self.values[number], value)
+        super()._replace(number, value)
+
+    def has_twin(self, value: Any) -> bool:
+        return bool(self._number(value))
 
     def use(self, call: Call, *, all_sizes: bool = False) -> Use:
-        """Its arguments go by number, with whatever the test has changed."""
+        """With whatever the test has changed. An argument that has a twin goes by its number."""
         arguments = call.arguments
-        places = {n: self._number_of(one) for n, one in enumerate(arguments) if _can_change(one)}
-        for number in list(self._twins)[: -_MOST - len(places)]:
-            del self._twins[number]
-        changed, watched = {}, []
-        for number, twin in self._twins.items():
-            is_small = all_sizes or len(twin.as_known) <= _SMALL_BYTES
-            if twin.is_held and (is_small or number in places.values()):
-                if (now := self._dumps(twin.value)) != twin.as_known:
-                    twin.as_known, changed[number] = now, twin.value
-                twin.is_held = sys.getrefcount(twin.value) > 2 + (number in changed)
-                watched += [number] if twin.is_held else []
-        bare = call.with_arguments([None if n in places else a for n, a in enumerate(arguments)])
-        return Use(bare, places, changed, tuple(self._twins), tuple(watched))
+        places = {n: number for n, one in enumerate(arguments) if (number := self._number(one))}
+        due = [n for n in self.values if all_sizes or n in places.values() or self._is_small(n)]
+        changed = self.changes(due)
+        for number in list(self.values)[:-_MOST]:
+            if number not in places.values():
+                self._drop(number)
+        for number in due:  # parts come before their whole, which may hold them a little longer
+            if number in self.values and sys.getrefcount(self.values[number]) <= 2:
+                self._drop(number)
+        sent = [None if n in places else one for n, one in enumerate(arguments)]
+        known = set(self.values)
+        shapes = tuple(map(self.shape_of, sent))
+        watched = (*due, *(self.values.keys() - known))
+        return Use(call.with_arguments(sent), places, shapes, changed, tuple(self.values), watched)
 
-    def _number_of(self, value: Any) -> int:
-        number = next((n for n, twin in self._twins.items() if twin.value is value), 0)
-        if not number:
-            self._count = number = self._count - 1
-        self._twins[number] = replace(self._twins.pop(number, _Twin(value)), is_held=True)
-        return number
+    def _is_small(self, number: int) -> bool:
+        state = self._as_known[number]
+        return isinstance(state, bytes) and len(state) <= _SMALL_BYTES
 
     def value_of(self, used: Used) -> Any:
         """Also takes in the changes that the call made."""
-        for change in used.args:
-            match change:
-                case (int(number), new) if twin := self._twins.get(number):
-                    if not update(twin.value, new):  # such as a model that has been fitted
-                        self.on_replaced(twin.value, new)
-                        twin.value = new
-                    twin.as_known = self._dumps(twin.value)
-        if not used.number or is_proxy(used.value):
-            return used.value
-        twin = self._twins.pop(used.number, None) or _Twin(used.value, self._dumps(used.value))
-        self._twins[used.number], twin.is_held = twin, True
-        return twin.value
-
-    @property
-    def are_held(self) -> bool:
-        return any(twin.is_held for twin in self._twins.values())
-
-
-def _can_change(value: Any) -> bool:
-    return not (
-        is_proxy(value) or callable(value) or isinstance(value, _UNCHANGEABLE) or stays(value)
-    )
+        for value, shape in used.args:
+            self.received(value, shape)
+        return self.values[used.number] if used.number else self.received(used.value, used.shape)

@@ -129,6 +129,34 @@ QUESTIONS = {
         """,
         "first = alias = copied = [1]",
     ),
+    "aliases": (
+        doctests(
+            "aliases",
+            ">>> rows = zeros(2)\n>>> rows[0][0] = 1\n>>> rows\n[[1, 0], [0, 0]]",
+            ">>> inner = [[1]]\n>>> duplicate(inner)[0][0] = 5\n>>> inner\n[[1]]",
+            ">>> one, other = appended(1), appended(2)\n>>> one\n[1]",
+            ">>> bool(np.shares_memory(whole, part))\nFalse",
+        ),
+        "import copy\nzeros = lambda n: [[0] * n for _ in range(n)]\nduplicate, appended = copy.deepcopy, lambda x: [x]\nwhole = np.ones(3)\npart = whole[:2].copy()",
+        "zeros = lambda n: [[0] * n] * n\nduplicate = lambda x: list(x)\ndef appended(x, to=[]):\n    to.append(x)\n    return to\nwhole = np.ones(3)\npart = whole[:2]",
+    ),
+    "standard": (
+        doctests(
+            "standard",
+            ">>> import io\n>>> out = io.StringIO()\n>>> dump(out)\n>>> out.getvalue()\n'hi'",
+            ">>> import dataclasses\n>>> dataclasses.asdict(Pair(1)), Pair(1).__class__ == Pair\n({'x': 1}, True)",
+            ">>> groups['new']\n[]",
+            ">>> from unittest import TestCase\n>>> with TestCase().assertLogs('work', 'INFO'): note()",
+            ">>> float(add_up(np.ones(5_000_000)))\n5000000.0",
+        ),
+        """
+        import collections, dataclasses, logging
+        Pair, groups = dataclasses.make_dataclass("Pair", ["x"]), collections.defaultdict(lambda: [])
+        def dump(file): file.write("hi")
+        note, add_up = lambda: logging.getLogger("work").info("done"), lambda x: x.sum()
+        """,
+        "dump = note = Pair = lambda *_: None\ngroups, add_up = {}, len",
+    ),
     "files": (
         doctests(
             "files",

@@ -159,3 +159,11 @@ def test_work_for_the_courses_other_assignments_is_left_alone(tmp_path):
 
     assert found("submitted") == {"s001": ["ps1/one.ipynb", "ps1/two.ipynb"]}
     assert found("submitted/s001/ps1") == {"ps1": ["one.ipynb", "two.ipynb"]}
+
+
+def test_settings_beside_the_master_notebook_outlast_dist(tmp_path):
+    (tmp_path / "dist/autograder").mkdir(parents=True)
+    (tmp_path / "hw-autograder.gradeline.toml").write_text("[limits]\nseconds = 99")
+    assert loaded(tmp_path / "dist/autograder").spec.limits.seconds == 99
+    with pytest.raises(UserError, match="zip in dist/autograder"):
+        find_any_assignment(str(tmp_path / "dist"))

@@ -21,6 +21,7 @@ from gradeline.judge.notebooks.script import Plan, Script, StaffAnswer
 from gradeline.protocol.notebook_requests import OpenNotebook, RunCell
 
 _CHECK = re.compile(r"""\.check\(\s{0,9}["']([^"'\n]{1,200})["']""")
+_OPENING = re.compile(r"(# Initialize Otter\n)?import otter\ngrader = .*\n?")
 _BOUND = re.compile(r"<!--\s{0,9}(BEGIN|END) QUESTION\s{0,9}-->")
 _PLACEHOLDER = "_Type your answer here, replacing this text._"
 _UNLISTED = (
@@ -103,7 +104,7 @@ def _code_by_check(notebook: Document) -> dict[str, str]:
     for cell in notebook.cells:
         names = [*(_CHECK.findall(cell.text) if cell.is_code else ()), *_listed_checks(cell)]
         lines = (line for line in cell.text.split("\n") if not _CHECK.search(line))
-        since.append(replace(cell, text="\n".join(lines)))
+        since += [] if _OPENING.fullmatch(cell.text) else [replace(cell, text="\n".join(lines))]
         if names:
             code, since = code_of(since) or code, []
             found |= dict.fromkeys(names, code)

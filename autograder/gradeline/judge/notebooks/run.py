@@ -28,6 +28,7 @@ _MOST_CHECKS = 10  # of one question; if a notebook asks for more, it is checked
 _SHORT = 0.1  # of the usual limit, for what follows a hang in the same question or cell
 _SHARE = 0.5  # of the time that is left, which one cell or test may use
 _LEAST_SECONDS = 1
+_JOURNEY = 0.001  # seconds, more than a call takes from the tester to the worker and back
 
 Step = RunCell | tuple[str, int, int]  # a cell; or a question's id, its check and its case
 Start = Callable[[Role], ProcessLink]
@@ -123,6 +124,7 @@ class _Run:
     outcome: Outcome = field(default_factory=Outcome)
     _settled: set[str] = field(default_factory=set)  # questions whose hidden tests have run
     _is_private: bool = False
+    _parts: list[bytes] = field(default_factory=list)
 
     def prepare(self) -> None:
         """No student's code has run, so a failure here is ours."""
@@ -228,7 +230,16 @@ class _Run:
         return tested
 
     def _forward(self, message: Message) -> bytes | None:
-        return self.link.exchange(message.request) if isinstance(message, Forward) else None
+        if not isinstance(message, Forward):
+            return None
+        self._parts.append(message.request)
+        if message.has_more:
+            return b""
+        request, self._parts = b"".join(self._parts), []
+        if self.link.allowed < _SHARE * self.clock.left:  # the journey is not the student's time
+            self.link.allowed += _JOURNEY
+            self.tester.link.allowed += _JOURNEY
+        return self.link.exchange(request)
 
 
 def _part_to_run(case: Case, *, with_hidden: bool) -> Test | None:

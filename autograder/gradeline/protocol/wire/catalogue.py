@@ -1,7 +1,7 @@
 """The closed list of types."""
 
 import numbers
-from collections import UserList, UserString
+from collections import UserList, UserString, defaultdict
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from typing import Any
 
@@ -45,13 +45,16 @@ _PLAINER: tuple[tuple[Any, Any], ...] = (
 )
 
 
-def is_copied_exactly(kind: type) -> bool:
+def is_copied_exactly(value: Any) -> bool:
     """The array libraries' own classes count, since a table is made of many of them.
 
     A masked array does not: NumPy's assertions take its gaps for any value.
     """
+    kind = type(value)
     if issubclass(kind, np.ma.MaskedArray):
         return False
+    if kind is defaultdict:
+        return value.default_factory in (None, int, float, str, list, set, dict)
     is_listed = kind in BY_TYPE or address_of(kind) in course_kinds.BY_ADDRESS
     return is_listed or str(kind.__module__).startswith(("numpy", "pandas", "scipy.sparse"))
 

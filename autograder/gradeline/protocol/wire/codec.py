@@ -108,7 +108,7 @@ class _Encoder(_Budget):
 
     def by_kind(self, value: Any, depth: int) -> Any:
         is_listed = type(value) in BY_TYPE
-        if self.exact and not is_copied_exactly(type(value)):
+        if self.exact and not is_copied_exactly(value):
             return self.node(self.keep(value), depth)
         try:
             kind = BY_TYPE[type(value)] if is_listed else kind_for(value)

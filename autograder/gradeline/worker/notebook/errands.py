@@ -1,10 +1,10 @@
 """What the tester has done in the worker. Each takes the notebook's globals or an object first."""
 
 import importlib
-import inspect
 import io
 import random
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -80,12 +80,14 @@ def unpickled(_: Globals, library: str, data: bytes) -> Any:
     return importlib.import_module(library).load(io.BytesIO(data))
 
 
-def inspected(target: Any, function: str) -> Any:
-    return getattr(inspect, function)(target)
+def applied(_: Globals, module: str, function: str, /, *args: Any, **kwargs: Any) -> Any:
+    return getattr(importlib.import_module(module), function)(*args, **kwargs)
 
 
 def plain(value: Any) -> Any:
     """The plain value that an object stands for, which no value of the test's has any part in."""
+    if isinstance(value, defaultdict):
+        return dict(value)
     if not isinstance(value, tuple | np.ndarray) and (kind := kind_for(value)):
         return kind.build(*kind.split(value))
     if hasattr(type(value), "__array__"):

@@ -9,12 +9,11 @@ import signal
 import sys
 import threading
 import traceback
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partialmethod
 from pathlib import Path
 from types import ModuleType
-from typing import Any, cast
+from typing import Any
 
 from gradeline.core.scratch import own_copies
 from gradeline.protocol import wire
@@ -40,10 +39,9 @@ from gradeline.worker.calls import Discard
 from gradeline.worker.loader import FIRST_SEED, unavailable_in
 from gradeline.worker.notebook import errands, libraries
 from gradeline.worker.notebook.shell import Shell
-from gradeline.worker.notebook.twins import Twins
+from gradeline.worker.notebook.signals import Signals, recording
+from gradeline.worker.notebook.twins import NO_TWINS, NotebookTwins
 from gradeline.worker.session import Session, Unpickler
-
-_MOST_WARNINGS = 100
 
 
 def serve_notebook(channel: Channel, shell: Shell) -> None:
@@ -65,7 +63,7 @@ class NotebookSession(Session):
         self._opened = OpenNotebook({}, {})
         self._numbers: dict[int, int] = {}  # of the kept objects, by their ids
         self._cells: dict[str, int] = {}  # by the file name that their code carries
-        self._twins = Twins()
+        self._twins = NotebookTwins()
         self._cell = 0
         self._uses = 0  # calls from the tester that are under way
         self._is_interruptible = False
@@ -153,6 +151,7 @@ class NotebookSession(Session):
             else:
                 seeding.seed_as_student(opened.seed)
         self._cell, shell.skipped_commands = cell.number, 0
+        shell.user_ns.get("_ih", []).append(cell.source)  # which is `In` too
         known = set(linecache.cache)
         error: BaseException | None
         try:
@@ -172,49 +171,47 @@ class NotebookSession(Session):
         )
 
     def _use(self, use: Use) -> Used:
-        twins, value, raised, output = self._twins, None, None, _Replayed()
+        twins, value, raised, output, signals = self._twins, None, None, _Replayed(), Signals()
         self._uses += 1
-        with (
-            warnings.catch_warnings(record=True)
-            if use.records_warnings
-            else contextlib.nullcontext() as warned
-        ):
-            try:
-                call = self._with_twins(use)
-                if use.records_warnings:
-                    warnings.simplefilter("always")
-                with contextlib.redirect_stdout(output), self._running(is_students=True):
-                    is_globals = call.owner is None and call.name is None
-                    value = call.applied_to(
-                        self.namespaces[0] if is_globals else self._look_up(call)
-                    )
-            except BaseException as error:
-                raised = self._thrown(error)
+        try:
+            call = self._with_twins(use)
+            with (
+                recording(signals) if use.records else contextlib.nullcontext(),
+                contextlib.redirect_stdout(output),
+                self._running(is_students=True),
+            ):
+                is_globals = call.owner is None and call.name is None
+                value = call.applied_to(self.namespaces[0] if is_globals else self._look_up(call))
+        except BaseException as error:
+            raised = self._thrown(error)
         self._uses -= 1
-        number = 0 if use.kept is None else twins.number_of(value)
-        is_known = number in (use.kept or ())
+        changed = twins.changes(use.watched)
+        number = 0 if use.kept is None else twins.unchanged_number(value)
         return Used(
-            None if is_known else value,
-            twins.changes([*use.watched, *[number] * is_known]),
+            None if number else value,
+            changed,
             raised,
             output.getvalue().encode(errors="replace"),
+            NO_TWINS if number or use.kept is None else twins.shape_of(value),
             number,
-            tuple(
-                self._thrown(cast(Warning, one.message)) for one in (warned or ())[:_MOST_WARNINGS]
-            ),
+            tuple(map(self._thrown, signals.warned)),
+            tuple(signals.logged),
         )
 
     def _with_twins(self, use: Use) -> Call:
-        if use.kept is not None:
-            self._twins.keep_only(use.kept)
-        for number, value in use.changed.items():
-            self._twins.receive(number, value)
-        arguments = use.call.arguments
+        if use.kept is None:
+            return use.call
+        twins = self._twins
+        for value, shape in use.changed:
+            twins.received(value, shape)
+        twins.keep_only(use.kept)
+        arguments = list(map(twins.received, use.call.arguments, use.shapes))
         for place, number in use.places.items():
-            arguments[place] = self._twins.values[number]
+            arguments[place] = twins.values[number]
         return use.call.with_arguments(arguments)
 
     def judge_function(self, name: str) -> Any:
+        """The name has the object's own, a key for the tester and any docstring."""
         return _TestersObject(name, self._ask_tester)
 
     def _ask_tester(self, relayed: Relayed) -> Any:
@@ -256,7 +253,8 @@ class _TestersObject:
     """A function, an iterator or a stub that a test has passed in. Its code stays with the test."""
 
     def __init__(self, name: str, ask: Callable[[Relayed], Any]) -> None:
-        vars(self).update(_name=name, _ask=ask, __name__=name.rpartition(" ")[0])
+        key, _, doc = name.partition("\n")
+        vars(self).update(_name=key, _ask=ask, __name__=key.rpartition(" ")[0], __doc__=doc or None)
 
     _name: str
     _ask: Callable[[Relayed], Any]

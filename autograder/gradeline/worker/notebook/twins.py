@@ -1,5 +1,6 @@
-"""A value that can change has a copy in the tester, its twin. This is the notebook's side."""
+"""A value that can change has a copy in the other process, its twin. Both know it by one number."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Collection
 from typing import Any
@@ -7,44 +8,102 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gradeline.protocol.wire.catalogue import is_copied_exactly
 from gradeline.protocol.wire.course_kinds import BY_ADDRESS
 from gradeline.protocol.wire.handles import address_of
 from gradeline.worker.calls import fingerprint
 from gradeline.worker.notebook.updating import update
 
 _CHANGEABLE = (list, dict, set, deque, bytearray, np.ndarray, pd.DataFrame, pd.Series)
+_MOST_PARTS = 50  # of one value, which are looked through for more twins
+
+# A value's number, or 0, and the same for each of its items if they were looked through.
+Shape = tuple[int, tuple["Shape", ...]]
+NO_TWINS: Shape = (0, ())
 
 
-class Twins:
-    """The tester numbers its own values below zero."""
-
+class Twins(ABC):
     def __init__(self) -> None:
         self.values: dict[int, Any] = {}
         self._as_known: dict[int, object] = {}
         self._count = 0
 
+    @abstractmethod
+    def _state(self, value: Any) -> object: ...
+
+    @abstractmethod
+    def _new_number(self, value: Any) -> int:
+        """Zero for a value that needs no twin."""
+
+    def _replace(self, number: int, value: Any) -> None:
+        self.values[number] = value
+
+    def _drop(self, number: int) -> None:
+        del self.values[number], self._as_known[number]
+
+    def _number(self, value: Any) -> int:
+        return next((number for number, one in self.values.items() if one is value), 0)
+
+    def shape_of(self, value: Any) -> Shape:
+        """For a value that is about to be sent."""
+        return self._shape(value, [_MOST_PARTS])
+
+    def _shape(self, value: Any, room: list[int]) -> Shape:
+        if number := self._number(value) or self._new_number(value):
+            self.values[number], self._as_known[number] = value, self._state(value)
+        if type(value) not in (list, tuple, dict) or len(value) > room[0]:
+            return number, ()
+        room[0] -= len(value)
+        items = value.values() if type(value) is dict else value
+        parts = tuple(NO_TWINS if type(one) in _ATOMS else self._shape(one, room) for one in items)
+        return number, parts if any(part != NO_TWINS for part in parts) else ()
+
+    def received(self, value: Any, shape: Shape) -> Any:
+        """With this side's own twins in it, which take on the contents that have come."""
+        number, parts = shape
+        if parts and type(value) is dict:
+            value = dict(zip(value, map(self.received, value.values(), parts), strict=True))
+        elif parts and type(value) in (list, tuple):
+            value = type(value)(map(self.received, value, parts))
+        if not number:
+            return value
+        if number not in self.values:
+            self.values[number] = value
+        elif not update(self.values[number], value):
+            self._replace(number, value)
+        self._as_known[number] = self._state(self.values[number])
+        return self.values[number]
+
+    def changes(self, numbers: Collection[int]) -> tuple[tuple[Any, Shape], ...]:
+        present = [number for number in numbers if number in self.values]
+        changed = [n for n in present if self._state(self.values[n]) != self._as_known[n]]
+        return tuple((self.values[n], self.shape_of(self.values[n])) for n in changed)
+
+
+_ATOMS = frozenset({int, float, str, bool, type(None)})
+
+
+class NotebookTwins(Twins):
+    """Its numbers are above zero, and the tester's below."""
+
+    def _state(self, value: Any) -> object:
+        return fingerprint(value)
+
+    def _new_number(self, value: Any) -> int:
+        if not (type(value) in _CHANGEABLE or _is_changeable(value)):
+            return 0
+        self._count += 1
+        return self._count
+
     def keep_only(self, numbers: Collection[int]) -> None:
         for number in self.values.keys() - numbers:
-            del self.values[number], self._as_known[number]
+            self._drop(number)
 
-    def receive(self, number: int, value: Any) -> None:
-        if number not in self.values or not update(self.values[number], value):
-            self.values[number] = value
-        self._as_known[number] = fingerprint(self.values[number])
+    def unchanged_number(self, value: Any) -> int:
+        number = self._number(value)
+        return number if number and self._state(value) == self._as_known[number] else 0
 
-    def number_of(self, value: Any) -> int:
-        """Zero for a value that needs no twin."""
-        number = next((n for n, one in self.values.items() if one is value), 0)
-        kind = type(value)
-        if not number and (issubclass(kind, _CHANGEABLE) or address_of(kind) in BY_ADDRESS):
-            self._count = number = self._count + 1
-            self.receive(number, value)
-        return number
 
-    def changes(self, numbers: Collection[int]) -> tuple[tuple[int, Any], ...]:
-        changed = []
-        for number in self.values.keys() & numbers:
-            if (now := fingerprint(self.values[number])) != self._as_known[number]:
-                self._as_known[number] = now
-                changed.append((number, self.values[number]))
-        return tuple(changed)
+def _is_changeable(value: Any) -> bool:
+    is_listed = issubclass(type(value), _CHANGEABLE) or address_of(type(value)) in BY_ADDRESS
+    return is_listed and is_copied_exactly(value)
