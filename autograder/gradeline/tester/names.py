@@ -15,6 +15,7 @@ from gradeline.tester.passing import TEST_MODULE
 from gradeline.tester.proxies import Proxy, TypeOf, is_proxy
 from gradeline.worker.notebook import errands
 
+_BUILTINS = frozenset(vars(builtins))
 _REPLACED = {"type": TypeOf, "display": lambda *_, **__: None}
 _DATA = (np.ndarray, pd.Series, pd.DataFrame, str, list, dict, set)
 
@@ -26,6 +27,7 @@ class Variables:
         self.notebook = notebook
         self.read: dict[str, Any] = {}  # by the current statement, for feedback
         self._known: dict[str, Any] = {}
+        self._is_stale = False
 
     def get(self, name: str) -> Any:
         if name not in self._known:
@@ -40,9 +42,16 @@ class Variables:
     def end_statement(self) -> None:
         self.read, self.notebook.returned = {}, UNDEFINED
         self.notebook.match_twins()
+        if self._is_stale:
+            self.forget()
+
+    def forget_data(self) -> None:
+        """A call may assign a variable. Asking again for the function would double its cost."""
+        self._known = {n: one for n, one in self._known.items() if callable(one) or n in _BUILTINS}
+        self._is_stale = True
 
     def forget(self) -> None:
-        self._known = {}
+        self._known, self._is_stale = {}, False
 
 
 class Names(dict[str, Any]):

@@ -131,7 +131,7 @@ class Proxy(Remote):
         if name in ("__doc__", "__module__", "__annotations__"):
             return self._attribute(name)
         is_read = name == "__class__" and name in self._performer.mentions.words
-        if is_read and self._handle.lineage.startswith("__main__:"):
+        if is_read and not self._class_at(self._handle.lineage.partition(" ")[0]):
             return self._attribute(name)
         return object.__getattribute__(self, name)
 

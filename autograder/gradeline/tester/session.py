@@ -63,7 +63,7 @@ class Tester:
         self._files.give()
 
     def _after_call(self) -> None:
-        self._variables.forget()
+        self._variables.forget_data()
         self._files.take()
 
     def _rebind(self, old: Any, new: Any) -> None:
