@@ -1,4 +1,4 @@
-"""The page in Chromium, against a real `gradeline mark`. No test here uses the mouse."""
+"""The page in Chromium, against a real `gradeline mark`."""
 
 import base64
 import io
@@ -129,6 +129,28 @@ def test_keys_that_run_ahead_of_a_slow_server_reach_the_right_answers(desk, serv
     assert_files_agree(
         desk, marks | {"s2": (None, "")} | dict.fromkeys(["s3", "s4", "s5"], (5, GOOD))
     )
+
+
+def test_a_click_while_the_next_answer_loads_marks_the_one_in_view(desk, serve, sit_down):
+    desk.hand_in({f"s{n}.py": answer(why=f"The reason of s{n}") for n in range(2)})
+    desk.grade()
+    page = sit_down(serve(), "AB")
+    add_item(page, "5", GOOD)
+    add_item(page, "-1", VAGUE)
+    clicked, delayed = student_in_view(page), []
+
+    def delay_moves(route):
+        delayed.append(route) if route.request.post_data_json.get("go") else route.continue_()
+
+    page.route("**/look", delay_moves)
+    with page.expect_request(lambda request: request.post_data_json.get("go")):
+        page.keyboard.press("Enter")
+    page.get_by_text(GOOD).click()
+    delayed[0].continue_()
+    expect(page.locator("#saved")).to_have_text("Saved.")
+    assert student_in_view(page) == clicked
+    press(page, "2")
+    expect(page.locator("#given")).to_have_text("4")
 
 
 def test_what_a_student_wrote_or_displayed_stays_text_and_fits_a_phone(desk, serve, sit_down):

@@ -165,6 +165,7 @@ async function load(where, { isRemembered = true } = {}) {
     say(error.isOffline ? "#offline" : "#notice", error.message);
     return false;
   }
+  if (unsaved) return false; // the answer in view was clicked meanwhile, so it stays
   const hasMoved = reply.view.answer !== from.answer || reply.view.exercise !== from.exercise;
   if (hasMoved) {
     if (from.answer && isRemembered) visited.push(from);
