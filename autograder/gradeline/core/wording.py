@@ -6,6 +6,7 @@ from gradeline.core.results import CaseResult, ExerciseResult
 
 NOT_STARTED = "not started"
 WAITS_FOR_STAFF = "waits for staff"
+ONLY_THE_QUESTION = "Nothing is written below the question's own cell:"
 SKIPPED = "Skipped, as no answer needs it (this costs nothing):"
 
 _MOST_CAUSES = 5

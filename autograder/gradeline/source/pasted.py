@@ -28,6 +28,10 @@ def length_without_pictures(cell: Cell) -> int:
     return len(cell.text) - sum(len(one[0]) for one in found if _address(one).startswith("data:"))
 
 
+def picture_name(content: bytes) -> str:
+    return f"[Picture {hashlib.sha256(content).hexdigest()[:8]}]"
+
+
 @dataclass
 class PastedPictures:
     files: Files
@@ -52,6 +56,9 @@ class PastedPictures:
         )
         return replace(cell, text="\n".join(lines), attachments=())
 
+    def names_in(self, cell: Cell) -> tuple[str, ...]:
+        return () if cell.is_code else tuple(_NAME.findall(self.taken_from(cell).text))
+
     def named_in(self, answer: str) -> list[bytes]:
         names = dict.fromkeys(_NAME.findall(answer))
         return [self._contents[name] for name in names if name in self._contents]
@@ -66,7 +73,7 @@ class PastedPictures:
 
     def _name(self, content: bytes) -> str:
         if content not in self._names:
-            name = self._names[content] = f"[Picture {hashlib.sha256(content).hexdigest()[:8]}]"
+            name = self._names[content] = picture_name(content)
             self._contents[name] = content
         return self._names[content]
 

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,12 +13,13 @@ from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
 from gradeline.judge.notebooks.script import StaffAnswer
 from gradeline.protocol.messages import MAX_WRITTEN_ANSWER
+from gradeline.source.pasted import PastedPictures, picture_name
 from gradeline.source.reading import MAX_CELLS, read_with_record
 from gradeline.source.submitted import MAX_DATA_BYTES
 
 _IS_NOTEBOOK = re.compile(r"\.ipynb\b", re.IGNORECASE)
 _MOST_FIGURES, _MOST_FIGURE_TEXT = 6, 2 * 2**20
-_MOST_CODE = 20_000
+_MOST_CODE, _MOST_NAMES = 20_000, 50
 _ADVICE = "Hand in the notebook (.ipynb) itself."
 
 
@@ -39,6 +41,7 @@ class NotebookCell:
     text: str
     is_code: bool
     saved: Any = field(default=None, compare=False)  # as it is in the file
+    pictures: tuple[str, ...] = ()  # a name for each one in its text
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ def read_documents(files: Files, *, scripts_too: bool) -> tuple[list[Document], 
     """The notebooks or, if there is none, the scripts; and why other notebooks cannot be read."""
     notebooks, scripts, room = [], [], MAX_CELLS
     problems, others = files.get(REFUSALS, b"").decode().splitlines(), list[str]()
+    pasted = PastedPictures(files, ())
     for name in sorted(files.keys() - {REFUSALS}):
         try:
             cells, record = read_with_record(name, files[name], room)
@@ -66,7 +70,10 @@ def read_documents(files: Files, *, scripts_too: bool) -> tuple[list[Document], 
         if cells and cells[0].number:
             saved = [*items_of(record, "cells"), *[None] * len(cells)]
             pairs = zip(cells, saved, strict=False)
-            found = tuple(NotebookCell(c.number or 0, c.text, c.is_code, s) for c, s in pairs)
+            found = tuple(
+                NotebookCell(c.number or 0, c.text, c.is_code, s, pasted.names_in(c))
+                for c, s in pairs
+            )
             notebooks.append(Document(name, found, part_of(record, "metadata")))
         elif cells and scripts_too and name.lower().endswith(".py"):
             scripts.append(Document(name, (NotebookCell(1, cells[0].text, True),)))
@@ -93,10 +100,24 @@ def code_of(cells: Iterable[NotebookCell], most: int | None = _MOST_CODE) -> str
 
 
 def staff_answer(cells: list[NotebookCell]) -> StaffAnswer:
-    """As Markdown. The figures are those that the student saw and saved."""
+    """As Markdown. The figures are those that the student saw and saved.
+
+    Equal texts may share a mark, so the text ends with a name for each picture.
+    """
     parts = [_fenced(cell.text) if cell.is_code else cell.text.strip() for cell in cells]
     figures = tuple(figure for cell in cells for figure in _figures(cell))[:_MOST_FIGURES]
-    return StaffAnswer("\n\n".join(filter(None, parts))[:MAX_WRITTEN_ANSWER], figures=figures)
+    names = [name for cell in cells for name in cell.pictures]
+    names += (picture_name(base64.b64decode(figure)) for figure in figures)
+    text = "\n\n".join(filter(None, parts))[:MAX_WRITTEN_ANSWER]
+    ending = " ".join(list(dict.fromkeys(names))[:_MOST_NAMES])
+    return StaffAnswer(text and f"{text}\n\n{ending}".rstrip(), figures)
+
+
+def answer_elsewhere(why: str, document: Document) -> StaffAnswer:
+    """Any cell may hold it, so the text changes with any cell."""
+    cells = repr([(cell.text, cell.pictures) for cell in document.cells])
+    version = hashlib.sha256(cells.encode()).hexdigest()[:8]
+    return StaffAnswer(f"{why} Look for the answer in the notebook ({version}).")
 
 
 def _fenced(code: str) -> str:

@@ -9,6 +9,7 @@ from gradeline.core.peer_tests import NbgraderTests, Question, SourceCell, Sourc
 from gradeline.judge.notebooks.handed_in import (
     Document,
     NotebookCell,
+    answer_elsewhere,
     code_of,
     files_beside,
     part_of,
@@ -19,8 +20,8 @@ from gradeline.judge.notebooks.script import Plan, Script, StaffAnswer
 from gradeline.protocol.notebook_requests import OpenNotebook, RunCell
 
 _ENVIRONMENT = {"NBGRADER_EXECUTION": "autograde"}
-_NOT_FOUND = "The cell for this answer is gone. Look for the answer in the notebook."
-_TASK = "This task has no cell of its own. Look for the work in the notebook."
+_NOT_FOUND = "The cell for this answer is gone."
+_TASK = "This task has no cell of its own."
 
 Placed = list[tuple[NotebookCell | None, SourceCell | None]]
 
@@ -34,7 +35,7 @@ def nbgrader_plan(tests: NbgraderTests, name: str, files: Files, supplied: Colle
         own = {path: data for path, data in beside.items() if path not in supplied}
         opening, steps = OpenNotebook(own, _ENVIRONMENT), _steps(source, placed)
         plan.scripts.append(Script(document.name, opening, steps, source.questions))
-        _find_answers(placed, plan)
+        _find_answers(document, placed, plan)
     if not plan.scripts:
         wanted = ", ".join(source.name for source in tests.notebooks)
         raise Unreadable(" ".join([*problems[:3], f"It has no notebook that is like {wanted}."]))
@@ -122,7 +123,7 @@ def _steps(source: SourceNotebook, placed: Placed) -> tuple[RunCell | Question, 
     return tuple(steps)
 
 
-def _find_answers(placed: Placed, plan: Plan) -> None:
+def _find_answers(document: Document, placed: Placed, plan: Plan) -> None:
     since: list[NotebookCell] = []
     code = ""
     for position, (cell, own) in enumerate(placed):
@@ -132,7 +133,9 @@ def _find_answers(placed: Placed, plan: Plan) -> None:
             code, since = code_of(since) or code, []
             plan.code[own.exercise] = code
         elif own and own.exercise:
-            plan.answers[own.exercise] = _answer(cell, own, _added_below(placed, position))
+            plan.answers[own.exercise] = _answer(
+                document, cell, own, _added_below(placed, position)
+            )
 
 
 def _added_below(placed: Placed, position: int) -> list[NotebookCell]:
@@ -144,10 +147,12 @@ def _added_below(placed: Placed, position: int) -> list[NotebookCell]:
     return below
 
 
-def _answer(cell: NotebookCell | None, own: SourceCell, below: list[NotebookCell]) -> StaffAnswer:
+def _answer(
+    document: Document, cell: NotebookCell | None, own: SourceCell, below: list[NotebookCell]
+) -> StaffAnswer:
     if own.role == "task":
         answer = staff_answer(below)
-        return answer if answer.text else StaffAnswer(_TASK)
+        return answer if answer.text else answer_elsewhere(_TASK, document)
     if not cell:
-        return StaffAnswer(_NOT_FOUND)
+        return answer_elsewhere(_NOT_FOUND, document)
     return StaffAnswer("") if cell.text.split() == own.released.split() else staff_answer([cell])

@@ -7,9 +7,11 @@ from dataclasses import replace
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.peer_tests import ManualQuestion, OtterTests
+from gradeline.core.wording import ONLY_THE_QUESTION
 from gradeline.judge.notebooks.handed_in import (
     Document,
     NotebookCell,
+    answer_elsewhere,
     code_of,
     files_beside,
     items_of,
@@ -28,7 +30,7 @@ _UNLISTED = (
     "The notebook has manual questions that carry no points here. To mark them, list them in the "
     "assignment's settings file."
 )
-_NOT_FOUND = "The marks around this question are gone. Look for the answer in the notebook."
+_NOT_FOUND = "The marks around this question are gone."
 
 
 def otter_plan(tests: OtterTests, files: Files, supplied: Collection[str]) -> Plan:
@@ -46,7 +48,10 @@ def otter_plan(tests: OtterTests, files: Files, supplied: Collection[str]) -> Pl
     code = _code_by_check(notebook)
     plan.code = {q.id: code.get(q.called) or code_of(notebook.cells) for q in tests.questions}
     blocks = _manual_blocks(notebook)
-    plan.answers = {one.id: _answer(one, tests.manual, blocks) for one in tests.manual}
+    plan.answers = {
+        one.id: _answer(one, tests.manual, blocks) or answer_elsewhere(_NOT_FOUND, notebook)
+        for one in tests.manual
+    }
     if len(blocks) > len(tests.manual):
         plan.staff_notes.append(_UNLISTED)
     return plan
@@ -128,17 +133,19 @@ def _manual_blocks(notebook: Document) -> list[list[NotebookCell]]:
 
 def _answer(
     question: ManualQuestion, listed: tuple[ManualQuestion, ...], blocks: list[list[NotebookCell]]
-) -> StaffAnswer:
+) -> StaffAnswer | None:
     """A student may have typed into the prompt's own cell, so staff see that too."""
     if words := _words(question.prompt):
         found = [b for b in blocks if any(words in _words(cell.text) for cell in b)]
     else:
         found = [blocks[listed.index(question)]] if len(blocks) == len(listed) else []
     if not found:
-        return StaffAnswer(_NOT_FOUND)
+        return None
     cells = [replace(cell, text=cell.text.replace(_PLACEHOLDER, "")) for cell in found[0]]
-    answer = staff_answer(cells[1:])
-    return answer if answer.text else staff_answer(found[0])
+    if (answer := staff_answer(cells[1:])).text:
+        return answer
+    prompt = staff_answer(found[0])
+    return replace(prompt, text=prompt.text and f"{ONLY_THE_QUESTION}\n\n{prompt.text}")
 
 
 def _words(text: str) -> str:
