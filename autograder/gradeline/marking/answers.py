@@ -120,7 +120,8 @@ class Answers:
         if not row:
             answer_id = self._store.book.uploads[grade.upload].answer_id
             target = MarkTarget(name, answer_id, exercise.points)
-            row = MarkRow(student, target, None, None, None, None, "student", False, "", "")
+            answer = "" if exercise.by_staff else None
+            row = MarkRow(student, target, answer, None, None, None, "student", False, "", "")
         mistakes = tuple(mistake for of, mistake, _ in grade.outline.mistakes if of == name)
         return Entry(
             self.handle(student),

@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from gradeline.core.points import round_mark
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import RubricItem
@@ -65,6 +66,8 @@ def save_mark(
         return Outcome("This student no longer has a submission.", is_saved=False)
     items = [item for item in standing_items(book, exercise.id) if item.id in draft.items]
     draft = replace(draft, items=tuple(item.id for item in items))
+    if draft.points is not None:
+        draft = replace(draft, points=round_mark(draft.points, exercise.points))
     seen = [request.versions.get(item.id) == item_version(book, item) for item in items]
     if sum(seen) < len(request.draft.items):
         return _clash("An item that you chose has just been changed or removed.")
@@ -73,7 +76,7 @@ def save_mark(
         return _clash(what_changed(entry))
     if draft.points is not None and not 0 <= draft.points <= exercise.points:
         return Outcome(f"Give 0 to {exercise.points:g} points.", is_saved=False)
-    edit = _edit(book, entry, draft, items, takes_back=request.takes_back)
+    edit = _edit(entry, draft, items, takes_back=request.takes_back)
     if entry.row.base and entry.row.base.conflict and not edit.sets_points:
         return Outcome("Its marks disagree, so give the points that stand.", is_saved=False)
 
@@ -84,7 +87,7 @@ def save_mark(
         has_groups_mark = one.row.counts not in (None, one.row.base)
         if one is not entry and (one.grade.upload in groups or has_groups_mark):
             continue
-        edit = _edit(book, one, draft, items, takes_back=request.takes_back)
+        edit = _edit(one, draft, items, takes_back=request.takes_back)
         if one.row.reach == "group" and (edit.sets_points or one.row.counts):
             groups.add(one.grade.upload)
         if one.draft != draft or one.row.question:
@@ -134,7 +137,7 @@ def save_item(
 def _fault_of(item: RubricItem, exercise: Exercise, others: Collection[RubricItem]) -> str:
     if item.points is None and not item.comment:
         return "Give the item points, a comment, or both."
-    if abs(item.points or 0) > exercise.points:
+    if round_mark(abs(item.points or 0), exercise.points) > exercise.points:
         return f"This question is out of {exercise.points:g}."
     twins = (other for other in others if describe_mark(other) == describe_mark(item))
     return next((f"Item {twin.key} is the same." for twin in twins), "")
@@ -144,14 +147,11 @@ def _clash(text: str) -> Outcome:
     return Outcome(text, is_saved=False, is_clash=True)
 
 
-def _edit(
-    book: Book, entry: Entry, draft: Draft, items: Sequence[RubricItem], *, takes_back: bool
-) -> MarkEdit:
+def _edit(entry: Entry, draft: Draft, items: Sequence[RubricItem], *, takes_back: bool) -> MarkEdit:
     """Sets only what it changes, so that it clashes with as little of marks.csv as it can."""
     row, target, points = entry.row, entry.row.target, draft.points
     if points is None:
-        start = starting_points(book, entry.grade.upload, target.exercise, target.out_of)
-        points = rubric_points(items, start, target.out_of)
+        points = rubric_points(items, starting_points(entry.grade, row), target.out_of)
     if points is None:
         sets_points = row.shows_points or (takes_back and draft == NO_MARK)
     else:

@@ -125,7 +125,7 @@ def _mark_pieces(
     members = (answers.of(exercise, owner) for owner in book.owners(entry.grade.upload))
     group = [member for member in members if member and member is not entry]
     holder = answers.of(exercise, row.counts.student) if row.counts else None
-    start = starting_points(book, entry.grade.upload, exercise.id, exercise.points)
+    start = starting_points(entry.grade, row)
     question = _QUESTIONS[row.question.topic] if row.question else ""
     return {
         "heading": _piece("heading", place, entry, question),

@@ -58,7 +58,7 @@ def load_otter(path: Path) -> PeerAssignment:
     manual = settings.get("manual", [])
     exercises = list(map(as_exercise, questions))
     scale = _scale(config, add_points(exercise.points for exercise in exercises))
-    exercises += (Exercise(one["id"], one["id"], one["points"], "written") for one in manual)
+    exercises += (Exercise(m["id"], m["id"], add_points([m["points"]]), "written") for m in manual)
     tests = OtterTests(
         tuple(questions),
         tuple(ManualQuestion(one["id"], one.get("prompt", "")) for one in manual),

@@ -2,7 +2,8 @@
 
 import re
 
-from gradebook_desk import RIGHT, answer, zipped
+import pytest
+from gradebook_desk import RIGHT, SOLUTION, answer, write_files, zipped
 
 ESSAY = "The function multiplies its input by two, so every value ends up twice as far from zero."
 TEMPLATE = "def double(x):\n    ...\n\n\nwhy = ''\n"
@@ -29,6 +30,19 @@ def test_the_graded_file_counts_whatever_its_name_or_company(desk):
     desk.grade()
     assert listed(desk) == [("file", "s1", "s2")]
     assert "s2" not in desk.feedback("s1")
+
+
+@pytest.mark.usefixtures("own_grader")
+def test_one_main_file_beside_different_work_in_a_module_is_not_listed(desk):
+    main = "from maths import double\n\n"
+    module, why = SOLUTION.split("\n\n\n")
+    write_files(desk.assignment, {"solution.py": main + why, "maths.py": module + "\n"})
+    desk.edit_settings("title =", 'files = ["maths.py"]\ntitle =')
+    for n, body in enumerate(["2 * x", "x + x", "x + x"]):
+        own = f"def double(x):\n    return {body}\n"
+        desk.hand_in({f"s{n}/hw2.py": main + "why = ''\n", f"s{n}/maths.py": own})
+    desk.grade()
+    assert listed(desk) == [("file", "s1", "s2")]
 
 
 def test_a_long_answer_counts_however_it_is_wrapped_and_a_short_one_never(desk):

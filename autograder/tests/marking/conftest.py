@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-sys.path.append(str(Path(__file__).parents[1] / "gradebook"))
+sys.path.extend(str(Path(__file__).parents[1] / name) for name in ("gradebook", "peers"))
 
 from desk_fixtures import desk, grader, own_grader, warm_grader  # noqa: F401
 from markers import Server, open_room

@@ -39,6 +39,18 @@ def test_items_add_up_and_deductions_come_off_them_or_off_full_marks(ab, keys, p
     assert ab.text("score").startswith(f"{points} / 5")
 
 
+def test_a_deduction_comes_off_full_marks_in_a_file_that_is_marked_by_hand(desk, room):
+    desk.hand_in({"s1.pdf": "%PDF-1"})
+    desk.grade()
+    ab = room("AB").open("s1", "double")
+    ab.give(points="10")
+    ab.open("s1").add("-1", UNITS)
+    ab.give(1)
+    agree(desk, s1=(4, UNITS))
+    ab.edit(1, points="-2")
+    agree(desk, s1=(3, UNITS))
+
+
 def test_an_edit_reaches_everyone_who_has_the_item_and_is_on_record(desk, ab):
     ab.give(2, remark="See me.")
     ab.open("s2").give(2, 3)

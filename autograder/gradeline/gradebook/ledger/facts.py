@@ -1,6 +1,7 @@
 """What the ledger holds. A fact is only ever added: a later one may supersede it."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -42,11 +43,19 @@ class AssignmentVersion:
     # Format 1 kept each student's penalty, and none of the assignment's settings.
     format_1_lateness: dict[str, float | None] | None = None
     scale: Scale | None = None
+    has_template: bool = True  # otter's and nbgrader's come without
 
     @property
     def points(self) -> float:
-        tested = scaled((e.points for e in self.exercises if not e.by_staff), self.scale)
-        return add_points([tested, *(e.points for e in self.exercises if e.by_staff)])
+        return self.score({e.id: e.points for e in self.exercises})
+
+    def autograded(self, points: Mapping[str, float | None]) -> float:
+        """`points` are by exercise."""
+        return scaled([points.get(e.id) or 0 for e in self.exercises if not e.by_staff], self.scale)
+
+    def score(self, points: Mapping[str, float | None]) -> float:
+        by_staff = [points.get(e.id) or 0 for e in self.exercises if e.by_staff]
+        return add_points([self.autograded(points), *by_staff])
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from gradeline.core.points import add_points
-from gradeline.core.policy import scaled
 from gradeline.core.results import (
     Adjustment,
     ExerciseResult,
@@ -113,16 +111,11 @@ def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) 
     if late.percent is None:
         questions.append(Question(LATE, late.reason))
 
-    tested = (points.get(e.id) or 0 for e in version.exercises if not e.by_staff)
-    autograded = scaled(tested, version.scale)
-    penalty = late_penalty(autograded, late.percent) if late.percent else 0
+    penalty = late_penalty(version.autograded(points), late.percent) if late.percent else 0
     adjustments = tuple(
         Adjustment(sign * (mark.points or 0), mark.comment)
         for kind, sign in _SIGNS.items()
         if kind in rows and (mark := rows[kind].counts)
-    )
-    score = add_points(
-        [autograded, *(points.get(e.id) or 0 for e in version.exercises if e.by_staff)]
     )
     warnings = [Notice(PASSED_OVER, student, attempt.warning)] if attempt.warning else []
     warnings += _warnings(book, student, upload, rows, former)
@@ -135,7 +128,7 @@ def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) 
         late.percent,
         penalty,
         adjustments,
-        None if failure else final_total(score, penalty, adjustments),
+        None if failure else final_total(version.score(points), penalty, adjustments),
         rows,
         questions,
         [w for w in warnings if (w.topic, w.subject, w.detail) not in book.dismissed],

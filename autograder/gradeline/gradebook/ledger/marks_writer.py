@@ -19,7 +19,7 @@ COLUMNS = ("student", "exercise", "answer", "points", "comment", "out_of", "note
 
 _HEX = "[0-9a-f]"
 _V1 = rf"v1-({_HEX}{{10}})-({_HEX}{{10}})-([mb])([cb])"
-_V2 = rf"v2-({_HEX}{{10}})-({_HEX}*)-(\d+)-({_HEX}*)-([mb])([cb])([gws])-({_HEX}{{4}})"
+_V2 = rf"v2-({_HEX}{{10}})-({_HEX}*)-(\d+(?:\.\d+)?)-({_HEX}*)-([mb])([cb])([gws])-({_HEX}{{4}})"
 ANY_KEY = re.compile(f"{_V1}|{_V2}", re.IGNORECASE)
 _REACHES: dict[str, Reach] = {"g": "group", "w": "work", "s": "student"}
 
@@ -46,7 +46,7 @@ def read_key(cell: str) -> RowKey | None:
     if match[1]:
         return RowKey(match[1], match[2], match[3] == "m", match[4] == "c")
     row, answer_id, hundredths, base, points, comment, reach, note = match.groups()[4:]
-    out_of = int(hundredths) / 100
+    out_of = round(float(hundredths) / 100, 5)
     return RowKey(
         row, answer_id, points == "m", comment == "c", out_of, base, _REACHES[reach], note
     )
@@ -94,6 +94,6 @@ def _key(row: MarkRow) -> str:
     state = ("m" if row.shows_points else "b") + ("c" if row.shows_comment else "b") + row.reach[0]
     return (
         f"v2-{short_digest(row.student, target.exercise)}-{target.answer_id}-"
-        f"{round(target.out_of * 100)}-{row.base.token if row.base else ''}-{state}-"
+        f"{format_number(target.out_of * 100)}-{row.base.token if row.base else ''}-{state}-"
         f"{note_digest(row.note)}"
     )

@@ -45,7 +45,7 @@ def overtaken(book: Book, rows: Iterable[OwnedRow], by: Marker, at: str) -> Iter
         if mark.origin != "file" or (by.is_named and mark.by != by.name):
             continue  # a mark from the page, or another marker's, was never in this copy
         same_comment = comment is None or fold(comment) == fold(mark.comment)
-        if mark.conflict or (given_points(row) == mark.points and same_comment):
+        if mark.conflict or (given_points(row, mark.out_of) == mark.points and same_comment):
             continue
         if mark.at == at and (len(history) == 1 or not row.key or row.key.base == mark.replaces):
             continue

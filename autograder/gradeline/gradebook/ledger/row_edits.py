@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gradeline.core.points import round_mark
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.table import fold, parse_number
 from gradeline.gradebook.ledger.exercise_marks import CLEAR
@@ -18,7 +19,7 @@ _ORDER = "Type points under the heading points, and words under comment."
 _LETTERS_IN_A_DATE = 12
 
 
-def given_points(row: OwnedRow) -> float | None:
+def given_points(row: OwnedRow, out_of: float = 0) -> float | None:
     """None for an empty cell and for `clear`."""
     cell = row.cells.points
     if not cell or cell.lower() == CLEAR:
@@ -27,7 +28,7 @@ def given_points(row: OwnedRow) -> float | None:
         raise ValueError(f"{cell[:40]!r} is not a plain number. {_ORDER}")
     if "+" in cell.lstrip("'")[:1] and row.exercise != BONUS:
         raise ValueError(f"{cell} would not add to the points. Write them all, or add a bonus row.")
-    return round(abs(points) if row.exercise == DEDUCTION else points, 2) + 0
+    return round_mark(abs(points) if row.exercise == DEDUCTION else points, out_of) + 0
 
 
 class RowEdits:
@@ -66,7 +67,7 @@ class RowEdits:
         if not cells.points and parse_number(cells.answer) is not None and self._are_words(row):
             raise ValueError(f"{cells.answer} stands under answer. {_ORDER}")
 
-        points, cleared = given_points(row), cells.points.lower() == CLEAR
+        points, cleared = given_points(row, target.out_of), cells.points.lower() == CLEAR
         shown = base.points if base and key.shows_points else None
         shown_comment = base.comment if base and key.shows_comment else ""
         comment = None if _is_unchanged(cells.comment, shown_comment) else cells.comment
@@ -102,10 +103,11 @@ class RowEdits:
     def _typed(self, row: OwnedRow) -> MarkEdit:
         cells = row.cells
         self._check_typed(row)
-        points, cleared = given_points(row), cells.points.lower() == CLEAR
+        target = self._typed_target(row)
+        points, cleared = given_points(row, target.out_of), cells.points.lower() == CLEAR
         edit = MarkEdit(
             row.student,
-            self._typed_target(row),
+            target,
             sets_points=bool(cells.points),
             points=points,
             comment=cells.comment or ("" if cleared else None),
@@ -164,7 +166,7 @@ class RowEdits:
             self._answer_ids.get(row.student) or book.uploads[upload or uploads[-1]].answer_id
         )
         out_of = self._maximum(row, states[-1].assignment if states else book.version.digest)
-        if (given_points(row) or 0) > out_of:
+        if (given_points(row, out_of) or 0) > out_of:
             out_of = self._maximum(row, book.version.digest)
         return MarkTarget(row.exercise, answer_id, out_of)
 

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-from gradeline.core.points import add_points
+from gradeline.core.points import add_points, round_mark
 from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.exercise_marks import MarkRow
 from gradeline.gradebook.ledger.facts import RubricItem, RubricUse, StoredMark
 from gradeline.gradebook.ledger.grades import Grade
 from gradeline.gradebook.ledger.mark_rules import is_for, next_token
@@ -25,10 +26,10 @@ def free_key(book: Book, exercise: str) -> int:
     return next(key for key in count(1) if key not in taken)
 
 
-def starting_points(book: Book, upload: int, exercise: str, out_of: float) -> float:
+def starting_points(grade: Grade, row: MarkRow) -> float:
     """What deductions come off: full marks for a written answer, or else the tests' points."""
-    outline = book.outline(upload)
-    return out_of if exercise in outline.answers else outline.tested.get(exercise, 0)
+    target = row.target
+    return grade.outline.tested.get(target.exercise, 0) if row.answer is None else target.out_of
 
 
 def rubric_points(items: Sequence[RubricItem], start: float, out_of: float) -> float | None:
@@ -36,7 +37,8 @@ def rubric_points(items: Sequence[RubricItem], start: float, out_of: float) -> f
     points = [item.points for item in items if item.points is not None]
     if not points:
         return None
-    return min(out_of, max(0, add_points([0 if _gives(items) else start, *points])))
+    total = add_points([0 if _gives(items) else start, *points])
+    return round_mark(min(out_of, max(0, total)), out_of)
 
 
 def rubric_comment(items: Iterable[RubricItem], remark: str) -> str:
@@ -79,8 +81,9 @@ def _followed(book: Book, mark: StoredMark, grade: Grade, at: str) -> StoredMark
         # The deductions that are left would come off full marks, and raise the grade.
         points, use = None, replace(use, gives_points=False)
     elif use.gives_points:
-        start = starting_points(book, grade.upload, mark.exercise, mark.out_of)
-        if mark.exercise not in grade.outline.answers and not _gives(items):
+        row = grade.rows[mark.exercise]
+        start = starting_points(grade, row)
+        if row.answer is None and not _gives(items):
             start = tested = (mark.tested or 0) if grade.outline.failure else start
         points = rubric_points(items, start, mark.out_of)
     comment = rubric_comment(items, use.remark)

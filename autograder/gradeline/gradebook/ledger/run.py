@@ -35,6 +35,7 @@ def assignment_version(assignment: Assignment, out: Path) -> AssignmentVersion:
         assignment.guides,
         str(assignment.folder),
         scale=assignment.scale,
+        has_template=bool(spec.template),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gradeline.core.points import add_points
+from gradeline.core.policy import Scale
 from gradeline.core.results import Adjustment, CaseResult, ExerciseResult, Result
 from gradeline.core.wording import SKIPPED, built_on, built_on_text, case_heading, causes, is_blank
 from gradeline.gradebook.intake.table import format_number
@@ -88,6 +89,8 @@ def _remarks(attempts: list[int], grade: Grade, result: Result) -> Iterator[str]
     if len(attempts) > 1:
         number = attempts.index(grade.upload) + 1
         yield f"This is about attempt {number} of the {len(attempts)} that staff received."
+    if result.scale and not result.failure:
+        yield _scaling(result.scale, result.exercises)
     if result.failure:
         yield result.reason
         yield "This is not a zero. Course staff have been told."
@@ -99,6 +102,15 @@ def _remarks(attempts: list[int], grade: Grade, result: Result) -> Iterator[str]
             f"{_points(grade.penalty)}: {format_number(result.late_percent)}% of the "
             "autograded points."
         )
+
+
+def _scaling(scale: Scale, exercises: tuple[ExerciseResult, ...]) -> str:
+    earned = add_points(e.points or 0 for e in exercises if e.answer is None)
+    text = f"Your autograded points are {format_number(earned)} of {format_number(scale.possible)}"
+    if scale.threshold is None:
+        return f"{text}, scaled to {format_number(scale(earned))} of {format_number(scale.out_of)}."
+    percent, most = format_number(100 * scale.threshold), format_number(scale.out_of)
+    return f"{text}. A share of {percent}% or more earns all {most}, and less earns none."
 
 
 def _exercise(

@@ -37,7 +37,8 @@ def find_column(ids: IdColumns, name: str, points: float, *, scale: bool) -> Gra
     marks = (re.search(r"([.,])\d+$", cell) for cell in examples if parse_number(cell) is not None)
     decimal_mark = next((mark[1] for mark in marks if mark), ".")
     where = f"{heading} in {ids.table.label}"
-    if maximum == points or not (written or scale):
+    is_same = maximum is not None and round(maximum, 2) == round(points, 2)
+    if is_same or not (written or scale):
         return GradeColumn(index, heading, maximum, 1, decimal_mark)
     if not maximum or not points:
         has = f"has {written[:40]} for its maximum" if written else "has no maximum in points"

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from gradeline.core.wording import ONLY_THE_QUESTION
 from gradeline.gradebook.ledger.authorship import graded_file_digests, handing_in, stored_roster
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output.summary import StudentLine
@@ -22,22 +23,32 @@ class Identical:
 
 def identical_work(store: Store, lines: Sequence[StudentLine]) -> list[Identical]:
     """Files first. An answer is left out if only students with one file share it."""
-    book = store.book
-    written = [exercise.id for exercise in book.version.exercises if exercise.kind == "written"]
+    book, exercises = store.book, store.book.version.exercises
+    written = [exercise.id for exercise in exercises if exercise.kind == "written"]
     begun, handed_out = [], set[str]()
     for line in lines:
         grade = line.grade
         if book.uploads[grade.upload].attempted and not grade.outline.failure:
-            has_work = any(grade.outline.tested.values()) or any(grade.outline.answers.values())
-            begun += [line] if has_work or grade.outline.mistakes else []
+            begun.append(line)
         else:
             handed_out.update(map(_words, grade.outline.answers.values()))
     digests = graded_file_digests(store, {line.grade.upload for line in begun})
+    # A template of which we have no copy may pass some tests, but hardly most.
+    tested = sum(exercise.points for exercise in exercises if not exercise.by_staff)
+    least = 0 if book.version.has_template else tested / 2
     files, answers = defaultdict(list), defaultdict(list)
+    file_of: dict[int, Hashable] = {}  # by upload
     for line in begun:
-        files[digests[line.grade.upload]].append(line)
+        upload, outline = line.grade.upload, line.grade.outline
+        # The work may be in a module, beside a main file that nobody edits.
+        versions = (outline.versions.get(e.id, "").rpartition(" ")[2] for e in exercises)
+        file_of[upload] = digests[upload], *versions
+        has_words = not least and any(outline.answers.values())
+        if sum(outline.tested.values()) > least or has_words or outline.mistakes:
+            files[file_of[upload]].append(line)
         for name in written:
-            words = _words(line.grade.outline.answers.get(name, ""))
+            text = outline.answers.get(name, "")
+            words = "" if text.startswith(ONLY_THE_QUESTION) else _words(text)
             if len(words.encode(errors="replace")) >= _SHORTEST_ANSWER and words not in handed_out:
                 answers[name, words].append(line)
 
@@ -55,7 +66,7 @@ def identical_work(store: Store, lines: Sequence[StudentLine]) -> list[Identical
     return [Identical(alike) for alike in files.values() if are_apart(alike)] + [
         Identical(alike, name, alike[0].grade.outline.answers[name])
         for (name, _), alike in answers.items()
-        if len({digests[line.grade.upload] for line in alike}) > 1 and are_apart(alike)
+        if len({file_of[line.grade.upload] for line in alike}) > 1 and are_apart(alike)
     ]
 
 

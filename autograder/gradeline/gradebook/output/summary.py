@@ -154,8 +154,8 @@ class Summary:
         def is_low(grade: Grade) -> bool:
             if grade.total is None or grade.total >= limit:
                 return False
-            settled = sum(e.points for e in exercises if grade.points.get(e.id) is not None)
-            return grade.total < _VERY_LOW * settled
+            settled = {e.id: e.points for e in exercises if grade.points.get(e.id) is not None}
+            return grade.total < _VERY_LOW * self.version.score(settled)
 
         low = [line for line in self.lines if is_low(line.grade)]
         return sorted(low, key=lambda line: line.grade.total or 0)
