@@ -1,1 +1,1 @@
-from desk_fixtures import desk, grader, own_grader, warm_grader  # noqa: F401
+from desk_fixtures import browser, desk, grader, own_grader, warm_grader  # noqa: F401

@@ -1,10 +1,12 @@
 """Fixtures for the tests of the gradebook and of the marking page."""
 
+import shutil
 from contextlib import nullcontext
 from typing import ClassVar
 
 import pytest
 from gradebook_desk import Desk, write_course
+from playwright.sync_api import sync_playwright
 
 from gradeline.course.assignment import load_assignment
 from gradeline.pool import grader as pool
@@ -53,3 +55,11 @@ def own_grader(grader, monkeypatch):
 @pytest.fixture
 def desk(tmp_path, grader):
     return Desk(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        executable = shutil.which("chromium") or shutil.which("chromium-browser")
+        assert executable, "These tests need chromium on PATH."
+        yield playwright.chromium.launch(executable_path=executable)

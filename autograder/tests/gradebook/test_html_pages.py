@@ -1,18 +1,7 @@
-import shutil
-
 import pytest
 from gradebook_desk import RIGHT, SQUARED, WRITTEN, answer
-from playwright.sync_api import sync_playwright
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        executable = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert executable, "These tests need chromium on PATH."
-        yield playwright.chromium.launch(executable_path=executable)
 
 
 @pytest.fixture

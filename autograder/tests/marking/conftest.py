@@ -1,13 +1,11 @@
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 sys.path.extend(str(Path(__file__).parents[1] / name) for name in ("gradebook", "peers"))
 
-from desk_fixtures import desk, grader, own_grader, warm_grader  # noqa: F401
+from desk_fixtures import browser, desk, grader, own_grader, warm_grader  # noqa: F401
 from markers import Server, open_room
 
 
@@ -29,11 +27,3 @@ def serve(desk):  # noqa: F811
     yield start
     for server in servers:
         server.kill()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        executable = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert executable, "These tests need chromium on PATH."
-        yield playwright.chromium.launch(executable_path=executable)
