@@ -5,17 +5,31 @@ import io
 import pickle
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from gradeline.judge.budget import Stopped
+from gradeline.judge.remote import handle_of
 from gradeline.protocol import wire
 from gradeline.protocol.messages import JudgeFunction, Message, Relayed, Request
+from gradeline.protocol.wire.handles import address_of
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20
+
+# Student code may name these as arguments. The list is closed, since the reference will call them.
+_SUMMARIES = {
+    address_of(function): function
+    for function in (
+        *(np.mean, np.median, np.average, np.std, np.var, np.ptp, np.sum, np.prod, np.min, np.max),
+        *(np.nanmean, np.nanmedian, np.nanstd, np.nansum, min, max, sum, len, abs),
+    )
+}
 
 # Calls the reference. Gives the pickled result, or b"" if there is none.
 CallReference = Callable[[Relayed], bytes]
@@ -73,11 +87,13 @@ class Relay:
         self._calls += 1
         if self._calls > MAX_CALLS or self._size > MAX_BYTES:
             raise Stopped(f"called {message.name} too often")
+        args = tuple(map(_own_summary, message.args))
+        kwargs = {name: _own_summary(value) for name, value in message.kwargs.items()}
         try:
-            self._size += len(wire.encode((message.args, message.kwargs), _refuse))
+            self._size += len(wire.encode((args, kwargs), _refuse_unless_summary))
         except wire.WireError:
             return b""
-        result = self._answer(message)
+        result = self._answer(replace(message, args=args, kwargs=kwargs))
         self._size += len(result)
         return result
 
@@ -106,5 +122,11 @@ def _is_private(module: str, assignment: Path | None) -> bool:
     return module == "solution" or bool(file and Path(file).parent == assignment)
 
 
-def _refuse(value: Any) -> Any:
-    raise wire.WireError("objects stay in their worker")
+def _own_summary(value: Any) -> Any:
+    handle = handle_of(value)
+    return _SUMMARIES.get(handle.origin, value) if handle else value
+
+
+def _refuse_unless_summary(value: Any) -> None:
+    if not any(value is function for function in _SUMMARIES.values()):
+        raise wire.WireError("objects stay in their worker")

@@ -104,6 +104,12 @@ class Remote:
         return value
 
 
+def handle_of(value: Any) -> wire.Handle | None:
+    """If the value stands for an object in a worker."""
+    handle = value._handle if issubclass(type(value), Remote) else value
+    return handle if type(handle) is wire.Handle else None
+
+
 _ATOMS = (int, float, str, bytes, list, tuple, dict)
 
 

@@ -272,3 +272,22 @@ def test_a_withheld_total_does_not_tell_whether_points_came_back(tmp_path):
     entries = [to_results_json(result, "visible")["tests"] for result in results]
     is_withheld = [any(t["visibility"] != "visible" for t in tests) for tests in entries]
     assert is_withheld == [False, True, True]
+
+
+def test_our_function_takes_a_common_summary_but_no_other_function(tmp_path):
+    solution = """
+        import numpy as np
+        def gap(values, summary):
+            return summary(values) - 1
+        def spread(values):
+            return gap(values, summary=max) - gap(values, np.min)
+        middle = gap([1, 2, 6], np.mean)
+    """
+    exercises = {"gap": "function", "spread": "function", "middle": "value"}
+    tests = same_as_reference(gap="([3, 5], np.mean)", spread="([1, 4])", middle="")
+    assignment = write_assignment(tmp_path, exercises, solution, "", hidden=tests)
+    wrong = solution.replace("summary(values) - 1", "1 - summary(values)")
+    with grading(assignment) as grade:
+        assert points(grade(wrong)) == {"gap": 0, "spread": 1, "middle": 1}
+        assert points(grade(wrong.replace("np.mean", "np.median")))["middle"] == 0
+        assert points(grade(wrong.replace("[1, 2, 6], np.mean", "'3', eval")))["middle"] == 0

@@ -234,6 +234,11 @@ def test_values_are_described(value, shown, kind):
     assert (show(value), kind_of(value)) == (shown, kind)
 
 
+def test_a_function_is_shown_by_its_name():
+    names = "the function mean, the function exp, the function len, a function"
+    assert show([np.mean, np.exp, len, lambda x: x]) == f"[{names}]"
+
+
 @pytest.mark.parametrize("as_result", [lambda means: means, lambda means: means.to_frame()])
 def test_rows_that_were_sorted_by_value_must_be_sorted_but_ties_are_free(as_result):
     means = pd.Series([2, 5, 1, 2], pd.Index(list("abcd"), name="town"))

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import PurePath
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ _PRINTABLE = (
     *(int, Decimal, np.generic, bytes, bytearray, PurePath, *values.DTYPES),
     *(dt.date, dt.time, dt.timedelta, pd.Period, pd.Interval, type(pd.NA), type(None)),
 )
+_FUNCTIONS = (FunctionType, BuiltinFunctionType, np.ufunc, type(np.mean))
 _KINDS: tuple[tuple[Any, str], ...] = (
     (type(None), "None"),
     (bool | np.bool_, "True or False"),
@@ -60,6 +62,8 @@ def show(value: Any, digits: int = _DIGITS, depth: int = 0) -> str:
         return _shortened(repr(str.__str__(value)[:80]))
     if isinstance(value, _PRINTABLE) or value is np.ma.masked:
         return _shortened(_text(value))
+    if type(value) in _FUNCTIONS:
+        return f"the function {value.__name__}" if value.__name__.isidentifier() else "a function"
     if depth > 3:
         return "..."
     if isinstance(value, pd.DataFrame):
