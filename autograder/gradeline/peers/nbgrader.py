@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import textwrap
 from collections import Counter
 from dataclasses import replace
 from fnmatch import fnmatch
@@ -80,12 +81,17 @@ def load_nbgrader(folder: Path) -> PeerAssignment:
         assignment,
         spec=replace(assignment.spec, notebooks=tuple(Path(path).stem for path in paths)),
         siblings=frozenset(siblings - {name}),
-        guides={one: cell.text.strip() for one, cell in with_points.items() if cell.role != "test"},
+        guides={one: _guide(cell) for one, cell in with_points.items() if cell.role != "test"},
         preload=tuple(dict.fromkeys(imported_in(code))),
         given=supplied,
         peer_tests=NbgraderTests(notebooks),
         stored=stored,
     )
+
+
+def _guide(cell: Written) -> str:
+    """As Markdown, in which code is indented."""
+    return textwrap.indent(cell.text.strip(), "    " if cell.is_code else "")
 
 
 def _config(folder: Path) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from peer_files import doctests, hidden, labelled, notebook, write_source, write
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import copy_files
 from gradeline.gradebook.grading import find_submissions
+from gradeline.gradebook.output.rendering import markdown_html
 from gradeline.gradescope.bundle import make_bundle, requirements
 from gradeline.peers.finding import find_any_assignment, stored_assignment
 
@@ -167,3 +168,11 @@ def test_settings_beside_the_master_notebook_outlast_dist(tmp_path):
     assert loaded(tmp_path / "dist/autograder").spec.limits.seconds == 99
     with pytest.raises(UserError, match="zip in dist/autograder"):
         find_any_assignment(str(tmp_path / "dist"))
+
+
+def test_a_guide_that_is_code_is_shown_as_code(tmp_path):
+    code = labelled("def area(a):\n    return a*a*1", "area", "manual", 2)
+    words = labelled("It is *square*.", "why", "manual", 1, "markdown")
+    guides = find_any_assignment(str(write_source(tmp_path, hw=[code, words]))).guides
+    assert "<code>def area(a):\n    return a*a*1" in markdown_html(guides["area"])
+    assert "<em>square</em>" in markdown_html(guides["why"])
