@@ -57,6 +57,16 @@ def test_ctrl_c_writes_the_last_mark_and_lists_the_changes(graded, serve):
     assert_files_agree(graded, {"s1": (4, "")})
 
 
+def test_a_regrade_lists_its_own_changes_apart_from_the_marking(graded, serve):
+    server = serve()
+    give(server, "s1", "4")
+    eventually(lambda: "up to date" in files(server)["text"])
+    server.kill()
+    earlier, now = graded.email("s2.py", answer("x", "Because.")).split("changed just now:")
+    assert "changed earlier:\n  s1: 10 (pending) to 14." in earlier
+    assert now.startswith("\n  s2: 10 (pending) to 0 (pending).")
+
+
 def test_the_files_are_written_even_if_the_server_is_killed(graded, serve):
     server = serve()
     give(server, "s1", "4")

@@ -31,7 +31,8 @@ def publish(store: Store, marks: MarksFile) -> Summary:
     files.publish(grades)
     changes = unlisted_changes(store)
     notices = [*marks.notices, *standing_notices(store.book)]
-    summary = Summary(version, grades, files.folders, changes, notices)
+    new = sum(bool(change.why) for change in store.changes_after(store.setting("published", 0)))
+    summary = Summary(version, grades, files.folders, changes, notices, max(0, len(changes) - new))
     write_atomically(store.folder / "grades.csv", _grades_csv(summary))
     report = report_page(
         summary, changes or last_listed_changes(store), identical_work(store, summary.lines)

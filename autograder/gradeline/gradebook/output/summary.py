@@ -79,10 +79,12 @@ class Summary:
         folders: Mapping[str, str],
         changes: Sequence[GradeChange],
         notices: Iterable[Notice],
+        written_before: int,
     ) -> None:
         self.version = version
         self.folders = folders
         self.changes = changes  # those that no run has listed yet
+        self.written_before = written_before  # how many of them were already in the files
         self.extra_columns = [_PENALTY] * bool(version.late)
         self.extra_columns += [_BONUS, _DEDUCTION] * any(grade.adjustments for grade in grades)
         members = defaultdict(list)

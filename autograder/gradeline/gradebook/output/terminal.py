@@ -102,9 +102,13 @@ def show_counts(summary: Summary) -> None:
 
 
 def show_changes(summary: Summary) -> None:
-    """Every one of them, however many."""
-    if summary.changes:
-        lines = (f"  {change.student}: {change_text(change)}" for change in summary.changes)
+    """Every one of them, however many. A day of marking must not hide what a regrade moved."""
+    lines = [f"  {change.student}: {change_text(change)}" for change in summary.changes]
+    earlier, now = lines[: summary.written_before], lines[summary.written_before :]
+    if earlier and now:
+        say("\n".join(["\nGrades that changed earlier:", *earlier]))
+        say("\n".join(["\nGrades that changed just now:", *now]))
+    elif lines:
         say("\n".join(["\nGrades that changed:", *lines]))
 
 
