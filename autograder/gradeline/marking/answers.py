@@ -147,8 +147,9 @@ def companions(entries: Sequence[Entry], entry: Entry) -> dict[str, list[Entry]]
             shared.append("identical")
         if not shared or other is entry or other.row.question:
             continue
-        is_reached = entry.row.reach == "group" and other.grade.upload == entry.grade.upload
-        if not is_reached and other.draft in (NO_MARK, entry.draft):
+        # A group shares one mark for a written answer, and a member's own is for them alone.
+        is_same_work = entry.row.answer is not None and other.grade.upload == entry.grade.upload
+        if not is_same_work and other.draft in (NO_MARK, entry.draft):
             for key in shared:
                 found[key].append(other)
     return {key: others for key, others in found.items() if others}

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from gradeline.core.points import round_mark
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.ledger.book import Book
+from gradeline.gradebook.ledger.exercise_marks import CONFLICT
 from gradeline.gradebook.ledger.facts import RubricItem
 from gradeline.gradebook.ledger.mark_edits import MarkEdit, Marker, set_mark
 from gradeline.gradebook.ledger.mark_rules import describe_mark
@@ -99,10 +100,10 @@ def save_mark(
 
 def what_changed(entry: Entry) -> str:
     row = entry.row
-    if row.question:
-        return f"This answer now waits for you: {row.question.topic.lower()}."
-    if not (mark := row.counts or (row.base if row.shows_comment else None)):
-        return "This answer, or its result, has changed since you opened it."
+    if row.question and row.question.topic == CONFLICT:
+        return "Since you opened this answer, it has been given marks that disagree."
+    if row.question or not (mark := row.counts or (row.base if row.shows_comment else None)):
+        return "This answer, its result or its question has changed since you opened it."
     who = "The rubric" if mark.origin == "rubric" else mark.by
     return f"This has changed since you opened it. {who} gave it {describe_mark(mark)}."
 

@@ -124,13 +124,15 @@ def _mark_pieces(
     row, exercise = entry.row, place.exercise
     members = (answers.of(exercise, owner) for owner in book.owners(entry.grade.upload))
     group = [member for member in members if member and member is not entry]
+    reached = [m for m in group if row.reach == "group" and not m.row.shows_points]
+    apart = [member for member in group if member not in reached]
     holder = answers.of(exercise, row.counts.student) if row.counts else None
     start = starting_points(entry.grade, row)
     question = _QUESTIONS[row.question.topic] if row.question else ""
     return {
         "heading": _piece("heading", place, entry, question),
         "score": _piece("score", entry, start),
-        "reach": _piece("reach", place, entry, group, holder, together),
+        "reach": _piece("reach", place, entry, reached, apart, holder, together),
         "grade": _piece("grade", place, entry, book.version),
         "history": _piece("history", list(_history(book, entry))),
     }

@@ -97,6 +97,7 @@ def test_a_mark_stays_until_the_picture_changes(tmp_path):
     marks.write_text(marks.read_text("utf-8-sig").replace(").,,", ").,1.5,"))
     shutil.copy(CROPS / "test_hidden.py", edited)
     assert grade(edited, causes='causes = "b"') == ("graded", "1.5")
+    assert "in place of the tests" not in (out / "students/s001/feedback.html").read_text()
     assert grade(edited, split=WRONG_SEED) == ("pending", "")
     assert "has changed" in marks.read_text("utf-8-sig")
 

@@ -153,6 +153,32 @@ def test_a_click_while_the_next_answer_loads_marks_the_one_in_view(desk, serve, 
     expect(page.locator("#given")).to_have_text("4")
 
 
+def test_identical_answers_are_marked_together_only_while_going_through(desk, serve, sit_down):
+    desk.hand_in({f"s{n}.py": answer("x", f"Reason {n // 2}") for n in range(4)})
+    desk.grade()
+    page = sit_down(serve(), "AB")
+    box = page.locator("[data-together=identical]")
+    for keys, stays in [("i\n", True), ("/s0\n", False), ("i/s3\n", False), ("i[", False)]:
+        press(page, keys)
+        expect(box).to_be_checked(checked=stays)
+
+
+def test_a_clash_on_typed_points_is_shown_once_and_settled_by_its_key(desk, serve, sit_down):
+    desk.hand_in({"s1.py": answer(why="Since.")})
+    desk.grade()
+    server = serve()
+    ab, cd = sit_down(server, "AB"), sit_down(server, "CD")
+    add_item(cd, "5", GOOD)
+    press(cd, "/s1\n1cSee me.")
+    cd.keyboard.press("Control+Enter")
+    expect(ab.locator("#notice")).to_contain_text("See me.")
+    press(ab, "p3\n")
+    assert f'CD gave it 5 with "{GOOD} See me."' in ab.locator("#failure").inner_text()
+    expect(ab.locator("#notice")).to_be_hidden()
+    press(ab, "s")
+    expect(ab.locator("#given")).to_have_text("3")
+
+
 def test_what_a_student_wrote_or_displayed_stays_text_and_fits_a_phone(desk, serve, sit_down):
     picture = io.BytesIO()
     imsave(picture, [[0, 1]])

@@ -209,11 +209,14 @@ def test_a_groups_mark_reaches_its_members_and_follows_the_rubric(desk, room):
     desk.grade(roster="student,group\ns1,A\ns2,A\ns3,A\ns4,B\ns5,B\n")
     ab = room("AB").open("s2")
     ab.add("2", VAGUE)
-    assert "reach this student and their group" in ab.text("reach")
+    assert "reach this student and, in their group, Answer" in ab.text("reach")
     assert "Also mark 2 identical answers" in ab.text("reach")
     ab.give(1, together=["identical"])
-    assert "A change here reaches this student only" in ab.open("s3").text("reach")
+    assert "A change here reaches no other member" in ab.open("s3").text("reach")
+    assert "Also mark 2 identical answers" in ab.text("reach")  # those of the other group
     ab.give(points="1", remark="Did less.")
+    whom = ab.open("s2", withNames=True).text("reach")
+    assert "in their group, s1. These members keep a mark of their own: s3." in whom
     ab.edit(1, points="3", comment="Say more.")
     shared = dict.fromkeys(["s1", "s2", "s4", "s5"], ("graded", "13"))
     assert "5 of 5 marked" in ab.text("progress")

@@ -72,7 +72,8 @@ def reach_of(book: Book, student: str, upload: int, target: MarkTarget) -> Reach
 
 def describe_mark(mark: StoredMark | RubricItem) -> str:
     points = "no points" if mark.points is None else format_number(mark.points)
-    return f'{points} with "{mark.comment}"' if mark.comment else points
+    words = " ".join(mark.comment.split())  # it is quoted inside a line
+    return f'{points} with "{words}"' if words else points
 
 
 def carry_marks(store: Store, old: str, new: str) -> None:

@@ -164,7 +164,7 @@ def _exercise_remarks(
         yield "This exercise was not started."
     if stand_ins:
         yield built_on_text(stand_ins)
-    if exercise.mark and exercise.cases:
+    if exercise.mark and exercise.cases and exercise.answer is None:
         tested = format_number(add_points(case.points for case in exercise.cases))
         yield f"Staff set these points, in place of the tests' {tested}."
     else:  # such an entry is no test, and its title says why the points returned

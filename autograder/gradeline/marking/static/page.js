@@ -60,7 +60,7 @@ function showChoices() {
   for (const box of all("[data-item]")) box.checked = chosen.has(box.dataset.item);
   for (const box of all("[data-together]")) box.checked = together.has(box.dataset.together);
   const count = companions().length;
-  if ($("#also")) $("#also").textContent = count ? `They also reach ${count.toLocaleString("en")} more.` : "";
+  if ($("#also")) $("#also").textContent = count ? `The ticked box adds ${count.toLocaleString("en")} more.` : "";
 }
 
 function showDraft(draft) {
@@ -75,6 +75,7 @@ function showFailure(error) {
   $("#failure").hidden = !error;
   $("#saved").textContent = error ? "Not saved." : "";
   if (!error) return;
+  for (const older of ["#notice", "#offline"]) say(older, "");
   $("#failure p").textContent = `Your mark is not saved. ${error.message}`;
   $("#retry").innerHTML = `${error.isClash ? "Save mine" : "Try again"} <kbd>s</kbd>`;
   $("#discard").innerHTML = `${error.isClash ? "Keep what is there" : "Discard my change"} <kbd>k</kbd>`;
@@ -169,8 +170,9 @@ async function load(where, { isRemembered = true } = {}) {
   const hasMoved = reply.view.answer !== from.answer || reply.view.exercise !== from.exercise;
   if (hasMoved) {
     if (from.answer && isRemembered) visited.push(from);
-    // Identical answers go on being marked together. Having one mistake in common says less.
-    together = new Set(together.has("identical") ? ["identical"] : []);
+    // A marker who seeks out one student, or another question, may mean that answer alone.
+    const carriesOn = reply.view.exercise === from.exercise && (where.go === "next" || !isRemembered);
+    together = new Set(carriesOn && together.has("identical") ? ["identical"] : []);
     $("#saved").textContent = "";
     scrollTo(0, 0);
   }
@@ -186,6 +188,8 @@ function whenSaved(work) {
   return holdingKeys(async () => {
     document.body.ariaBusy = "true";
     const isDone = await save() && await work();
+    // So that s and k answer the message, and are not typed into a box.
+    if (failure?.isClash || failure?.isOffline) document.activeElement.blur();
     document.body.ariaBusy = "false";
     $("#questions").value = view.exercise;
     $("#lists").value = view.list;
@@ -217,7 +221,7 @@ async function refresh() {
     showFiles(reply.files);
     say("#notice", `${reply.view.changed} Press r to load it again.`);
   } catch (error) {
-    say("#offline", error.message);
+    if (!failure) say("#offline", error.message);
   }
 }
 
