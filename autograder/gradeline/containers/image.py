@@ -17,7 +17,7 @@ from gradeline.containers.program import Program, last_words, running_program
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
-from gradeline.gradescope.bundle import NOTEBOOK_LIBRARIES, requirements
+from gradeline.gradescope.bundle import IPYTHON_LIBRARIES, NOTEBOOK_LIBRARIES, requirements
 
 PYTHON = "/opt/gradeline/bin/python"
 
@@ -47,7 +47,7 @@ def recipe_for(assignment: Assignment, base: str | None) -> Recipe:
     python = min(max(assignment.python or _USUAL_PYTHON, _OLDEST_PYTHON), _NEWEST_PYTHON)
     texts = {name: Path(__file__).with_name(name).read_text() for name in ("recipe.sh", "start.py")}
     # What students find where Gradeline itself is installed.
-    lines = requirements(assignment, also=[*NOTEBOOK_LIBRARIES, "seaborn"])
+    lines = requirements(assignment, also=[*IPYTHON_LIBRARIES, *NOTEBOOK_LIBRARIES, "seaborn"])
     texts["requirements.txt"] = "".join(f"{line}\n" for line in sorted(set(lines)))
     files = {name: text.encode() for name, text in texts.items()}
     return Recipe(base or "python:{}.{}-slim-bookworm".format(*python), files)

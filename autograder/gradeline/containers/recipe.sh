@@ -10,5 +10,6 @@ python3 -m venv /opt/gradeline
     --progress-bar off --prefer-binary -r requirements.txt
 /opt/gradeline/bin/python -c 'import pyseccomp'
 # Python's own images leave the standard library's bytecode out, and each run would make it again.
-python3 -m compileall -qq -x '/(test|site-packages)/' "$(python3 -c 'import os; print(os.path.dirname(os.__file__))')"
+library=$(python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
+python3 -m compileall -qq -x '/(tests?|site-packages)/' "$library" || true  # it only saves time
 cp start.py /opt/gradeline/

@@ -13,6 +13,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import matplotlib
+
 from gradeline.checks.local import RECORDING_FORMAT
 from gradeline.checks.plain import NotPlain, to_json
 from gradeline.checks.recording import (
@@ -44,6 +46,7 @@ _RELAYED_CALLS = 200  # kept from one test of one answer
 
 def record(assignment: Assignment) -> dict[str, Any]:
     """Runs the course's own code in this process. No hidden test is run, nor a seed used."""
+    matplotlib.use("Agg")  # on a desktop, each plot would open a window
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "data")
         data.mkdir()

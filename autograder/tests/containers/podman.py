@@ -63,7 +63,7 @@ class Podman:
         return not subprocess.run([self.path, "image", "exists", image]).returncode
 
     def containers(self):
-        return self("ps", "--all", "--quiet").split()
+        return self("ps", "--all", "--quiet", "--filter=name=gradeline-").split()
 
     def environment(self, base, *options):
         """For `gradeline grade`."""

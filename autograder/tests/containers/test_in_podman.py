@@ -221,11 +221,11 @@ def test_a_container_without_room_for_right_code_costs_no_points(grade, tmp_path
 def test_a_failed_build_says_why_and_leaves_no_image(grade, podman, tmp_path):
     (tmp_path / "s001.py").write_bytes(script())
     course = write_course(tmp_path / "course", 'libraries = ["six==0.0.0"]')
-    images = podman("images", "--quiet")
+    images = podman("images", "--quiet", "gradeline")
     output = ended(grade(course, tmp_path / "s001.py"), 1)
     assert "six==0.0.0" in output
     assert "could not be built" in output
-    assert podman("images", "--quiet") == images
+    assert podman("images", "--quiet", "gradeline") == images
 
 
 def test_the_image_keeps_nothing_of_the_network_settings(grade, podman, base, first_assignment):

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -98,3 +101,9 @@ def test_a_reference_call_that_follows_the_answer_stops_the_build(small_source):
     )
     with pytest.raises(UserError, match="with the variant other"):
         build_handout(load_assignment(small_source))
+
+
+def test_building_opens_no_plot_window(tmp_path):
+    on_a_desktop = os.environ | {"MPLBACKEND": "module://a_window"}
+    command = [sys.executable, "-m", "gradeline", "handout", "exploring-data", "--out", tmp_path]
+    subprocess.run(command, env=on_a_desktop, check=True)
