@@ -72,7 +72,8 @@ def main(size: int, repeats: int) -> None:
             run[side] = statistics.fmean(small) - _SMALL * student[side]
         print(
             f"{kind}: a run {run['here']:.2f} s, {run['container'] - run['here']:+.2f} s; "
-            f"a student {student['here'] * 1000:.0f} ms, {student['container'] / student['here'] - 1:+.1%}"
+            f"a student {student['here'] * 1000:.0f} ms, "
+            f"{student['container'] / student['here'] - 1:+.1%}"
         )
 
 

@@ -94,7 +94,11 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
                 "the network and the assignment's libraries, or give another --base-image."
             )
         say("Saving the image.")
-        _save(program, name, recipe.tag)
+        try:
+            _save(program, name, recipe.tag)
+        except BaseException:
+            program.ask("rmi", recipe.tag)  # it may lack files
+            raise
     finally:
         program.remove(name, client)
 
@@ -112,7 +116,6 @@ def _save(program: Program, container: str, tag: str) -> None:
         command = [program.path, "import", "-", tag]
         saved = subprocess.run(command, stdin=export.stdout, capture_output=True)
     if export.returncode or saved.returncode:
-        program.ask("rmi", tag)  # it may lack files
         raise UserError(
             f"{program.name} could not save the image, so nobody was graded. Check that its disk "
             f"has 2 GB free.\n{last_words(saved.stderr)}"

@@ -21,9 +21,10 @@ def network_files() -> Files:
     for key in ("index-url", "extra-index-url"):  # the build cannot see an index on this disk
         addresses = pip.get(key, "").split()
         pip[key] = " ".join(one for one in addresses if one.startswith(("http:", "https:")))
-    bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"))
-    if bundle := next(filter(None, (pip.get("cert"), *bundles)), None):
-        files[_CERTIFICATES] = Path(bundle).expanduser().read_bytes()
+    bundles = (os.environ.get(name, "") for name in ("REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"))
+    paths = (Path(name).expanduser() for name in (pip.pop("cert", ""), *bundles))
+    if bundle := next(filter(Path.is_file, paths), None):
+        files[_CERTIFICATES] = bundle.read_bytes()
     variables = {f"PIP_{key.upper().replace('-', '_')}": value for key, value in pip.items()}
     proxies = urllib.request.getproxies()  # on macOS and Windows, also the system's
     variables |= {f"{kind}_proxy": proxies.get(kind, "") for kind in ("http", "https", "no")}
