@@ -84,6 +84,7 @@ class Podman:
                 "-cconda-forge",
                 "python=3.10",
             )
+            (root / "usr/local/bin/python3").symlink_to("/opt/python/bin/python3")
 
         return self._base("python3.10", add_python)
 
@@ -91,9 +92,9 @@ class Podman:
         """For comparing speed, since builds of Python differ by more than a container costs."""
 
         def add_python(root):
-            unused = shutil.ignore_patterns("site-packages", "test")
-            shutil.copytree(sys.base_prefix, root / "opt/python", symlinks=True, ignore=unused)
-            (root / "etc/ld.so.conf.d/python.conf").write_text("/opt/python/lib\n")
+            unused = shutil.ignore_patterns("site-packages", "test", "*.opt-?.pyc", "*.a")
+            shutil.rmtree(root / "usr/local")
+            shutil.copytree(sys.base_prefix, root / "usr/local", symlinks=True, ignore=unused)
             run("ldconfig", "-r", root)
 
         assert sys.base_prefix != "/usr", "this needs a Python in a folder of its own"
@@ -106,7 +107,6 @@ class Podman:
                 root = Path(folder, "root")
                 run("cp", "-a", self._debian(), root)
                 add_python(root)
-                (root / "usr/local/bin/python3").symlink_to("/opt/python/bin/python3")
                 run("tar", "-C", root, "-cf", f"{root}.tar", ".")
                 self("import", f"{root}.tar", image)
         return image

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 from machines import run
+from tiny_course import script, write_course
 from wine import Wine
 
 from gradeline.course.assignment import assignment_folders, kit
@@ -73,19 +74,22 @@ def test_the_gradescope_zip_holds_what_it_does_from_linux(wine, course):
 
 
 @pytest.fixture(scope="module")
-def graded(wine, course):
+def graded(course):
     solution = (course / f"solutions/{FIRST}/solution.py").read_text()
     with zipfile.ZipFile(course / "download.zip", "w") as download:
         download.writestr("s001_101_9001_hw.py", solution)
         download.writestr("s002_102_9002_hw.py", f"{solution}\ndef rmse(a, b):\n    return 0\n")
-    wine.gradeline("grade", FIRST, "download.zip", "--out", "grades", "--trust", cwd=course)
+    linux("grade", FIRST, "download.zip", "--out", "grades", cwd=course)
     return course / "grades"
 
 
-def test_grade_asks_for_a_container_and_grades_trusted_code_without(wine, course, graded):
-    assert [row["total"] for row in rows(graded / "grades.csv")] == ["95", "89"]
-    refusal = wine.gradeline("grade", FIRST, "--out", "grades", cwd=course, code=1)
-    assert "Install Docker Desktop or Podman" in refusal
+def test_grade_asks_for_a_container_and_grades_trusted_code_without(wine, tmp_path):
+    write_course(tmp_path)
+    (tmp_path / "s001.py").write_bytes(script())
+    command = ("grade", "tiny", "s001.py", "--out", "grades")
+    assert "Install Docker Desktop or Podman" in wine.gradeline(*command, cwd=tmp_path, code=1)
+    wine.gradeline(*command, "--trust", cwd=tmp_path)
+    assert [row["total"] for row in rows(tmp_path / "grades/grades.csv")] == ["7"]
 
 
 def test_marks_reach_the_gradebook_and_the_feedback(wine, course, graded):
@@ -111,8 +115,6 @@ def test_the_marking_page_is_served(wine, course, graded):
             browser = urllib.request.build_opener(
                 urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
             )
-            assert "Linear regression" in browser.open(address).read().decode().replace(
-                "Regr", "regr"
-            )
+            assert "linear regression" in browser.open(address).read().decode().lower()
         finally:
             wine.close()
