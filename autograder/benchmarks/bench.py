@@ -240,7 +240,7 @@ def _check_cells(notebook: Path) -> dict[str, list[float]]:
     for cell in json.loads(notebook.read_text())["cells"]:
         for text, label in kinds.items():
             if cell["cell_type"] == "code" and text in "".join(cell["source"]):
-                if "❌" in str(cell["outputs"]):
+                if re.search(": not (right|started|checked)", str(cell["outputs"])):
                     raise Invalid(f"A right answer failed its check: {cell['outputs']}")
                 stamps = cell["metadata"]["execution"]
                 busy, idle = (

@@ -1,82 +1,123 @@
-"""Checks a notebook's cells in a process of its own, one line of JSON for each request."""
+"""Checks a notebook in a process of its own, one line of JSON for each request."""
 
 import json
 import re
-import signal
 import sys
+import textwrap
 from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from gradeline.checks import report
 from gradeline.checks.local import Handout
-from gradeline.core.archive import Files
-from gradeline.core.results import Result
-from gradeline.source.script_cells import answer_asked_by, script_cells
+from gradeline.core.archive import Files, list_path
+from gradeline.core.atomic import write_atomically
+from gradeline.core.errors import Unreadable
+from gradeline.core.results import ExerciseResult, Result
+from gradeline.core.wording import NOT_STARTED
+from gradeline.core.zipping import reproducible_zip
 
-_HISTORY = "the notebook.ipynb"
+Sees = Literal["all", "saved", "code"]  # how much of the notebook its kernel could find out
 
-Reply = tuple[bool, str]  # whether the check passes, and what to say
+
+class Reply(NamedTuple):
+    name: str
+    state: Literal["passed", "failed", "unchecked"]
+    heading: str
+    text: str = ""
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # meant for the kernel, which then ends us
     handout = Handout(Path.cwd())
-    replies, sys.stdout = sys.stdout, sys.stderr
-    for line in sys.stdin:
-        match json.loads(line):
-            case {"exercise": str(name), "cells": list(cells), "saved": saved}:
-                answer = check_cells(handout, name, cells)
-                if not answer[0] and _is_text_answer(handout, name, cells):
-                    answer = check_text(handout, name, saved)
-            case {"notebook": str(notebook)}:
-                answer = check_saved(handout, notebook)
-        print(json.dumps(answer), file=replies, flush=True)
+    pipe, sys.stdout = sys.stdout, sys.stderr
+    while True:
+        if handout.is_readable:
+            handout.workers.get_ready()
+        if not (line := sys.stdin.readline()):
+            return
+        request = json.loads(line)
+        notebook = request["name"], request["content"]
+        answer: object
+        if "check" in request:
+            answer = check_notebook(handout, *notebook, request["check"], request["sees"])
+        else:
+            answer = export(handout, *notebook, request["export"], request["extras"])
+        print(json.dumps(answer), file=pipe, flush=True)
 
 
-def check_cells(handout: Handout, name: str, cells: list[str]) -> Reply:
-    """`cells` are in the order in which they ran, so their numbers are those in the margin."""
-
-    def files() -> Files:
-        notebook = {"cells": [{"source": cell} for cell in cells]}
-        return handout.files("\n".join(cells)) | {_HISTORY: json.dumps(notebook).encode()}
-
-    return reply(handout.check(files, main=_HISTORY, only=name), name)
+def check_notebook(
+    handout: Handout, name: str, content: dict[str, Any], only: str | None, sees: Sees = "all"
+) -> list[Reply]:
+    """Grades the very files that an export would hold."""
+    result = handout.check(lambda: _work(handout, name, content), only=only)
+    return [r._replace(text=_by_margin(r.text, content)) for r in replies(result, only, sees)]
 
 
-def _is_text_answer(handout: Handout, name: str, cells: list[str]) -> bool:
-    is_asked = any(answer_asked_by(text) == name for _, text in script_cells(handout.spec.template))
-    return is_asked and not any(re.search(rf"(?m)^{name}\s*=", cell) for cell in cells)
-
-
-def check_text(handout: Handout, name: str, notebook: str | None) -> Reply:
-    """A kernel never sees a text cell, so this reads the notebook as it was last saved."""
-    if not notebook:  # as on Colab
-        return True, "A check cannot read text cells here. Make sure that yours holds your answer."
-    files = {notebook: (handout.folder / notebook).read_bytes()} | handout.modules()
-    passes, text = reply(handout.check(lambda: files, main=notebook, only=name), name)
-    advice = f"not started in {notebook}. Answer in the text cell above, save, and check again."
-    return passes, text if passes else advice
-
-
-def check_saved(handout: Handout, notebook: str) -> Reply:
-    """Checks what an export holds: the notebook as it was last saved, and the modules."""
-    files = {notebook: (handout.folder / notebook).read_bytes()} | handout.modules()
+def export(
+    handout: Handout, name: str, content: dict[str, Any], target: str | None, extras: list[str]
+) -> tuple[list[str], str]:
+    """Gives the names of the files to hand in, the notebook's first, and how they fare."""
+    try:
+        files = _work(handout, name, content)
+        for extra in map(Path, extras):
+            top = extra if extra.is_dir() else extra.parent
+            inside = top.relative_to(handout.folder) if top.is_relative_to(handout.folder) else ""
+            files |= {Path(inside, m.name).as_posix(): m.read() for m in list_path(extra)}
+        if target:
+            # Otter's marker, by which grading tells one student's zip from a whole class's.
+            marked = files | {"__zip_filename__": Path(target).name.encode()}
+            write_atomically(Path(target), reproducible_zip(marked, compress=True))
+    except (Unreadable, OSError) as problem:
+        return [], f"No zip was made. {problem}"
     result = handout.check(lambda: files)
-    if result.failure:
-        return False, result.reason
-    failing = [f"  {e.id}: {report.verdict(e)}" for e in result.exercises if not report.passes(e)]
-    heading = "These are not finished in it:" if failing else "It passes every check."
-    return not failing, "\n".join([heading, *failing, report.totals(result)])
+    return [name, *sorted(files.keys() - {name})], _by_margin(_losses(result), content)
 
 
-def reply(result: Result, name: str) -> Reply:
+def _work(handout: Handout, name: str, content: dict[str, Any]) -> Files:
+    return handout.work({name: json.dumps(content, indent=1).encode()})
+
+
+def _losses(result: Result) -> str:
     if result.failure:
-        return False, result.reason
-    exercise = next(exercise for exercise in result.exercises if exercise.id == name)
+        return result.reason
+    failing = [_reply(e, "all") for e in result.exercises if not report.passes(e)]
+    lines = ["These are not finished:" if failing else "It passes every public test."]
+    for reply in failing:
+        lines.append(f"  {reply.name}: {reply.heading}")
+        if reply.heading != NOT_STARTED:
+            lines.append(textwrap.indent(reply.text, "      "))
+    return "\n".join([*lines, report.totals(result)])
+
+
+def replies(result: Result, only: str | None, sees: Sees = "all") -> list[Reply]:
+    if result.failure:
+        return [Reply(only or "All exercises", "failed", "not checked", result.reason)]
+    return [_reply(e, sees) for e in result.exercises if only in (None, e.id)]
+
+
+def _reply(exercise: ExerciseResult, sees: Sees) -> Reply:
+    name, verdict, text = exercise.id, report.verdict(exercise), report.explanation(exercise)
     if report.passes(exercise):
-        return True, report.explanation(exercise)
+        if report.is_tested(exercise):
+            return Reply(name, "passed", "passed!", f"{verdict}.\n{text}".strip())
+        return Reply(name, "unchecked", verdict, text)
+    is_text = exercise.answer == "" and not exercise.cases
+    if is_text and sees == "code":
+        advice = "A check cannot read text cells here. Make sure that yours holds your answer."
+        return Reply(name, "unchecked", "not checked", advice)
+    step = "" if sees == "all" else " save the notebook," if is_text else " run that cell,"
     if not report.is_started(exercise):
-        return False, f"{report.verdict(exercise)}. Fill in the TODO, run that cell, check again."
-    lines = [f"{report.verdict(exercise)}.\n", report.explanation(exercise)]
-    if exercise.is_absent:
-        lines.append("Have you run its cell since the notebook started?")
-    return False, "\n".join(lines)
+        task = "Write your answer above" if is_text else "Fill in the TODO"
+        return Reply(name, "failed", verdict, f"{task},{step} and check again.")
+    advice = f"\nIf it is there,{step} and check again." if exercise.is_absent and step else ""
+    return Reply(name, "failed", "not right yet", f"{text}{advice}\n\n{verdict}.")
+
+
+def _by_margin(text: str, content: dict[str, Any]) -> str:
+    """Grading counts cells from the top. In a notebook, the number in the margin is at hand."""
+    counts = {str(n): cell.get("execution_count") for n, cell in enumerate(content["cells"], 1)}
+
+    def renamed(found: re.Match[str]) -> str:
+        count = counts.get(found[2])
+        return f"{found[1]} [{count}]" if count else found[0]
+
+    return re.sub(r"\b([Cc]ell) (\d+)(?=, line)", renamed, text)

@@ -2,15 +2,14 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from gradeline.checks.process import LocalWorker
 from gradeline.checks.recording import RecordedKey, RecordedReference, prerequisite
+from gradeline.checks.reuse import Workers
+from gradeline.checks.used_files import used_files
 from gradeline.core.archive import Files, gather, is_litter, list_path
 from gradeline.core.errors import MachineFault, Unreadable
 from gradeline.core.results import Result
@@ -24,8 +23,6 @@ RECORDING = "_checks/recording.json"
 SUITE = "_checks/suite"
 # Raise it when an engine could misread a recording that was made before the change, or after it.
 RECORDING_FORMAT = 3
-
-_IMPORT = re.compile(r'^[ \t"]*(?:from|import) +(\w+)', re.MULTILINE)  # also in a notebook's JSON
 
 
 class Handout:
@@ -46,33 +43,34 @@ class Handout:
             **fields | nested | {"modules": tuple(modules), "files": tuple(fields["files"])}
         )
 
+    @cached_property
+    def workers(self) -> Workers:
+        return Workers(self._given, self.spec.limits, self.recording["preload"])
+
+    @property
+    def is_readable(self) -> bool:
+        return bool(self.recording.get("format") == RECORDING_FORMAT)
+
     def modules(self) -> Files:
         """Those with TODOs, which the student hands in."""
         paths = {m.path: self.folder / m.path for m in self.spec.modules if m.has_todo}
         return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
-    def files(self, cells: str | None = None) -> Files:
-        """The code in the folder, with the data and packages that it names.
+    def work(self, code: Files) -> Files:
+        """What to hand in with these notebooks or scripts: the student's files that they use."""
+        code = code | self.modules()
+        used = (m for m in used_files(self.folder, code) if m.name not in self._given)
+        return gather(used) | code
 
-        Whatever else lies here, such as earlier exports or a mounted drive, is never read.
-        `cells` are those that a kernel has run, and take the place of the notebooks.
-        """
-        suffixes = (".py",) if cells else (".py", ".ipynb")
-        near = sorted([*self.folder.iterdir(), *self.folder.glob("data/*")])
-        code = [p for p in near if p.suffix.lower() in suffixes and p.is_file()]
-        text = "\n".join([cells or "", *(p.read_text("utf-8", "replace") for p in code)])
-        imported = set(_IMPORT.findall(text))
-        members = []
-        for path in near:
-            name = path.relative_to(self.folder).as_posix()
-            if path.is_dir():
-                inside = list_path(path) if name in imported and not is_litter(name) else ()
-                members += [replace(member, name=f"{name}/{member.name}") for member in inside]
-            elif not is_litter(name) and (
-                path in code or (path.name in text and path.suffix not in (".zip", ".ipynb"))
-            ):
-                members += [replace(member, name=name) for member in list_path(path)]
-        return gather(members) | self.modules()
+    def files(self) -> Files:
+        """Every notebook and script in the folder, with what they use."""
+        paths = (p for p in sorted(self.folder.iterdir()) if p.suffix.lower() in (".py", ".ipynb"))
+        return self.work(gather(m for p in paths if not is_litter(p.name) for m in list_path(p)))
+
+    @property
+    def _given(self) -> dict[str, Path]:
+        names = [*(f"data/{name}" for name in self.recording["data"]), *self.spec.files]
+        return {name: self.folder / name for name in names}
 
     def judge(self, start_worker: Callable[[], Link]) -> Judge:
         """With the recording in place of the solution and the mistakes."""
@@ -92,7 +90,8 @@ class Handout:
         only: str | None = None,
     ) -> Result:
         """By default, checks the folder's own files. `main` and `only` are as in `GradeJob`."""
-        if (found := self.recording.get("format")) != RECORDING_FORMAT:
+        if not self.is_readable:
+            found = self.recording.get("format")
             reason = (
                 f"The files in _checks come from different handouts: the recording has version "
                 f"{found}, and the checking code reads version {RECORDING_FORMAT}. This says "
@@ -100,16 +99,18 @@ class Handout:
                 "handout. In a notebook, restart the kernel afterwards."
             )
             return Result(failure="unreadable", reason=reason)
-        names = [*(f"data/{name}" for name in self.recording["data"]), *self.spec.files]
-        given = {name: self.folder / name for name in names}
-        for name, file in given.items():
+        ids = [exercise.id for exercise in self.spec.exercises]
+        if only is not None and only not in ids:
+            reason = f"There is no such exercise. The exercises are {', '.join(ids)}."
+            return Result(failure="unreadable", reason=reason)
+        for name, file in self._given.items():
             if not file.is_file():
                 reason = f"{name} is missing. Copy it from a fresh handout."
                 return Result(failure="unreadable", reason=reason)
         workers: list[Link] = []
 
         def start_local_worker() -> Link:
-            workers.append(LocalWorker(given, self.spec.limits, self.recording["preload"]))
+            workers.append(self.workers.start())
             return workers[-1]
 
         judge = self.judge(start_worker or start_local_worker)

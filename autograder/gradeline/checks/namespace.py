@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gradeline.checks.checker import Reply, reply
+from gradeline.checks.checker import Reply, replies
 from gradeline.checks.local import Handout
 from gradeline.core.spec import Exercise
 from gradeline.judge.link import InProcess
@@ -16,7 +16,7 @@ from gradeline.worker.repairs import is_blank
 from gradeline.worker.session import Session
 
 
-def check_namespace(folder: Path, name: str, env: dict[str, Any]) -> Reply:
+def check_namespace(folder: Path, only: str | None, env: dict[str, Any]) -> list[Reply]:
     def start_worker() -> InProcess:
         link = InProcess({})
         link.session = _AlreadyLoaded(_copy(env))
@@ -24,11 +24,11 @@ def check_namespace(folder: Path, name: str, env: dict[str, Any]) -> Reply:
 
     states = random.getstate(), np.random.get_state()
     try:
-        result = Handout(folder).check(lambda: {"answers.py": b"pass"}, start_worker, only=name)
+        result = Handout(folder).check(lambda: {"answers.py": b"pass"}, start_worker, only=only)
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])
-    return reply(result, name)
+    return replies(result, only, "code")
 
 
 def _copy(env: dict[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ class Checks:
         if not named:
             return self.handout.check()
         main, content = named[0].name, named[0].read_bytes()
-        return self.handout.check(lambda: self.handout.files() | {main: content}, main=main)
+        return self.handout.check(lambda: self.handout.work({main: content}), main=main)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:

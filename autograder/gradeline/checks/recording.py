@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Sequence
 from functools import partial
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from gradeline.protocol.messages import Relayed
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means
 _ARGUMENT_DIGITS = 9
 _NOISE = 1e-11  # of the largest number, and far below what matching outputs can see
+_LIBRARIES = {"builtins", "math", "numpy", "pandas", "scipy", "sklearn", "statistics"}
 
 Stored = list[Any]  # an Output: its form, then its numbers
 
@@ -37,9 +39,16 @@ def restored(outputs: list[Stored]) -> Signature:
 
 
 def describe_arguments(arguments: Sequence[Any]) -> list[Stored]:
-    """By value, whatever the containers. Other objects are known by their type alone."""
-    plain = (to_json(argument, 17, lambda thing: type(thing).__name__) for argument in arguments)
+    """By value, whatever the containers. Other objects are known by a label."""
+    plain = (to_json(argument, 17, _label) for argument in arguments)
     return stored([_shortened(output(from_json(node))) for node in plain], _ARGUMENT_DIGITS)
+
+
+def _label(thing: object) -> str:
+    """A library's function by its name, as np.mean is not np.median. Anything else by its type."""
+    is_function = isinstance(thing, np.ufunc | BuiltinFunctionType | FunctionType | type(np.mean))
+    home = str(getattr(thing, "__module__", "numpy")).partition(".")[0] if is_function else ""
+    return str(getattr(thing if home in _LIBRARIES else type(thing), "__name__", ""))
 
 
 def _shortened(argument: Output) -> Output:

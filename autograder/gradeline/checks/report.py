@@ -15,6 +15,11 @@ def is_started(exercise: ExerciseResult) -> bool:
     return exercise_text(exercise) != NOT_STARTED
 
 
+def is_tested(exercise: ExerciseResult) -> bool:
+    """Whether a pass says that the answer is right, as far as public tests go."""
+    return any(case.max_points for case in exercise.cases)
+
+
 def points(amount: float) -> str:
     return f"{amount:g} point{'' if amount == 1 else 's'}"
 
@@ -36,19 +41,23 @@ def verdict(exercise: ExerciseResult) -> str:
         return f"written; staff mark it out of {points(exercise.max_points)}"
     hidden = f"hidden tests decide {points(hidden_points(exercise))}"
     if not exercise.cases:
-        return f"no public tests; {hidden}"
+        return f"nothing was checked, as it has no public test; {hidden}"
+    if passes(exercise) and not is_tested(exercise):
+        return f"the checks that give no points find nothing amiss; {hidden}"
     return f"{passed} of {len(exercise.cases)} public tests pass; {hidden}"
 
 
 def explanation(exercise: ExerciseResult) -> str:
-    """The first failure, and any other mistake that was named."""
+    """The hints come first, and then each cause."""
     text = (
         exercise_text(replace(exercise, answer=None))
         if exercise.cases and is_started(exercise)
         else ""
     )
-    hints = (f"Hint: {mistake.hint}" for mistake in exercise.mistakes if mistake.hint not in text)
-    return "\n".join([text, *hints])
+    hints = list(dict.fromkeys(f"Hint: {mistake.hint}" for mistake in exercise.mistakes))
+    for hint in hints:
+        text = text.replace(f"\n{hint}", "")
+    return "\n".join([*hints, text])
 
 
 def totals(result: Result) -> str:

@@ -10,6 +10,12 @@ INTRODUCTION = (
     "one, which sets up the `grader`. After you change an answer, run its cell, then the check "
     "below it. The checks are public tests; hidden ones try the same rules on other data."
 )
+WHEN_STUCK = (
+    "**If a cell never ends**, it keeps `[*]` in its margin, and no other cell can run. Press the "
+    "square stop button, or choose Kernel > Interrupt Kernel (on Colab, Runtime > Interrupt "
+    "execution). Then look for a loop that never stops, mend it, and run its cell again. A check "
+    "stops such a loop by itself. In JupyterLab, a check also saves your notebook."
+)
 HAND_IN = """\
 ## Hand in with `grader.export()`
 
@@ -18,6 +24,7 @@ last saved. Then run the next cell, and hand in the zip.
 
 On Colab, `grader.export()` cannot make a zip. Choose File > Download > Download .ipynb, and hand \
 in the notebook itself."""
+ADDED_CELLS = (INTRODUCTION, WHEN_STUCK, HAND_IN)
 ANSWER_PROMPT = "*Double-click this cell, and write your answer here.*"
 ANSWER_LABEL = re.compile(r"\*\*Your answer\*\* \(`(\w+)`\):?")
 

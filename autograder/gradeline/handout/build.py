@@ -19,6 +19,8 @@ from gradeline.handout.ipynb import make_notebook
 from gradeline.handout.pictures import shown_pictures
 from gradeline.handout.record import as_text, record
 
+PYTEST_SETTINGS = ".pytest.ini"
+
 _TEXTS = jinja2.Environment(
     loader=jinja2.PackageLoader("gradeline.handout", "texts"),
     undefined=jinja2.StrictUndefined,
@@ -55,22 +57,21 @@ def build_handout(
     support = checks | _data(assignment) | {RECORDING: as_text(recording).encode()}
     support["_checks/__init__.py"] = text("checks_package.py", engine=ENGINE)
     support["requirements.txt"] = text("requirements.txt")
-    for exercise in spec.exercises:
-        support[f"tests/{exercise.id}.py"] = text("otter_test.py", exercise=exercise)
-    files = support | {name: text(name) for name in ("README.md", "conftest.py", "pytest.ini")}
+    files = support | {"README.md": text("README.md"), PYTEST_SETTINGS: text("pytest.ini")}
     files[f"{spec.stem}.py"] = spec.template.encode()
     files[f"{spec.stem}.ipynb"] = make_notebook(assignment, text("set_up.py").decode()).encode()
     supplied = shown_pictures(assignment) | {m.path: m.text.encode() for m in spec.modules}
     supplied |= {name: path.read_bytes() for name, path in assignment.files.items()}
     # Not compressed, so that drift can be checked with another zlib.
-    files[colab_zip] = reproducible_zip(support | supplied, compress=False)
+    # On Colab, the set-up cell that students got from Gradeline 0.1.0 needs a folder `tests`.
+    files[colab_zip] = reproducible_zip(support | supplied | {"tests/": b""}, compress=False)
     _require_room(assignment, supplied, files)
     return dict(sorted((files | supplied).items()))
 
 
 def _require_room(assignment: Assignment, supplied: Files, ours: Files) -> None:
     """In any case of letters, as on Windows and macOS."""
-    taken = {name.lower() for name in ours} | {"data", "tests"}
+    taken = {name.lower() for name in ours} | {"data"}
     for name in supplied:
         if name.lower() in taken or name.startswith("_checks/"):
             raise UserError(

@@ -12,7 +12,7 @@ from gradeline.core.archive import Files
 from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
-from gradeline.handout.build import build_handout
+from gradeline.handout.build import PYTEST_SETTINGS, build_handout
 from gradeline.handout.record import agree, as_text, record
 
 MANIFEST = "_checks/manifest.json"  # what the last build wrote, to tell it from edits
@@ -46,9 +46,15 @@ def write_handout(assignment: Assignment, folder: Path, force: bool = False) -> 
     for name in _listing(folder) - files.keys():
         if name in written and _digest((folder / name).read_bytes()) == written[name]:
             (folder / name).unlink()
+            _remove_if_empty((folder / name).parent)
     for name, content in _with_manifest(files).items():
         if present.get(name) != content:
             write_atomically(folder / name, content)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    if {path.name for path in folder.iterdir()} <= {"__pycache__"}:
+        shutil.rmtree(folder)
 
 
 def drift(assignment: Assignment, folder: Path) -> list[str]:
@@ -90,7 +96,8 @@ def _listing(folder: Path) -> set[str]:
     return {
         path.as_posix()
         for path in paths
-        if not any(part[0] == "." or part == "__pycache__" for part in path.parts)
+        if str(path) == PYTEST_SETTINGS
+        or not any(part[0] == "." or part == "__pycache__" for part in path.parts)
     }
 
 

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 import nbformat
 
-from gradeline.core.handout_prose import ANSWER_LABEL, HAND_IN, INTRODUCTION, answer_cell
+from gradeline.core.handout_prose import (
+    ANSWER_LABEL,
+    HAND_IN,
+    INTRODUCTION,
+    WHEN_STUCK,
+    answer_cell,
+)
 from gradeline.course.assignment import Assignment
 from gradeline.course.lesson import LessonCell
 from gradeline.course.notebook import as_notebook
@@ -25,6 +31,7 @@ def make_notebook(assignment: Assignment, set_up: str) -> str:
     cells[first_code:first_code] = [
         LessonCell("markdown", INTRODUCTION),
         LessonCell("code", set_up.strip()),
+        LessonCell("markdown", WHEN_STUCK),
     ]
     cells += [
         LessonCell("code", "grader.check_all()"),

@@ -11,7 +11,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gradeline.core.handout_prose import ANSWER_LABEL, ANSWER_PROMPT, HAND_IN, INTRODUCTION
+from gradeline.core.handout_prose import ADDED_CELLS, ANSWER_LABEL, ANSWER_PROMPT
 from gradeline.core.spec import Spec
 from gradeline.source.mentions import mentions_answers
 from gradeline.source.parsing import Cell, parse_cell
@@ -80,7 +80,7 @@ def _lesson(template: str) -> Iterator[_LessonCell]:
     for (kind, text), (_, following) in zip(cells, [*cells[1:], ("", "")], strict=False):
         if not answer_asked_by(text):
             yield _LessonCell(text, answer_asked_by(following) if kind == "markdown" else None)
-    yield from map(_LessonCell, (INTRODUCTION, HAND_IN))
+    yield from map(_LessonCell, ADDED_CELLS)
 
 
 def _pieces(cell: Cell) -> Iterator[_Piece]:

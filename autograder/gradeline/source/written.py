@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from gradeline.core.handout_prose import HAND_IN, INTRODUCTION
+from gradeline.core.handout_prose import ADDED_CELLS
 from gradeline.source.parsing import Cell, Statement, parse_cell
 
 _STRING = re.compile(
@@ -20,7 +20,7 @@ _ESCAPE = re.compile(
     r"""\\(?P<python>['"\n\\]|t(?![a-z])|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{|x[0-9a-f]{2}"""
     r"|n(?!(?:abla|e|eg|eq|geq?|i|leq?|mid|orm|ot|otin|u)(?![A-Za-z])))?"
 )
-_OURS = {line.strip() for text in (INTRODUCTION, HAND_IN) for line in text.split("\n")}
+_OURS = {line.strip() for text in ADDED_CELLS for line in text.split("\n")}
 _CHECK = re.compile(r"grader\.\w+\(.*\)")
 
 

@@ -8,7 +8,7 @@ import pytest
 from notebooks import code, notebook, raw, text
 
 from gradeline.core.errors import UserError
-from gradeline.core.handout_prose import answer_cell
+from gradeline.core.handout_prose import WHEN_STUCK, answer_cell
 from gradeline.course.assignment import load_assignment
 from gradeline.course.review import handout_complaints
 from gradeline.handout.ipynb import make_notebook
@@ -45,7 +45,7 @@ def handed_out(assignment):
 
 
 def sources(assignment):
-    return [cell.source for cell in handed_out(assignment)]
+    return [cell.source for cell in handed_out(assignment) if cell.source != WHEN_STUCK]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from borrowed_grader import borrowed_grader
 from click.testing import CliRunner
 from crop_answers import CROPS, SOURCE, WRONG_SEED, cells, notebook
 
-from gradeline.checks.checker import check_cells
+from gradeline.checks.checker import check_notebook
 from gradeline.checks.local import Handout
 from gradeline.cli import main
 from gradeline.core.errors import UserError
@@ -69,14 +69,15 @@ def test_a_students_own_check(handout, tmp_path):
         (tmp_path / name).write_bytes(content)
 
     def check(name, **answers):
-        run = [cell for cell in cells(**answers) if isinstance(cell, str)]
-        return check_cells(Handout(tmp_path), name, [*run, f'grader.check("{name}")'])
+        code = [{"source": cell} for cell in cells(**answers) if isinstance(cell, str)]
+        (reply,) = check_notebook(Handout(tmp_path), "crops.ipynb", {"cells": code}, name)
+        return reply.state, reply.text
 
-    assert check("causes") == check("causes", causes='causes = "b"') == (True, "")
+    assert check("causes") == check("causes", causes='causes = "b"') == ("unchecked", "")
     assert "should be one of" in check("causes", causes='causes = "e"')[1]
-    assert check("scatter") == (True, "")
-    passed, text = check("scatter_look", scatter="plt.scatter(train.rian, 1)")
-    assert not passed
+    assert check("scatter")[0] == "passed"
+    state, text = check("scatter_look", scatter="plt.scatter(train.rian, 1)")
+    assert state == "failed"
     assert "draws nothing" in text
     assert "should be a number" in check("mean_crop", mean_crop="mean_crop = train.mean()")[1]
 

@@ -36,9 +36,20 @@ def test_data_comes_with_its_credit_and_licence(built_handout):
 
 def test_the_colab_zip_holds_all_that_the_notebook_needs(built_handout):
     files = contents(built_handout)
-    needed = ("_checks/", "data/", "tests/", "requirements.txt")
+    needed = ("_checks/", "data/", "requirements.txt")
     zipped = unzipped(files["linear_regression_colab.zip"])
+    assert zipped.pop("tests/") == b""
     assert zipped == {name: files[name] for name in files if name.startswith(needed)}
+
+
+def test_the_folder_shows_only_what_a_student_uses(built_handout):
+    shown = {path.name for path in built_handout.iterdir() if not path.name.startswith(".")}
+    lesson = {f"linear_regression{end}" for end in (".ipynb", ".py", "_colab.zip")}
+    assert shown == {"README.md", "requirements.txt", "data", "_checks", *lesson}
+    cells = nbformat.read(built_handout / "linear_regression.ipynb", 4).cells
+    set_up = next(n for n, cell in enumerate(cells) if cell.cell_type == "code")
+    assert cells[set_up].source.count("\n") < 10
+    assert "Interrupt" in cells[set_up + 1].source
 
 
 def test_libraries_are_required(small_handout):

@@ -31,7 +31,7 @@ def test_an_engine_change_is_no_drift_but_a_rebuild_takes_it(small_source, out):
     assert run(small_source, "--out", out).exit_code == 0
     files = contents(out)
     assert b"# newer" in unzipped(files["_checks/engine.zip"])["gradeline/checks/report.py"]
-    assert unzipped(files["small_colab.zip"]).items() <= files.items()
+    assert unzipped(files["small_colab.zip"]).items() <= (files | {"tests/": b""}).items()
 
 
 @pytest.mark.usefixtures("newer_engine")
@@ -109,7 +109,7 @@ def test_a_course_is_checked_for_drift_and_rebuilt(small_source, monkeypatch):
         edit(small_source / name, "Tally", "Counter")
     assert run("--check").exit_code == 1
     assert run().exit_code == run("--check").exit_code == 0
-    assert not (out / "tests/Tally.py").exists()
+    assert "Tally" not in (out / "README.md").read_text()
     edit(small_source / "solution.py", "2 * x", "2.001 * x")
     assert "_checks/recording.json" in run("--check").output
 

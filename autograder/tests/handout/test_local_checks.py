@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gradeline.checks import process
 from gradeline.checks.local import Handout
 from gradeline.checks.plain import from_json, to_json
 from gradeline.checks.recording import describe_arguments, distance, restored
@@ -30,13 +31,67 @@ def test_an_earlier_export_is_not_checked(handout, solution_text):
 
 
 def test_only_what_the_code_names_is_read(handout):
-    for name in ("drive/a.py", "mine/tools.py", "mine.csv", "other.csv"):
-        (handout / name).parent.mkdir(exist_ok=True)
-        (handout / name).write_text("1")
-    cells = "from google.colab import drive\nfrom mine.tools import *\nopen('mine.csv')"
-    assert set(Handout(handout).files(cells)) == {
-        *("conftest.py", "linear_regression.py", "data/ames.csv", "mine/tools.py", "mine.csv")
-    }
+    used = {"mine/tools.py", "mine.csv", "lib/deep/far.py", "further.py", "data/own.csv"}
+    for name in (*used, "drive/a.py", "other.csv", "e.csv", "lib/unused.py", "../shared/out.py"):
+        (handout / name).parent.mkdir(exist_ok=True, parents=True)
+        (handout / name).write_text("import further" * ("far" in name))
+    code = """
+from google.colab import drive
+from mine.tools import *
+open('mine.csv'), open('C:/own.csv'), open('data/ames.csv')
+sys.path.append('lib/deep')
+sys.path.insert(0, "../shared")
+import far, out"""
+    assert set(Handout(handout).work({"a.py": code.encode()})) == {"a.py", "shared/out.py", *used}
+
+
+def test_a_helper_on_an_added_path_is_found(small, small_handout):
+    (small_handout / "lib").mkdir()
+    (small_handout / "lib/helpers.py").write_text("def double(x): return 2 * x")
+    code = "import sys\nsys.path.append('lib')\nimport helpers\n"
+    assert set(small(code + "def double(x): return helpers.double(x)").values()) == {""}
+
+
+LITTER = """
+import os, sys, warnings, numpy as np, pandas as pd, sklearn, helpers
+def double(x):
+    np.seterr(all="raise"), warnings.simplefilter("error"), sys.path.append("mine")
+    pd.set_option("display.precision", 1), sklearn.set_config(transform_output="pandas")
+    open("left.txt", "w").close(), os.chdir("data")
+    print(os.getpid())
+"""
+FRESH = """
+import os, sys, warnings, numpy as np, pandas as pd, sklearn, helpers
+def double(x):
+    warnings.warn("harmless"), np.ones(1) / 0
+    assert pd.get_option("display.precision") == 6 and "mine" not in sys.path
+    assert sklearn.get_config()["transform_output"] == "default" and helpers.VERSION == 2
+    assert "data" in os.listdir() and "left.txt" not in os.listdir()
+    return np.sum([x, x])
+"""
+
+
+def test_without_fork_a_worker_serves_again_but_leaves_nothing(small_handout, monkeypatch):
+    monkeypatch.setattr(process, "START_METHOD", "spawn")
+    handout = Handout(small_handout)
+
+    def check(code, version):
+        files = {"small.py": code.encode(), "helpers.py": f"VERSION = {version}".encode()}
+        return exercise_text(handout.check(files.copy, only="double").exercises[0])
+
+    def workers():
+        return {kept.process.pid for kept in handout.workers.idle}
+
+    assert "returned None" in check(LITTER, 1)
+    first = workers()
+    assert check(FRESH, 2) == ""
+    assert first
+    assert workers() == first
+    assert check("import numpy as np\ndef double(x):\n    np.sum = max\n    return 2 * x", 2) == ""
+    assert check(FRESH, 2) == ""
+    assert workers() != first
+    for kept in handout.workers.idle:
+        kept.end()
 
 
 def test_missing_data_is_named(handout):
@@ -86,3 +141,5 @@ def test_arguments_are_known_by_value():
     x = np.arange(500.0) * 1e6
     assert gap([x, 2], [list(x * (1 + 1e-12)), 2.0]) < 1e-8
     assert gap([x, 1e-9], [x, 2e-9]) == gap([x], [x[::-1]]) == np.inf
+    assert gap([x, np.mean], [x, np.median]) == gap([np.log], [np.exp]) == np.inf
+    assert gap([np.mean, lambda: 1], [np.mean, gap]) == 0

@@ -33,7 +33,7 @@ def test_a_committed_handout_works_as_it_is(run_pytest, source, tmp_path):
         (folder / name).write_bytes(content)
     code, output = run_pytest(folder)
     assert code == 0, output
-    assert output.count("\nok  ") == len(list(folder.glob("tests/*.py")))
+    assert output.count("\nok  ") == len(load_assignment(source).spec.exercises)
 
 
 def test_the_template_is_not_started(run_pytest, handout):
@@ -96,7 +96,8 @@ def quadruple(x):
 def test_spawned_workers_use_the_compiled_engine_and_end_an_endless_loop(
     small_source, small_handout
 ):
-    edit(small_handout / "conftest.py", "pytest(config)\n", f"pytest(config){AS_ON_WINDOWS}")
+    package = small_handout / "_checks/__init__.py"
+    edit(package, "to_pytest(config)\n", f"to_pytest(config){AS_ON_WINDOWS}")
     (small_handout / "small.py").write_text(
         (small_source / "solution.py").read_text() + IN_THE_WORKER
     )
