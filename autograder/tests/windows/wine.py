@@ -34,7 +34,9 @@ class Wine:
         pins = hashlib.sha256((kit() / "constraints.txt").read_bytes()).hexdigest()[:8]
         home = CACHE / f"windows-{pins}"
         self.python = home / "python"
-        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")} | {
+        self.environment = {
+            k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "GRADELINE"))
+        } | {
             "WINEPREFIX": str(home / "wine"),
             "WINEDEBUG": "-all",
             # NumPy needs Microsoft's C library, which comes with this Python.
