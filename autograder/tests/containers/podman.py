@@ -17,6 +17,7 @@ from gradeline.containers.program import CHOICE
 
 MORE = "GRADELINE_TEST_RUN_OPTIONS"  # further options for each `podman run`
 
+_LABEL = f"tests={os.getpid()}"
 _WRAPPER = """#!/bin/sh
 export CONTAINERS_CONF={home}/containers.conf
 if [ "$1" = run ]; then shift; set -- run ${more} "$@"; fi
@@ -63,10 +64,12 @@ class Podman:
         return not subprocess.run([self.path, "image", "exists", image]).returncode
 
     def containers(self):
-        return self("ps", "--all", "--quiet", "--filter=name=gradeline-").split()
+        """Those that this process's commands have started."""
+        return self("ps", "--all", "--quiet", f"--filter=label={_LABEL}").split()
 
     def environment(self, base, *options):
         """For `gradeline grade`."""
+        options += (f"--label={_LABEL}",)
         chosen = {CHOICE: str(self.path), "GRADELINE_BASE_IMAGE": base, MORE: " ".join(options)}
         return os.environ | chosen
 

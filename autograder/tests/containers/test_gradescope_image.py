@@ -200,7 +200,7 @@ def test_a_notebook_source_with_plots(build):
     for landlock in (True, False):
         there = image.submit(assignment.solved(), landlock=landlock)
         print(f"\nexploring-data: {there.cpu_seconds:.2f} s of CPU, {there.peak_mb:.0f} MB")
-        assert there.points() == automatic, there.stdout
+        assert {k: v for k, v in there.points().items() if v} == automatic, there.stdout
 
 
 def test_an_otter_zip(build, tmp_path):

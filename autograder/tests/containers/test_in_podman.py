@@ -34,9 +34,8 @@ def grade(podman, base):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen([*GRADE, *arguments, "--container"], env=environment, **pipes)
 
-    before = set(podman.containers())
     yield grade
-    assert set(podman.containers()) <= before
+    assert not podman.containers()
 
 
 def ended(process, code=0):
@@ -165,7 +164,7 @@ def test_every_guard_test_passes_inside(podman, base, first_assignment):
 def running(podman, process):
     """The container's id, once student code runs in it."""
     while process.poll() is None:
-        for container in podman("ps", "--quiet", "--filter=name=gradeline-").split():
+        for container in podman.containers():
             users = subprocess.run([podman.path, "top", container, "user"], capture_output=True)
             if any(user.isdigit() for user in users.stdout.split()):
                 return container
