@@ -141,7 +141,8 @@ def random_messages(rng):
     ends = [4 + struct.unpack_from("<I", seed)[0] for seed in seeds]
     nodes = [json.loads(seed[4:end]) for seed, end in zip(seeds, ends, strict=True)]
     donors = list(branches(nodes))
-    assert BY_TAG.keys() <= {part for part in donors if isinstance(part, str)}
+    not_installed = {"Table", "babypandas"}
+    assert BY_TAG.keys() - not_installed <= {part for part in donors if isinstance(part, str)}
     while True:
         n = rng.randrange(len(seeds))
         yield mutated(rng, seeds[n])

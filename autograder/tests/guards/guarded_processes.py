@@ -48,7 +48,10 @@ def bystander(anywhere):
     "attack",
     [
         "os.kill(PID, 9)",
-        "__import__('signal').pidfd_send_signal(os.pidfd_open(PID), 9)",
+        # pidfd_open and pidfd_send_signal, which some builds of Python lack
+        "call = ctypes.CDLL(None, use_errno=True).syscall\n"
+        "if (pidfd := call(434, PID, 0)) < 0 or call(424, pidfd, 9, None, 0):\n"
+        "    raise OSError(ctypes.get_errno(), 'refused')",
         "__import__('fcntl').fcntl(os.pipe()[0], __import__('fcntl').F_SETOWN, PID)",
         "resource.prlimit(PID, resource.RLIMIT_NOFILE, (3, 3))",
         "os.setpriority(os.PRIO_PROCESS, PID, 19)",
