@@ -17,7 +17,7 @@ from typing import Any
 from .unsaved import Run, source, with_unsaved
 
 _SAVE_SECONDS = 5
-_SAVE_SECONDS_AFTER_A_MISS = 0.25
+_SAVE_SECONDS_AFTER_A_MISS = 2  # as when another tab is in front
 _ASK_AGAIN_SECONDS = 0.2  # JupyterLab drops a request while its last save is under way
 
 
@@ -110,6 +110,8 @@ class FrontEnd:
         if "deletedCells" not in self._request():  # only JupyterLab and Notebook 7 send it
             return None
         is_hopeful = is_patient or self._saves_on_request
+        if not (is_hopeful or self._lab.version):  # which the browser sets, if it has the extension
+            return None
         end = time.monotonic() + (_SAVE_SECONDS if is_hopeful else _SAVE_SECONDS_AFTER_A_MISS)
         seen, asked, self._saves_on_request = self._save_times(), 0.0, False
         while (now := time.monotonic()) < end:

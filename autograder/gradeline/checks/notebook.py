@@ -97,6 +97,9 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         **__: object,
     ) -> None:
         """Zips the notebook with the files that it uses, and checks the zip. It makes no PDF."""
+        if not self._shell:
+            print(_HAND_IN_NOTEBOOK)
+            return
         front_end = _front_end(self._shell)
         notebook = front_end.notebook(is_patient=True)
         if nb_path and Path(nb_path).resolve() != notebook.path:
@@ -107,7 +110,10 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             target = Path(export_path or _FOLDER / f"{notebook.path.stem}_{stamp}.zip").resolve()
         extras = [str(Path(file).resolve()) for file in files or ()]
         request = {"export": target and str(target), "extras": extras}
-        names, text = ask(_FOLDER, _request(notebook) | request)
+        try:
+            names, text = ask(_FOLDER, _request(notebook) | request)
+        except CheckerStopped as stopped:
+            names, text = [], f"{stopped} You can also hand in the notebook itself."
         if not names:
             print(text)
         elif target and notebook.path:

@@ -111,6 +111,7 @@ def _work(
     # As in grading, the student's other files arrive through the loader alone.
     handout = Path.cwd()
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != handout]
+    sys.modules.pop("_checks", None)  # or the notebook's own checks would run inside this one
     os.chdir(folder)
     import_all(preload)
     life = prepare() if prepare else serve

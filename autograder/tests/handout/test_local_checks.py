@@ -6,10 +6,13 @@ import pandas as pd
 import pytest
 
 from gradeline.checks import process
+from gradeline.checks.checker import check_notebook
 from gradeline.checks.local import Handout
 from gradeline.checks.plain import from_json, to_json
 from gradeline.checks.recording import describe_arguments, distance, restored
 from gradeline.core.wording import exercise_text
+from gradeline.course.assignment import load_assignment
+from gradeline.handout.folder import write_handout
 
 
 @pytest.fixture
@@ -143,3 +146,18 @@ def test_arguments_are_known_by_value():
     assert gap([x, 1e-9], [x, 2e-9]) == gap([x], [x[::-1]]) == np.inf
     assert gap([x, np.mean], [x, np.median]) == gap([np.log], [np.exp]) == np.inf
     assert gap([np.mean, lambda: 1], [np.mean, gap]) == 0
+
+
+def test_an_exercise_without_public_tests_says_that_nothing_was_checked(small_source, tmp_path):
+    (small_source / "test_public.py").rename(small_source / "test_hidden.py")
+    write_handout(load_assignment(small_source), tmp_path / "out")
+    notebook = {"cells": [{"source": "def double(x): return 0"}]}
+    (reply,) = check_notebook(Handout(tmp_path / "out"), "small.ipynb", notebook, "double")
+    assert reply.state == "unchecked"
+    assert reply.heading.startswith("nothing was checked")
+
+
+def test_a_place_is_named_by_the_number_in_its_margin(small_handout):
+    cell = {"source": "def double(x):\n    return x / 'a'", "execution_count": 41}
+    (reply,) = check_notebook(Handout(small_handout), "small.ipynb", {"cells": [cell]}, "double")
+    assert "cell [41], line 2" in reply.text

@@ -110,3 +110,20 @@ def test_spawned_workers_use_the_compiled_engine_and_end_an_endless_loop(
     )
     assert "1 failed, 3 passed" in done.stdout, done.stdout
     assert "ran for more than 0.5 seconds" in done.stdout
+
+
+def test_a_notebooks_own_checks_do_not_run_inside_a_check(run_pytest, small_handout):
+    edit(small_handout / "small.ipynb", "secret = ...", "secret = float('grader' not in globals())")
+    assert "\nok    secret" in run_pytest(small_handout)[1]
+
+
+def test_a_library_that_looks_for_a_missing_one_still_imports(small_source, small_handout):
+    """As scikit-learn does for rich, which has a stand-in in the student's own code."""
+    edit(small_handout / "_checks/recording.json", '"seconds": 0.5', '"seconds": 30')
+    (library := small_handout.parent / "site").mkdir()
+    (library / "rich.py").write_text("raise ModuleNotFoundError(name='rich')")
+    answer = "def double(x):\n    import rich, sklearn.model_selection\n    return 2 * x"
+    (small_handout / "small.py").write_text((small_source / "solution.py").read_text() + answer)
+    settings = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": str(library)}
+    command = [sys.executable, "-m", "pytest"]
+    subprocess.run(command, cwd=small_handout, env=os.environ | settings, check=True)
