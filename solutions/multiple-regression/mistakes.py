@@ -9,6 +9,7 @@ from gradeline import mistake
 ORDER = "Your two results have changed places. Which does the statement put first?"
 FEATURE_COUNT = "You divide by the number of features. Is the average over rows or over columns?"
 FIXED_COUNT = "You divide by a number that does not follow the data. How many rows has this X?"
+HALF_COST = "Some courses divide the cost by 2n. What does this statement divide by?"
 ORIGIN = "Your model is forced through the origin. Which column lets it learn an intercept?"
 SHAPES = "Two shapes do not fit together. Print each .shape, and check where you need * or @ or .T."
 
@@ -23,6 +24,10 @@ def with_ones(X):
 
 def spreads_of(X, ddof=0):
     return np.where(np.ptp(X, axis=0), X.std(axis=0, ddof=ddof), 1)
+
+
+def ranges_of(X):
+    return np.where(np.ptp(X, axis=0), np.ptp(X, axis=0), 1)
 
 
 def both_scaled(X_train, X_new, centre, divisor):
@@ -95,7 +100,7 @@ def weights_on_the_left(X, w, b):
 # cost
 
 
-@mistake("cost", hint="Your cost is half of ours. Compare your divisor with the statement's.")
+@mistake("cost", hint=f"Your cost is half of ours. {HALF_COST}")
 def halved(X, y, w, b):
     return solution.cost(X, y, w, b) / 2
 
@@ -108,6 +113,11 @@ def cost_per_feature(X, y, w, b):
 @mistake("cost", hint="Your cost is a total. Should twice the data look twice as bad?")
 def not_averaged(X, y, w, b):
     return np.sum(errors(X, y, w, b) ** 2)
+
+
+@mistake("cost", id="not_averaged")
+def half_of_the_total(X, y, w, b):
+    return np.sum(errors(X, y, w, b) ** 2) / 2
 
 
 @mistake("cost", hint=FIXED_COUNT)
@@ -139,7 +149,7 @@ def reversed_sign(X, y, w, b):
     return tuple(-part for part in solution.gradient(X, y, w, b))
 
 
-@mistake("gradient", hint="Your gradient is half of ours. What does differentiating a square give?")
+@mistake("gradient", hint=f"Your gradient is half of ours. {HALF_COST}")
 def no_factor_two(X, y, w, b):
     return tuple(part / 2 for part in solution.gradient(X, y, w, b))
 
@@ -164,6 +174,20 @@ def sums_over_features(X, y, w, b):
 @mistake("gradient", hint="b_gradient has a value for each row. How many intercepts are there?")
 def intercept_per_row(X, y, w, b):
     return solution.gradient(X, y, w, b)[0], 2 * errors(X, y, w, b) / len(y)
+
+
+@mistake("gradient", hint=f"Your gradient is half of ours, and b's part comes first. {HALF_COST}")
+def halved_with_intercept_first(X, y, w, b):
+    return no_factor_two(X, y, w, b)[::-1]
+
+
+@mistake(
+    "gradient",
+    hint="Both parts are totals. Should twice the data mean twice the step?",
+    id="not_averaged",
+)
+def gradient_not_averaged(X, y, w, b):
+    return tuple(part * len(y) for part in solution.gradient(X, y, w, b))
 
 
 @mistake("gradient", hint=ORDER, id="wrong_order")
@@ -208,6 +232,30 @@ def divides_by_variance(X_train, X_new):
 @mistake("standardize", hint="You divide by zero. What is the spread of a constant column?")
 def divides_by_zero(X_train, X_new):
     return both_scaled(X_train, X_new, X_train.mean(axis=0), X_train.std(axis=0))
+
+
+@mistake(
+    "standardize",
+    hint="A constant column is divided by a tiny number. Rounding can leave its spread just above "
+    "0: how else can you tell that its values are all equal?",
+)
+def tiny_spread(X_train, X_new):
+    spreads = X_train.std(axis=0)
+    return both_scaled(X_train, X_new, X_train.mean(axis=0), np.where(spreads == 0, 1, spreads))
+
+
+@mistake(
+    "standardize",
+    hint="You divide by the range, as some courses do. What is a spread here?",
+    id="by_range",
+)
+def mean_normalisation(X_train, X_new):
+    return both_scaled(X_train, X_new, X_train.mean(axis=0), ranges_of(X_train))
+
+
+@mistake("standardize", id="by_range")
+def min_max(X_train, X_new):
+    return both_scaled(X_train, X_new, X_train.min(axis=0), ranges_of(X_train))
 
 
 @mistake("standardize", id="changes_arguments")
@@ -303,14 +351,31 @@ def uphill(X, y, learning_rate, tolerance, max_steps):
     return solution.descend(X, y, -learning_rate, tolerance, max_steps)
 
 
-@mistake(
-    "descend",
-    hint="Your steps and your costs are both halved. Some courses divide the cost by 2n. What "
-    "does this statement divide by?",
-)
+@mistake("descend", hint=f"Your steps and your costs are both halved. {HALF_COST}")
 def descends_half_cost(X, y, learning_rate, tolerance, max_steps):
     w, b, history, status = solution.descend(X, y, learning_rate / 2, 2 * tolerance, max_steps)
     return w, b, np.array(history) / 2, status
+
+
+@mistake("descend", hint=f"Your steps are half as long as they should be. {HALF_COST}")
+def half_steps(X, y, learning_rate, tolerance, max_steps):
+    return solution.descend(X, y, learning_rate / 2, tolerance, max_steps)
+
+
+@mistake("descend", hint=f"Your costs are half of ours. {HALF_COST}")
+def half_costs(X, y, learning_rate, tolerance, max_steps):
+    w, b, history, status = solution.descend(X, y, learning_rate, 2 * tolerance, max_steps)
+    return w, b, np.array(history) / 2, status
+
+
+@mistake("descend", hint="You take more steps than max_steps allows. What ends your loop?")
+def ignores_max_steps(X, y, learning_rate, tolerance, max_steps):
+    return solution.descend(X, y, learning_rate, tolerance, 1000)
+
+
+@mistake("descend", hint="You carry on after the cost has settled. Do you use tolerance?")
+def ignores_tolerance(X, y, learning_rate, tolerance, max_steps):
+    return solution.descend(X, y, learning_rate, 1e-9, max_steps)
 
 
 @mistake("descend", hint="b's gradient sees weights that have already moved. Use the old ones.")
@@ -428,6 +493,21 @@ def drops_last(train, new):
 @mistake("one_hot", hint="Your columns follow the order of the rows. Would a shuffle move them?")
 def order_of_appearance(train, new):
     return flags(list(dict.fromkeys(train))[1:], new)
+
+
+@mistake(
+    "one_hot",
+    hint="You treat capitals and small letters alike. Does sorted, or ==?",
+    id="ignores_case",
+)
+def sorts_ignoring_case(train, new):
+    return flags(sorted(dict.fromkeys(train), key=str.lower)[1:], new)
+
+
+@mistake("one_hot", id="ignores_case")
+def matches_ignoring_case(train, new):
+    columns = sorted(set(train))[1:]
+    return columns, flags([level.lower() for level in columns], map(str.lower, new))[1]
 
 
 @mistake("one_hot", hint="Your columns come from new. For which levels has the model a weight?")

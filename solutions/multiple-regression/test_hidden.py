@@ -9,10 +9,12 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from suite_helpers import (
-    assert_same_descent,
     assert_same_encoding,
+    assert_same_history,
     assert_same_pair,
     assert_same_scaling,
+    assert_same_stop,
+    descent_parts,
 )
 
 from gradeline import (
@@ -92,11 +94,12 @@ def test_cost(student, models, kind):
 
 @exercise("gradient", points=5.8)
 @pytest.mark.parametrize("kind", KINDS)
-def test_gradient(student, models, kind):
+@pytest.mark.parametrize("part", ["w_gradient", "b_gradient"])
+def test_gradient(student, models, kind, part):
     """Works for any number of rows and features."""
     for model, _, _, expected in models[kind]:
         result = assert_unchanged(student.gradient, *model)
-        assert_same_pair(result, expected, "w_gradient", "b_gradient")
+        assert_same_pair(result, expected, "w_gradient", "b_gradient", only=part)
 
 
 @pytest.fixture(scope="session")
@@ -108,18 +111,26 @@ def scalings(tables):
     found = {kind: [scaling(X[3:], X[:3]) for X, _ in some] for kind, some in tables.items()}
     X = tables["drawn"][0][0]
     constant = X[4:].copy()
-    constant[:, [0, 3]] = -6, 0  # their means are exact, so their spreads are exactly 0
+    constant[:, [0, 3, 4]] = -6, 0, 0.11  # rounding leaves the last a spread just above 0
     sizes = np.array([1e-5, 1e6, 1, 1e-2, 1e3])
     found["edges"] = [scaling(constant, X[:4]), scaling(X[1:] * sizes, X[:1] * sizes)]
     return found
 
 
-@exercise("standardize", points=6.5)
+@exercise("standardize", points=5.4)
 @pytest.mark.parametrize("kind", [*KINDS, "edges"])
-def test_standardize(student, scalings, kind):
-    """Agrees with scikit-learn, also for constant columns and a single new row."""
+def test_scales_by_training_rows(student, scalings, kind):
+    """Scales both tables by the training rows, also for constant columns and a single new row."""
     for arguments, expected in scalings[kind]:
-        assert_same_scaling(assert_unchanged(student.standardize, *arguments), expected)
+        result = assert_unchanged(student.standardize, *arguments)
+        assert_same_scaling(result, expected, any_divisor=True)
+
+
+@exercise("standardize", points=1.1)
+def test_standardize(student, scalings):
+    """Agrees with scikit-learn's spread."""
+    arguments, expected = scalings["drawn"][0]
+    assert_same_scaling(student.standardize(*arguments), expected)
 
 
 @pytest.fixture(scope="session")
@@ -163,12 +174,35 @@ def descents(tables, reference):
     }
 
 
-@exercise("descend", points=9)
+@exercise("descend", points=4.4)
 @pytest.mark.parametrize("kind", ["converges", "runs out", "diverges", "boundaries"])
 def test_descend(student, descents, kind):
     """Stops at the right step and for the right reason."""
     for arguments, expected in descents[kind]:
-        assert_same_descent(assert_unchanged(student.descend, *arguments), expected)
+        assert_same_stop(assert_unchanged(student.descend, *arguments), expected)
+
+
+@exercise("descend", points=1.6)
+def test_history(student, descents):
+    """Records the cost after each step, however the descent ends."""
+    for kind in ("converges", "runs out", "diverges"):
+        arguments, expected = descents[kind][1]
+        assert_same_history(student.descend(*arguments), expected)
+
+
+@exercise("descend", points=3)
+def test_settings(student, descents):
+    """Gets less far with a lower rate, with a looser tolerance, and with fewer steps."""
+    (X, y, rate, *_), _ = descents["runs out"][0]
+
+    def reached(*settings):
+        w, b, _, _ = descent_parts(student.descend(X, y, *settings))
+        return np.mean((X @ as_array(w, "w", X.shape[1:]) + as_number(b, "b") - y) ** 2)
+
+    best = reached(rate, 0, 6)
+    for settings in [(rate / 2, 0, 6), (rate, float(np.mean(y**2)), 6), (rate, 0, 3)]:
+        if not best < reached(*settings):
+            fail("A change of learning_rate, tolerance or max_steps does not have its effect.")
 
 
 def fitted(X, y):
@@ -189,11 +223,12 @@ def fits(tables):
 
 @exercise("original_units", points=5)
 @pytest.mark.parametrize("kind", KINDS)
-def test_original_units(student, fits, kind):
+@pytest.mark.parametrize("part", ["raw_w", "raw_b"])
+def test_original_units(student, fits, kind, part):
     """Turns scikit-learn's fit to standardised columns into its fit to the raw ones."""
     for _, expected, scaled_model in fits[kind]:
         result = assert_unchanged(student.original_units, *scaled_model)
-        assert_same_pair(result, expected, "raw_w", "raw_b")
+        assert_same_pair(result, expected, "raw_w", "raw_b", only=part)
 
 
 @exercise("least_squares", points=5)
@@ -244,11 +279,12 @@ def many_targets(tables, economy, private_rng):
 
 @exercise("least_squares_many", points=3.6)
 @pytest.mark.parametrize("kind", KINDS)
-def test_least_squares_many(student, many_targets, kind):
+@pytest.mark.parametrize("part", ["W", "intercepts"])
+def test_least_squares_many(student, many_targets, kind, part):
     """Agrees with scikit-learn for one, two or more targets."""
     for pair, expected in many_targets[kind]:
         result = assert_unchanged(student.least_squares_many, *pair)
-        assert_same_pair(result, expected, "W", "intercepts")
+        assert_same_pair(result, expected, "W", "intercepts", only=part)
 
 
 @pytest.fixture(scope="session")
@@ -274,6 +310,7 @@ def encodings(dataset, private_rng):
             encoding(towns[:2], towns[:3]),  # one column
             encoding(levels, [max(levels)]),  # one row
             encoding(towns[:4], towns[4:6]),  # nothing known
+            encoding(shuffled(["b", "B", "a", "10", "9"]), ["a", "A", "B", "b", "9", "10"]),
             encoding(
                 ["OWN", "RENT", "RENT_FREE"], shuffled(["RENT_FREE", "RENT", "RENTED", "OWN"])
             ),
@@ -281,7 +318,7 @@ def encodings(dataset, private_rng):
     }
 
 
-@exercise("one_hot", points=6.5)
+@exercise("one_hot", points=6.6)
 @pytest.mark.parametrize("kind", ["education", "cities", "edges"])
 def test_one_hot(student, encodings, kind):
     """Agrees with scikit-learn, also for levels that train never had."""

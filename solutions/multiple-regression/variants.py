@@ -46,7 +46,7 @@ def multiplied_out(X, y, w, b):
 @variant("standardize")
 def as_frames(X_train, X_new):
     train = pd.DataFrame(X_train)
-    means, spreads = train.mean(), train.std(ddof=0).replace(0, 1)
+    means, spreads = train.mean(), train.std(ddof=0).mask(train.min() == train.max(), 1)
     return (train - means) / spreads, (pd.DataFrame(X_new) - means) / spreads
 
 
