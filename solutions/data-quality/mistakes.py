@@ -107,6 +107,11 @@ def whole_row_copies(data, keys, target):
     return data.dropna(subset=[target]).drop_duplicates(keep="last")
 
 
+@mistake("clean_table", hint="You compare only one of the keys. Repeats agree in all of them.")
+def first_key_only(data, keys, target):
+    return solution.clean_table(data, keys[:1], target)
+
+
 @mistake("clean_table", hint="An empty repeat pushes out a good row. Check the order of the steps.")
 def repeats_before_gaps(data, keys, target):
     return data.drop_duplicates(keys, keep="last").dropna(subset=[target])
@@ -169,6 +174,20 @@ def from_the_median(values):
     low, high = fences(values, 0)
     middle, reach = np.nanmedian(values), 1.5 * (high - low)
     return beyond(values, middle - reach, middle + reach)
+
+
+@mistake(
+    "find_outliers",
+    hint="Your fences are too close or too far. How many IQRs away are they?",
+    id="other_reach",
+)
+def one_range_away(values):
+    return beyond(values, *fences(values, 1))
+
+
+@mistake("find_outliers", id="other_reach")
+def three_ranges_away(values):
+    return beyond(values, *fences(values, 3))
 
 
 @mistake("find_outliers", hint="You mark the ordinary values. True should mean an outlier.")
@@ -240,6 +259,11 @@ def ranks_target(data, target):
 @mistake("rank_features", hint="You return the correlations. Only the names are wanted.")
 def not_names(data, target):
     return correlations(data, target).abs().sort_values(ascending=False)
+
+
+@mistake("rank_features", hint="You correlate ranks. Which kind of correlation is asked for here?")
+def by_ranks(data, target):
+    return descending(correlations(data, target, "spearman").abs())
 
 
 @mistake("rank_features", hint="A gap in one column costs every other column that row.")
@@ -374,7 +398,8 @@ def filled(train, test, values):
 
 
 def scaled(tables, source, ddof=0):
-    return [(table - source.mean()) / source.std(ddof=ddof).replace(0, 1) for table in tables]
+    spreads = source.std(ddof=ddof).where(source.nunique() > 1, 1)
+    return [(table - source.mean()) / spreads for table in tables]
 
 
 @mistake(
@@ -442,6 +467,24 @@ def sample_spread(train, test):
 def zero_spread(train, test):
     tables = filled(train, test, train.median())
     return [(table - tables[0].mean()) / tables[0].std(ddof=0) for table in tables]
+
+
+@mistake(
+    "prepare",
+    hint="A column that never changes is divided by a tiny number. Rounding can leave its spread "
+    "just above 0: how else can you tell that its values are all equal?",
+)
+def tiny_spread(train, test):
+    tables = filled(train, test, train.median())
+    return [(table - tables[0].mean()) / tables[0].std(ddof=0).replace(0, 1) for table in tables]
+
+
+@mistake(
+    "prepare", hint="You scale by the smallest and largest value. Which two numbers are asked for?"
+)
+def min_max(train, test):
+    tables = filled(train, test, train.median())
+    return [(table - train.min()) / (train.max() - train.min()).replace(0, 1) for table in tables]
 
 
 @mistake("prepare", hint="You return the test table first.")

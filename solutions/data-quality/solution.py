@@ -438,7 +438,7 @@ def prepare(train, test):
     # BEGIN SOLUTION
     medians = train.median()
     train, test = train.fillna(medians), test.fillna(medians)
-    means, spreads = train.mean(), train.std(ddof=0).replace(0, 1)
+    means, spreads = train.mean(), train.std(ddof=0).where(train.nunique() > 1, 1)
     return (train - means) / spreads, (test - means) / spreads
     # END SOLUTION
 
@@ -474,16 +474,16 @@ with once_finished("exercises 7 and 8"):
 #
 # A colleague forecasts a week's `total_units` from `average_price`, `bagged_units` and the three
 # sizes sold loose. They hold out a random fifth of the weeks, and report a typical miss of less
-# than 0.1%. **Would you trust this model to forecast next week?** In three to five sentences, name
-# two faults in their test, say why each makes the model look better than it is, and describe a
-# fair test. Staff mark this answer.
+# than 0.1%. **Would you trust this model to forecast next week?** In three to five sentences, say
+# why the miss is so small, whether holding out the latest weeks instead would have exposed the
+# fault, and what a fair test looks like. Staff mark this answer.
 
 # %%
 # BEGIN SOLUTION
 explanation = """
 No. The bagged and loose sales add up to the total and are counted only when the week is over, so
-the model has learned to add, from numbers that it will not have in time. The random split also
-lets it learn from weeks on both sides of each test week, which hides any change over the years.
+the model has learned to add, from numbers that it will not have in time. Holding out the latest
+weeks would not expose that: the parts add up in every week, so the miss would stay as small.
 I would keep only the price, the date and earlier sales, hold out the latest weeks, and learn any
 filling and scaling from the weeks before them.
 """

@@ -63,19 +63,29 @@ def amounts(private_rng, sales):
             ("$0K", 0),
         ],
         "numbers": [(units, units), (-price, -price), (0, 0), (np.float64(price), price)],
-        "gaps": [
-            (value, np.nan)
-            for value in [None, np.nan, "  ", "$", "-", "K", "?", "term", f"{whole} to {whole + 5}"]
+        "gaps": [(None, np.nan), (np.nan, np.nan)],
+        "other text": [
+            (text, np.nan) for text in ["  ", "$", "-", "K", "?", "term", f"{whole} to {whole + 5}"]
         ],
     }
 
 
-@exercise("parse_amount", points=8)
+def assert_amounts(student, pairs):
+    for value, expected in pairs:
+        assert_close(student.parse_amount(value), expected, rtol=EXACT)
+
+
+@exercise("parse_amount", points=4.8)
 @pytest.mark.parametrize("kind", ["signs", "letters", "numbers", "gaps"])
 def test_parse_amount(student, amounts, kind):
     """Reads amounts in every form that the statement lists."""
-    for value, expected in amounts[kind]:
-        assert_close(student.parse_amount(value), expected, rtol=EXACT)
+    assert_amounts(student, amounts[kind])
+
+
+@exercise("parse_amount", points=3.2)
+def test_other_text(student, amounts):
+    """Gives nan for any other text."""
+    assert_amounts(student, amounts["other text"])
 
 
 @pytest.fixture(scope="session")
@@ -102,11 +112,20 @@ def reports(private_rng, sales, weather, reference):
     return [[(*report, reference.clean_table(*report)) for report in case] for case in cases]
 
 
-@exercise("clean_table", points=7.5)
-@pytest.mark.parametrize("case", range(2))
-def test_clean_table(student, reports, case):
-    """Cleans real records with repeats, corrections and gaps."""
-    for report in reports[case]:
+@exercise("clean_table", points=4.5)
+def test_keeps_the_right_rows(student, reports):
+    """Picks the right rows of real records with repeats, corrections and gaps."""
+    data, keys, target, expected = reports[0][0]
+    result = student.clean_table(data, keys, target)
+    if not (isinstance(result, pd.DataFrame) and target in result):
+        fail("The result should be a DataFrame with the columns of data.")
+    assert_close(np.sort(result[target]), np.sort(expected[target]), "The target")
+
+
+@exercise("clean_table", points=3)
+def test_clean_table(student, reports):
+    """Keeps their order and their other gaps, and leaves the argument as it was."""
+    for report in reports[1]:
         assert_cleaned(student, *report)
 
 
@@ -136,7 +155,7 @@ def samples(private_rng, sales, weather, reference):
     return {k: [(v, reference.find_outliers(v)) for v in arrays] for k, arrays in cases.items()}
 
 
-@exercise("find_outliers", points=7.5)
+@exercise("find_outliers", points=7.2)
 @pytest.mark.parametrize("kind", ["real", "fences", "edges"])
 def test_find_outliers(student, samples, kind):
     """Works on real records, on the fences, with gaps and at any scale."""
@@ -260,21 +279,30 @@ def preparations(private_rng, sales, weather):
         steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler()).fit(train)
         return train, test, [pd.DataFrame(steps.transform(part)) for part in (train, test)]
 
-    days = with_gaps(weather.sample(90, random_state=rng)[READINGS], READINGS[1:], rng)
+    whole = weather.sample(90, random_state=rng)[READINGS]
+    days = with_gaps(whole, READINGS[1:], rng)
     weeks = sales.sample(41, random_state=rng)[["total_units", "average_price", "large_units"]]
-    weeks = weeks.assign(average_price=weeks["average_price"] * 1e-4, shops=-6)
-    last = weeks.tail(1).assign(large_units=np.nan, shops=-4)
+    # Rounding leaves the constant tax a spread just above 0.
+    weeks = weeks.assign(average_price=weeks["average_price"] * 1e-4, shops=-6, tax=0.11)
+    last = weeks.tail(1).assign(large_units=np.nan, shops=-4, tax=0.2)
     # One spread is exactly 1, and the two tables share their row labels.
     coins = pd.DataFrame({"toss": rng.permutation([0, 2] * 3), "dice": rng.permutation(6)})
-    return [
-        [case(days.head(60), days.tail(30) + 5)],
-        [case(weeks.head(40), last), case(coins, coins.head(4) * 3)],
-    ]
+    return {
+        "whole": case(whole.head(60), whole.tail(30) + 5),
+        "gaps": case(days.head(60), days.tail(30) + 5),
+        "edges": [case(weeks.head(40), last), case(coins, coins.head(4) * 3)],
+    }
 
 
-@exercise("prepare", points=10)
-@pytest.mark.parametrize("case", range(2))
-def test_prepare(student, preparations, case):
-    """Agrees with scikit-learn's imputer and scaler, fitted to the training rows."""
-    for arguments in preparations[case]:
+@exercise("prepare", points=7)
+@pytest.mark.parametrize("kind", ["whole", "gaps"])
+def test_learns_from_training_rows(student, preparations, kind):
+    """Scales both tables by the training rows, without gaps and with them."""
+    assert_prepared(student, *preparations[kind], any_divisor=True)
+
+
+@exercise("prepare", points=3)
+def test_prepare(student, preparations):
+    """Agrees with scikit-learn, also for constant columns and a single test row."""
+    for arguments in preparations["edges"]:
         assert_prepared(student, *arguments)

@@ -113,6 +113,7 @@ def column_by_column(train, test):
     for name in train:
         middle = np.nanmedian(train[name])
         known = train[name].fillna(middle).to_numpy()
+        spread = 1 if np.isclose(known.std(), 0) else known.std()
         for table in (train, test):
-            table[name] = (table[name].fillna(middle) - known.mean()) / (known.std() or 1)
+            table[name] = (table[name].fillna(middle) - known.mean()) / spread
     return train, test
