@@ -10,6 +10,8 @@ from gradeline import mistake
 
 ORDER = "Your two results have changed places. Which does the statement put first?"
 NO_ROOT = "Your errors are in squared units. Which step of the RMSE is missing?"
+OVERFLOWS = "High powers of whole numbers overflow. What type has x when you raise it?"
+FIXED_FOLDS = "You use a number of folds of your own. Where does the argument folds come in?"
 HIGHEST_FIRST = (
     "Your coefficients run from the highest power down, as in np.polyfit and np.polyval. "
     "Which way do the statement's run?"
@@ -74,10 +76,7 @@ def row_for_each_power(x, degree):
     return solution.polynomial_features(x, degree).T
 
 
-@mistake(
-    "polynomial_features",
-    hint="High powers of whole numbers overflow. What type has x when you raise it?",
-)
+@mistake("polynomial_features", hint=OVERFLOWS)
 def overflows(x, degree):
     return np.column_stack([x**power for power in range(1, degree + 1)])
 
@@ -163,6 +162,11 @@ def no_highest_term(x, coefficients):
     return polyval(x, coefficients[:-1])
 
 
+@mistake("predict_polynomial", hint=OVERFLOWS, id="overflows")
+def whole_number_powers(x, coefficients):
+    return sum(coefficient * x**power for power, coefficient in enumerate(coefficients))
+
+
 @mistake(
     "predict_polynomial",
     hint="You add decimals into an array of whole numbers. What type has your running total?",
@@ -230,6 +234,14 @@ def fits_on_all_rows(x_train, y_train, x_valid, y_valid, degrees):
 @mistake("error_curves", hint=NO_ROOT, id="no_root")
 def squared_curves(x_train, y_train, x_valid, y_valid, degrees):
     return np.square(solution.error_curves(x_train, y_train, x_valid, y_valid, degrees)).tolist()
+
+
+@mistake(
+    "error_curves",
+    hint="Your errors are half the mean of the squares, the cost of some courses. What is an RMSE?",
+)
+def half_cost(x_train, y_train, x_valid, y_valid, degrees):
+    return np.divide(squared_curves(x_train, y_train, x_valid, y_valid, degrees), 2).tolist()
 
 
 @mistake("error_curves", hint=ORDER, id="wrong_order")
@@ -317,6 +329,11 @@ def all_misses_pooled(x, y, degree, folds):
     return np.sqrt(np.average(fold_errors(x, y, degree, parts) ** 2, weights=sizes))
 
 
+@mistake("cross_validation_error", hint=FIXED_FOLDS, id="ignores_folds")
+def always_five_folds(x, y, degree, folds):
+    return solution.cross_validation_error(x, y, degree, 5)
+
+
 @mistake("cross_validation_error", hint="Only the last fold counts. Do you keep the earlier ones?")
 def last_fold_only(x, y, degree, folds):
     return fold_errors(x, y, degree, blocks(x, folds))[-1]
@@ -379,6 +396,11 @@ def position_from_one(x, y, degrees, folds):
     return np.argmin(estimates(x, y, degrees, folds)) + 1
 
 
+@mistake("choose_degree", hint=FIXED_FOLDS, id="ignores_folds")
+def chooses_by_five_folds(x, y, degrees, folds):
+    return solution.choose_degree(x, y, degrees, 5)
+
+
 @mistake("choose_degree", hint="You choose the degree with the highest error. Is more better?")
 def highest_error(x, y, degrees, folds):
     return degrees[np.argmax(estimates(x, y, degrees, folds))]
@@ -416,5 +438,6 @@ def compared_with_truth(x, y, degree, row, amount):
 @mistake("outlier_shift", id="changes_arguments")
 def spoils_callers_array(x, y, degree, row, amount):
     before = polyval(x, polyfit(x, y, degree))
+    y = np.asarray(y, float)  # no copy, if y holds floats
     y[row] += amount
     return polyval(x, polyfit(x, y, degree)) - before

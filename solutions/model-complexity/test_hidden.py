@@ -109,11 +109,19 @@ def test_fit_polynomial(student, fits, kind):
         assert_close(assert_unchanged(student.fit_polynomial, *case), coefficients)
 
 
+@pytest.fixture(scope="session")
+def evaluations(fits, houses):
+    found = {kind: [(x, c, values) for _, c, x, values in some] for kind, some in fits.items()}
+    areas, coefficients = houses["living_area"].to_numpy()[:9], 1e-3 ** np.arange(8)
+    found["real"].append((areas, coefficients, 1 + powers(areas, 7) @ coefficients[1:]))
+    return found
+
+
 @exercise("predict_polynomial", points=4)
 @pytest.mark.parametrize("kind", KINDS)
-def test_predict_polynomial(student, fits, kind):
-    """Agrees with scikit-learn's predictions, also beyond the data."""
-    for _, coefficients, x, predictions in fits[kind]:
+def test_predict_polynomial(student, evaluations, kind):
+    """Agrees with scikit-learn's predictions, also beyond the data and for large whole numbers."""
+    for x, coefficients, predictions in evaluations[kind]:
         assert_close(assert_unchanged(student.predict_polynomial, x, coefficients), predictions)
 
 
@@ -139,10 +147,11 @@ def power_laws(private_rng, houses, turnips):
 
 @exercise("fit_power_law", points=7.2)
 @pytest.mark.parametrize("kind", KINDS)
-def test_fit_power_law(student, power_laws, kind):
+@pytest.mark.parametrize("part", ["a", "k"])
+def test_fit_power_law(student, power_laws, kind, part):
     """Agrees with scikit-learn's line through the logarithms, rising or falling."""
     for case, expected in power_laws[kind]:
-        assert_same_power_law(assert_unchanged(student.fit_power_law, *case), expected)
+        assert_same_power_law(assert_unchanged(student.fit_power_law, *case), expected, only=part)
 
 
 @pytest.fixture(scope="session")
@@ -159,11 +168,13 @@ def validations(for_each_curve):
 
 
 @exercise("error_curves", points=8)
-@pytest.mark.parametrize("kind", KINDS)
-def test_error_curves(student, validations, kind):
+@pytest.mark.parametrize(
+    ("kind", "part"), [("drawn", "train_errors"), ("drawn", "valid_errors"), ("real", None)]
+)
+def test_error_curves(student, validations, kind, part):
     """Agrees with scikit-learn, for degrees in any order."""
     for case, expected in validations[kind]:
-        assert_same_curves(assert_unchanged(student.error_curves, *case), expected)
+        assert_same_curves(assert_unchanged(student.error_curves, *case), expected, only=part)
 
 
 @exercise("diagnose", points=5)
@@ -219,8 +230,8 @@ def choices(private_rng, curves, reference):
     def decided_by_folds():
         """The same rows twice, with another winner for each number of folds."""
         while True:
-            x, y = noisy_polynomial(rng, 16, 1)
-            pair = [choice(x, y, [1, 2], folds) for folds in (2, 4)]
+            x, y = noisy_polynomial(rng, 16, 2)
+            pair = [choice(x, y, [3, 1], folds) for folds in (2, 4)]
             if pair[0][1] != pair[1][1]:
                 return pair
 
@@ -229,8 +240,8 @@ def choices(private_rng, curves, reference):
             choice(*noisy_polynomial(rng, 21, 4), [2, 4, 1], 3),
             choice(*noisy_polynomial(rng, 19, 3), [1, 2, 3], 4),
             choice(*noisy_polynomial(rng, 12, 1), [4], 3),
-            *decided_by_folds(),
         ],
+        "folds": decided_by_folds(),
         "real": [
             choice(*curves["real"][0][:2], [4, 1, 3], 3),
             choice(*curves["real"][1][:2], [1, 3, 2], 4),
@@ -238,12 +249,19 @@ def choices(private_rng, curves, reference):
     }
 
 
-@exercise("choose_degree", points=5.4)
+@exercise("choose_degree", points=2)
 @pytest.mark.parametrize("kind", KINDS)
 def test_choose_degree(student, choices, kind):
-    """Finds the best of any list of degrees, with the folds that it is given."""
+    """Finds the best of any list of degrees."""
     for case, expected in choices[kind]:
         assert_close(assert_unchanged(student.choose_degree, *case), expected)
+
+
+@exercise("choose_degree", points=3.4)
+def test_follows_folds(student, choices):
+    """Uses the number of folds that it is given."""
+    for case, expected in choices["folds"]:
+        assert_close(student.choose_degree(*case), expected)
 
 
 @pytest.fixture(scope="session")

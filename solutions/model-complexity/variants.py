@@ -69,7 +69,7 @@ def by_nesting(x, coefficients):
 
 @variant("predict_polynomial")
 def value_by_value(x, coefficients):
-    return [sum(c * value**power for power, c in enumerate(coefficients)) for value in x]
+    return [sum(c * value**power for power, c in enumerate(coefficients)) for value in x.tolist()]
 
 
 @variant("fit_power_law")
