@@ -267,6 +267,20 @@ def averaged(x, y, m, b):
     return rss(y, m * x + b) / len(x)
 
 
+@mistake(
+    "residual_sum_of_squares",
+    hint="You divide the total, as some courses do for their cost. Does an RSS divide by anything?",
+    id="half_cost",
+)
+def half_of_the_mean(x, y, m, b):
+    return rss(y, m * x + b) / (2 * len(x))
+
+
+@mistake("residual_sum_of_squares", id="half_cost")
+def half_of_the_total(x, y, m, b):
+    return rss(y, m * x + b) / 2
+
+
 @mistake("residual_sum_of_squares", hint="You square the total, after misses have cancelled.")
 def squares_the_sum(x, y, m, b):
     return np.sum(y - m * x - b) ** 2

@@ -89,10 +89,11 @@ def test_rent_line(student, exact_line, part):
 
 @exercise("fit_line", points=10.5)
 @pytest.mark.parametrize("kind", KINDS)
-def test_fit_line(student, fits, kind):
+@pytest.mark.parametrize("part", ["m", "b"])
+def test_fit_line(student, fits, kind, part):
     """Agrees with scikit-learn for any sign, scale, type and length."""
     for x, y, _, line in fits[kind]:
-        assert_same_line(assert_unchanged(student.fit_line, x, y), line, x, y)
+        assert_same_line(assert_unchanged(student.fit_line, x, y), line, x, y, only=part)
 
 
 @pytest.fixture(scope="session")
