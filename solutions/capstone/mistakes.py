@@ -35,6 +35,11 @@ def scores_training_rows(y_train, y_test):
     return solution.baseline_mae(y_train, y_train)
 
 
+@mistake("baseline_mae", hint="You take the median of the misses too. What does the M in MAE mean?")
+def median_miss(y_train, y_test):
+    return (y_test - y_train.median()).abs().median()
+
+
 @mistake("baseline_mae", hint=CANCELS)
 def cancels(y_train, y_test):
     return (y_test - y_train.median()).mean()
@@ -53,6 +58,25 @@ def base_ten(houses):
     return solution.add_features(houses).assign(log_area=np.log10(houses["living_area"]))
 
 
+@mistake("add_features", hint="You add 1 before the logarithm. No area is 0, so none is needed.")
+def log_of_one_more(houses):
+    return solution.add_features(houses).assign(log_area=np.log1p(houses["living_area"]))
+
+
+@mistake(
+    "add_features", hint="Your ages are never negative. A house can be sold before it is built."
+)
+def age_clipped(houses):
+    richer = solution.add_features(houses)
+    return richer.assign(age=richer["age"].clip(lower=0))
+
+
+@mistake("add_features", id="age_clipped")
+def age_without_sign(houses):
+    richer = solution.add_features(houses)
+    return richer.assign(age=richer["age"].abs())
+
+
 @mistake("add_features", hint="A gap has become a number. An unknown area is not an area of 0.")
 def fills_gaps(houses):
     total = houses[["living_area", "basement_area"]].sum(axis=1)
@@ -61,7 +85,7 @@ def fills_gaps(houses):
 
 @mistake("add_features", hint="You return the new columns without all of the old ones.")
 def loses_columns(houses):
-    return solution.add_features(houses).drop(columns="neighborhood")
+    return solution.add_features(houses).drop(columns="year_sold")
 
 
 @mistake("add_features", hint="You drop houses that have a gap. They need a price too.")
@@ -147,6 +171,20 @@ def fits_all_rows(model, X, y, folds):
     return np.mean([m.mean() for m in misses_by_fold(model, X, y, folds, np.ones_like)])
 
 
+@mistake("cross_validated_mae", hint="You fit to the fold, and not to all the other rows.")
+def fits_the_fold(model, X, y, folds):
+    return np.mean([m.mean() for m in misses_by_fold(model, X, y, folds, np.copy)])
+
+
+@mistake(
+    "cross_validated_mae", hint="You cut folds of your own. Which rows does folds put together?"
+)
+def ignores_folds(model, X, y, folds):
+    blocks = np.array_split(folds, len(set(folds)))
+    own = np.repeat(range(len(blocks)), [len(block) for block in blocks])
+    return solution.cross_validated_mae(model, X, y, own)
+
+
 @mistake("cross_validated_mae", hint="You average over rows, so large folds count for more.")
 def pools_rows(model, X, y, folds):
     return pd.concat(misses_by_fold(model, X, y, folds)).mean()
@@ -201,6 +239,13 @@ def too_simple(X, y):
     return on_columns(LinearRegression(), ["living_area"]).fit(X, y)
 
 
+@mistake("fit_model", id="too_simple")
+def plain_line(X, y):
+    return make_pipeline(
+        side_by_side(solution.NUMERIC, solution.CATEGORICAL), LinearRegression()
+    ).fit(X, y)
+
+
 @mistake(
     "fit_model",
     hint="Your model is far better on its training houses than on new ones: it memorises them. "
@@ -245,6 +290,19 @@ def depends_on_batch(X, y):
     return Rescaling(X, y)
 
 
+class FillingAfresh:
+    def __init__(self, X, y):
+        self.model = solution.fit_model(X, y)
+
+    def predict(self, X):
+        return self.model.predict(X.fillna(X[solution.NUMERIC].median()))
+
+
+@mistake("fit_model", id="depends_on_batch")
+def fills_from_the_batch(X, y):
+    return FillingAfresh(X, y)
+
+
 @mistake("fit_model", hint="Return the model itself. We call its predict on houses of our own.")
 def not_a_model(X, y):
     return on_columns(LinearRegression()).fit(X, y).predict(X)
@@ -278,6 +336,12 @@ def prepared_outside(X, y):
 @mistake("fit_model", hint=UNSEEN, error="unknown categories", id="unseen_category")
 def stops_at_new_place(X, y):
     steps = make_column_transformer((OneHotEncoder(sparse_output=False), ["neighborhood"]))
+    return make_pipeline(steps, LinearRegression()).fit(X, y)
+
+
+@mistake("fit_model", error="unknown categories", id="unseen_category")
+def stops_at_new_building(X, y):
+    steps = make_column_transformer((OneHotEncoder(sparse_output=False), ["building_type"]))
     return make_pipeline(steps, LinearRegression()).fit(X, y)
 
 

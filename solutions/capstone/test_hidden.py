@@ -9,7 +9,14 @@ from sklearn.metrics import mean_absolute_error
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
-from suite_helpers import assert_accurate, assert_features, assert_preprocesses, fitted
+from suite_helpers import (
+    NEW_COLUMNS,
+    assert_accurate,
+    assert_feature,
+    assert_features,
+    assert_is_a_model,
+    assert_preprocesses,
+)
 from town import draw_town
 
 from gradeline import assert_close, assert_unchanged, exercise
@@ -40,15 +47,21 @@ def test_baseline_mae(student, houses, rows, scale):
     assert_close(assert_unchanged(student.baseline_mae, train, test), expected)
 
 
-@exercise("add_features", points=6)
-@pytest.mark.parametrize("has_gaps", [False, True])
-def test_add_features(student, reference, houses, patchy, has_gaps):
-    """Works on real houses, with and without gaps."""
-    table = patchy if has_gaps else houses[patchy.columns].head(7)
-    assert_features(student, table, reference.add_features(table))
+@exercise("add_features", points=4.5)
+@pytest.mark.parametrize("name", NEW_COLUMNS)
+def test_new_column(student, reference, houses, name):
+    """Works out age, total_area and log_area for real houses."""
+    table = houses[["living_area", "basement_area", "year_built", "year_sold"]].head(7)
+    assert_feature(student, table, reference.add_features(table), name)
 
 
-@exercise("make_preprocessor", points=6)
+@exercise("add_features", points=1.5)
+def test_add_features(student, reference, patchy):
+    """Keeps every row, column and gap of real houses."""
+    assert_features(student, patchy, reference.add_features(patchy))
+
+
+@exercise("make_preprocessor", points=4)
 def test_preprocesses_houses(student, patchy):
     """Prepares real houses with gaps and new categories."""
     table = patchy.drop(columns=["basement_area", "year_sold"])
@@ -57,12 +70,18 @@ def test_preprocesses_houses(student, patchy):
     assert_preprocesses(student, train, test, numeric, categorical)
 
 
-@exercise("make_preprocessor", points=4)
-def test_one_kind_of_column(student, patchy):
-    """Works when one of the lists is empty."""
-    train, test = patchy.head(70), patchy.tail(20)
-    assert_preprocesses(student, train, test, ["basement_area"], [])
-    assert_preprocesses(student, train, test, [], ["neighborhood"])
+@exercise("make_preprocessor", points=3)
+def test_numbers_alone(student, houses):
+    """Standardises when there are no categories."""
+    table = houses[["lot_area", "bedrooms"]]
+    assert_preprocesses(student, table.head(70), table.tail(20), ["bedrooms", "lot_area"], [])
+
+
+@exercise("make_preprocessor", points=3)
+def test_categories_alone(student, houses):
+    """Encodes categories, also ones that are written as numbers."""
+    table = houses[["neighborhood", "year_sold"]]
+    assert_preprocesses(student, table, table.tail(20), [], ["neighborhood", "year_sold"])
 
 
 @pytest.fixture(scope="session")
@@ -96,7 +115,7 @@ def contests(houses, private_rng):
 def test_cross_validated_mae(student, contests, case):
     """Agrees with scikit-learn's cross-validation, for any model and any folds."""
     *arguments, expected = contests[case]
-    assert_close(assert_unchanged(student.cross_validated_mae, *arguments), expected)
+    assert_close(student.cross_validated_mae(*arguments), expected)
 
 
 @pytest.fixture(scope="session")
@@ -104,30 +123,22 @@ def town(dataset, private_rng):
     return draw_town(dataset("ames.csv"), private_rng("graded town"))
 
 
-@pytest.fixture(scope="session")
-def limit(town, reference):
-    """The MAE that closes a share of the gap between the baseline and the reference."""
-    ours = town.miss(reference.fit_model(town.X_train, town.y_train).predict(town.X_test))
-    assert ours < town.baseline / 2, "a weak reference would make every target easy"
-    return lambda share: town.baseline - share * (town.baseline - ours)
-
-
 @exercise("fit_model", points=6)
-def test_learns_something(student, town, limit):
-    """Closes 30% of the gap to our model, on synthetic houses."""
-    assert_accurate(fitted(student, town), town, limit(0.3))
+def test_beats_baseline(student, town):
+    """Misses by at most 80% of the baseline's MAE, and prices each synthetic house on its own."""
+    assert_is_a_model(student, town)
 
 
 @exercise("fit_model", points=7)
-def test_learns_most(student, town, limit):
-    """Closes 60% of the gap to our model, on synthetic houses."""
-    assert_accurate(fitted(student, town), town, limit(0.6))
+def test_nears_the_line(student, town):
+    """Misses by at most 110% of the plain line's MAE, on synthetic houses."""
+    assert_accurate(student, town, 1.1)
 
 
 @exercise("fit_model", points=8)
-def test_rivals_ours(student, town, limit):
-    """Closes 80% of the gap to our model, on synthetic houses."""
-    assert_accurate(fitted(student, town), town, limit(0.8))
+def test_beats_the_line(student, town):
+    """Misses by at most 90% of the plain line's MAE, on synthetic houses."""
+    assert_accurate(student, town, 0.9)
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from suite_helpers import Sales, with_gaps
 TRAINING_ROWS = 1500
 SCORED_ROWS = 2000
 NOISE = 0.09  # of the logarithm of a price
+STRETCH = 0.4  # how much further apart cheap and dear houses are than in Ames
 FLOORS = ["first_floor_area", "second_floor_area"]
 AREAS = ["living_area", "lot_area", "basement_area", "garage_area", *FLOORS]
 
@@ -25,7 +26,7 @@ def draw_town(ames, rng):
     rows = [*rng.choice(known, TRAINING_ROWS), *rng.choice(unknown, SCORED_ROWS)]
     houses = _moved(real.iloc[rows].reset_index(drop=True), rng)
     prices = _prices(houses, _worth_in_ames(houses, real, ames["sale_price"]), rng)
-    houses.loc[houses.index[-10:], "neighborhood"] = "New_Estate"
+    houses.loc[houses.index[-10:], ["neighborhood", "building_type"]] = "New_Estate", "Loft"
     houses = with_gaps(houses, rng)
     train, test = slice(TRAINING_ROWS), slice(TRAINING_ROWS, None)
     return Sales(houses[train], prices[train], houses[test], prices[test].to_numpy())
@@ -43,8 +44,13 @@ def _prices(houses, worth, rng):
     location = rng.normal(0, 0.04, len(names))[places]
     # Space is worth less here, so even an exact memory of Ames gives the wrong prices.
     size = -rng.uniform(0.3, 0.4) * np.log(houses["living_area"].to_numpy() / 1500)
+    # As in Ames, a plain line must do clearly worse than trees and than a line for the logarithm.
+    stretch = STRETCH * (worth - worth.mean())
+    is_large = houses["living_area"] > rng.uniform(1500, 1700)
+    fashion = 0.17 * (is_large & (houses["year_built"] > rng.uniform(1975, 1990))).to_numpy()
     level, noise = rng.uniform(0.4, 0.7), rng.normal(0, NOISE, len(houses))
-    return pd.Series(np.exp(worth + location + size + level + noise).round(-2), name="sale_price")
+    prices = np.exp(worth + stretch + fashion + location + size + level + noise)
+    return pd.Series(prices.round(-2), name="sale_price")
 
 
 def _encoded(houses, ames):

@@ -5,7 +5,7 @@ import statistics
 import numpy as np
 import pandas as pd
 import solution
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
@@ -68,14 +68,15 @@ def with_scikit_learn(model, X, y, folds):
 
 
 @variant("fit_model")
-def plain_line(X, y):
+def line_for_the_logarithm(X, y):
     steps = solution.make_preprocessor(solution.NUMERIC, solution.CATEGORICAL)
-    return make_pipeline(steps, LinearRegression()).fit(X, y.to_frame())
+    line = TransformedTargetRegressor(LinearRegression(), func=np.log1p, inverse_func=np.expm1)
+    return make_pipeline(steps, line).fit(X, y.to_frame())
 
 
 @variant("fit_model")
 def boosted_trees(X, y):
-    steps = make_column_transformer(("passthrough", solution.NUMERIC))
+    steps = solution.make_preprocessor(solution.NUMERIC, solution.CATEGORICAL)
     trees = HistGradientBoostingRegressor(max_iter=25, learning_rate=0.2, max_depth=5)
     return make_pipeline(steps, trees).fit(X, y)
 
