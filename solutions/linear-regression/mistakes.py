@@ -355,7 +355,11 @@ def slope_uphill(x, y, m, b, learning_rate):
     return step(x, y, m, b, learning_rate, -1, 1)
 
 
-@mistake("gradient_step", hint="Your step is half as long as it should be. A constant is missing.")
+@mistake(
+    "gradient_step",
+    hint="Your step is half as long as it should be. Courses that divide the cost by 2n have 1/n "
+    "in the gradient. Which constant does this statement have?",
+)
 def half_step(x, y, m, b, learning_rate):
     return step(x, y, m, b, learning_rate / 2)
 
@@ -418,6 +422,11 @@ def rate_twice(x, y, m, b, learning_rate):
 def sequential(x, y, m, b, learning_rate):
     m = step(x, y, m, b, learning_rate)[0]
     return m, step(x, y, m, b, learning_rate)[1]
+
+
+@mistake("gradient_step", id="half_step")
+def sequential_half_step(x, y, m, b, learning_rate):
+    return sequential(x, y, m, b, learning_rate / 2)
 
 
 @mistake("gradient_step", id="sequential")
@@ -745,13 +754,19 @@ def history_of_lines(x, y, learning_rate, steps):
     return descend(x, y, learning_rate, steps, record=lambda x, y, m, b: (m, b))
 
 
-@mistake("gradient_descent", hint="Your history holds another measure than the statement's cost.")
-def history_of_other_cost(x, y, learning_rate, steps):
+@mistake(
+    "gradient_descent", hint=f"The costs in your history are exactly half. {HALF_COST}", id="halved"
+)
+def history_of_half_costs(x, y, learning_rate, steps):
     m, b, history = descend(x, y, learning_rate, steps)
     return m, b, np.array(history) / 2
 
 
-@mistake("gradient_descent", id="history_of_other_cost")
+@mistake(
+    "gradient_descent",
+    hint="Your history holds another measure than the statement's cost.",
+    id="history_of_other_cost",
+)
 def history_of_sums(x, y, learning_rate, steps):
     m, b, history = descend(x, y, learning_rate, steps)
     return m, b, np.array(history) * len(x)
@@ -864,7 +879,11 @@ def ascends(x, y, learning_rate, steps):
     return descend(x, y, -learning_rate, steps)
 
 
-@mistake("gradient_descent", hint="Your steps are half as long as they should be.", id="half_step")
+@mistake(
+    "gradient_descent",
+    hint=f"Your steps are half as long as they should be. {HALF_COST}",
+    id="half_step",
+)
 def descends_by_halves(x, y, learning_rate, steps):
     return descend(x, y, learning_rate / 2, steps)
 
@@ -873,6 +892,23 @@ def descends_by_halves(x, y, learning_rate, steps):
 def descends_half_cost(x, y, learning_rate, steps):
     m, b, history = descend(x, y, learning_rate / 2, steps)
     return m, b, np.array(history) / 2
+
+
+@mistake("gradient_descent", id="descends_half_cost")
+def half_cost_before_step(x, y, learning_rate, steps):
+    m, b, history = cost_before_step(x, y, learning_rate / 2, steps)
+    return m, b, np.array(history) / 2
+
+
+@mistake("gradient_descent", id="descends_half_cost")
+def half_cost_from_the_start(x, y, learning_rate, steps):
+    m, b, history = initial_cost(x, y, learning_rate / 2, steps)
+    return m, b, np.array(history) / 2
+
+
+@mistake("gradient_descent", id="half_step")
+def half_step_cost_before(x, y, learning_rate, steps):
+    return cost_before_step(x, y, learning_rate / 2, steps)
 
 
 # mae, mse and rmse
@@ -1414,8 +1450,10 @@ def refits(model, X_test, y_test):
     hint="You change the model or its test rows. The model is already fitted: only use it.",
     id="changes_arguments",
 )
-def refits_in_place(model, X_test, y_test):
-    return three_metrics(y_test, model.fit(X_test, y_test).predict(X_test))
+def fits_the_given_model(model, X_test, y_test):
+    predictions = model.predict(X_test)
+    model.fit(X_test, y_test)
+    return three_metrics(y_test, predictions)
 
 
 @mistake("evaluate", hint="You score the features themselves. Where do predictions come from?")

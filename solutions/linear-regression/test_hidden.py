@@ -113,7 +113,7 @@ def descents(lines, reference):
     ]
 
 
-@exercise("gradient_descent", points=6)
+@exercise("gradient_descent", points=4.5)
 @pytest.mark.parametrize("case", range(3))
 def test_gradient_descent(student, descents, case):
     """Takes exactly the steps asked for, whether the cost falls, settles or rises."""
@@ -122,21 +122,18 @@ def test_gradient_descent(student, descents, case):
 
 
 @pytest.fixture(scope="session")
-def best_line(houses, reference):
+def best_line(houses):
     area, price = houses["living_area"].to_numpy()[:30], houses["sale_price"].to_numpy()[:30]
     x, y = (area - area.mean()) / area.std() + 0.3, price / 1000
-    fit = LinearRegression().fit(x[:, None], y)
-    return x, y, fit, reference.gradient_descent(x, y, 0.3, 60)
+    return x, y, LinearRegression().fit(x[:, None], y)
 
 
-@exercise("gradient_descent", points=3)
+@exercise("gradient_descent", points=4.5)
 def test_reaches_least_squares(student, best_line):
-    """Reaches scikit-learn's line on real houses."""
-    x, y, fit, expected = best_line
-    result = student.gradient_descent(x, y, 0.3, 60)
-    m, b, _ = unpack(result, "m", "b", "history")
+    """Reaches scikit-learn's line on real houses, whatever its history holds."""
+    x, y, fit = best_line
+    m, b, _ = unpack(student.gradient_descent(x, y, 0.3, 60), "m", "b", "history")
     assert_close((m, b), (fit.coef_[0], fit.intercept_), "The line", scale=y.std())
-    assert_same_descent(result, expected)
 
 
 def assert_metric(student, name, examples):
@@ -166,7 +163,7 @@ def test_rmse(student, pairs, kind):
     assert_metric(student, "rmse", pairs[kind])
 
 
-@exercise("split_and_fit", points=4)
+@exercise("split_and_fit", points=2)
 def test_split_houses(student, houses, rng):
     """Splits real houses and fits to the training rows alone."""
     seed = int(rng.integers(1000))
@@ -186,7 +183,7 @@ def table(private_rng):
     return table.assign(area=table["area"] / 1000, id=table["id"].where(table["id"] % 5 > 0))
 
 
-@exercise("split_and_fit", points=3)
+@exercise("split_and_fit", points=2)
 def test_split_one_feature(student, table):
     """Works with one feature and a large share of test rows."""
     split = Split(student.split_and_fit(table, ["area"], "price", 0.6, 5), table, ["area"], "price")
@@ -194,7 +191,7 @@ def test_split_one_feature(student, table):
     split.assert_fitted_to_other_rows()
 
 
-@exercise("split_and_fit", points=2)
+@exercise("split_and_fit", points=5)
 def test_seed(student, table):
     """Gives the same fit for the same seed, and other rows for another."""
 
