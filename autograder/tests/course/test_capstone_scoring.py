@@ -1,4 +1,4 @@
-"""The capstone is scored on rows that cannot be looked up."""
+"""The capstone is scored on rows that cannot be looked up, and full marks need real modelling."""
 
 import pytest
 from borrowed_grader import borrowed_grader
@@ -47,3 +47,32 @@ def test_looking_up_the_real_prices_loses_to_a_model(grade):
     (ours,), (theirs,) = honest.leaderboard, lookup.leaderboard
     assert ours.order == "asc"
     assert theirs.value > 1.3 * ours.value
+
+
+def with_model(model, categorical="CATEGORICAL"):
+    answer = f"""
+from sklearn.ensemble import RandomForestRegressor
+def fit_model(X, y):
+    return make_pipeline(make_preprocessor(NUMERIC, {categorical}), {model}).fit(X, y)
+"""
+    return (kit() / "solutions" / "capstone" / "solution.py").read_bytes() + answer.encode()
+
+
+@pytest.mark.parametrize(
+    "candidate",
+    [
+        ("LinearRegression()", "[]"),
+        ("LinearRegression()",),
+        ("DecisionTreeRegressor(random_state=0)",),
+    ],
+)
+def test_the_lessons_candidates_fail_in_public_and_in_private(grade, candidate):
+    (graded,) = grade(with_model(*candidate)).exercises
+    assert {case.hidden for case in graded.cases if not case.passed} == {False, True}
+    assert 10 <= graded.points <= 17
+
+
+def test_a_forest_earns_full_marks(grade):
+    assert (
+        grade(with_model("RandomForestRegressor(20, max_features=0.3, random_state=0)")).score == 30
+    )

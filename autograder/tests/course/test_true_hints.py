@@ -85,6 +85,15 @@ ANSWERS = {
     ("data-quality", "split_by_time"): {
         "no split": ("def split_by_time(data, *_):\n    return data, data", []),
     },
+    ("data-quality", "prepare"): {
+        "each table filled from itself": (
+            "def prepare(train, test):\n"
+            "    train, test = train.fillna(train.median()), test.fillna(test.median())\n"
+            "    scaler = StandardScaler().fit(train)\n"
+            "    return scaler.transform(train), scaler.transform(test)",
+            ["refits_on_test"],
+        ),
+    },
     ("data-quality", "leaky_columns"): {"a slip": ("leaky_columns = ['Revenue']", [])},
     ("capstone", "add_features"): {
         "no rows": ("def add_features(houses):\n    return houses.head(0)", []),
