@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from gradeline.core.results import ExerciseResult, Result
@@ -110,6 +110,9 @@ class _Checks:
         if result.failure:
             return _failure(where, result)
         own = next(exercise for exercise in result.exercises if exercise.id == mistake.exercise)
+        if own.is_made_good:  # by the solution's own answer, which stands above the mistake
+            tested = (replace(case, is_excused=False) for case in own.cases if not case.given_back)
+            own = replace(own, cases=tuple(tested))
         if own.points == own.max_points:
             return [
                 f"{where} earns full marks for {own.id}. Add a test with an input that shows it."
@@ -118,7 +121,7 @@ class _Checks:
             f"{where} also costs points in {other.id}. Give the public tests of {own.id} the kind "
             f"of input that shows it there. {exercise_text(other)}"
             for other in _losses(result)
-            if other is not own and not other.is_made_good
+            if other.id != own.id and not other.is_made_good
         ]
         named = [diagnosis.id for diagnosis in own.mistakes]
         if named != [mistake.id]:

@@ -3,7 +3,7 @@
 import pytest
 from course_desk import edit, run
 
-from gradeline.course.assignment import find_assignment
+from gradeline.course.assignment import find_assignment, kit
 
 pytestmark = pytest.mark.usefixtures("commands_borrow_a_grader")
 
@@ -113,3 +113,10 @@ def test_a_new_assignment_verifies_at_once(course):
     result = run("verify", "--jobs", 1)
     assert result.exit_code == 0, result.output
     assert "2 mistakes and 1 variant" in result.output
+
+
+def test_a_wrong_variable_is_not_excused_by_the_solutions_own():
+    folder = kit() / "solutions" / "least-squares"
+    result = run("verify", folder, "--exercise", "rent_line", "--seeds", 1)
+    assert result.exit_code == 0, result.output
+    assert "5 mistakes" in result.output
