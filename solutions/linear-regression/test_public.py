@@ -56,7 +56,7 @@ def test_gradient_step(student, reference, line, rate):
 @exercise("gradient_descent", points=6)
 @pytest.mark.parametrize(
     ("line", "rate", "steps"),
-    [(LINES[0], 0.01, 3), (LINES[1], 0.02, 6), (LINES[2], 0.3, 9), (LINES[0], 0.06, 4)],
+    [(LINES[0], 0.01, 3), (LINES[1], 0.02, 6), (LINES[2], 0.1, 16), (LINES[0], 0.06, 4)],
 )
 def test_gradient_descent(student, reference, line, rate, steps):
     """Takes the given number of steps from zero, and records the cost after each."""
