@@ -50,7 +50,8 @@ def _are_same_points(found: Floats, expected: Floats, rtol: float) -> bool:
 
     def in_order(points: Floats) -> Floats:
         points = points[np.argsort(points[:, 0])]
-        return points[np.lexsort((points[:, 1], groups))]
+        ordered: Floats = points[np.lexsort((points[:, 1], groups))]
+        return ordered
 
     steps = np.diff(np.sort(expected[:, 0]), prepend=-np.inf)
     groups = np.cumsum(steps > np.ravel(allowed)[0])

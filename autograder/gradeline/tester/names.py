@@ -41,7 +41,7 @@ class Variables:
 
     def end_statement(self) -> None:
         self.read, self.notebook.returned = {}, UNDEFINED
-        self.notebook.match_twins()
+        self.notebook.match_twins(has_run=self._is_stale)
         if self._is_stale:
             self.forget()
 

@@ -139,8 +139,10 @@ class Tester:
         notebook, self._names = self._notebook, names
         notebook.begin(Mentions(sources), is_snapshot=isinstance(request.test, Doctest))
         self._variables.forget()
+        if names is not self._lasting:
+            notebook.twins.clear()
         if request.starts_check:
-            notebook.match_twins()
+            notebook.match_twins(has_run=True)
             with contextlib.suppress(Exception):  # the notebook may have broken its own libraries
                 if (display := notebook.errand(errands.display_options)) != self._display:
                     self._display = display

@@ -37,6 +37,9 @@ class TesterTwins(Twins):
         self.on_replaced(self.values[number], value)
         super()._replace(number, value)
 
+    def clear(self) -> None:
+        self.values, self._as_known = {}, {}
+
     def has_twin(self, value: Any) -> bool:
         return bool(self._number(value))
 

@@ -17,6 +17,8 @@ _NO_STYLE = ("None", "none", "", " ")
 _MOST_AXES = 400  # in one variable
 _PICTURE_SIDE = 900  # pixels, before labels and legends are added around it
 
+_ma: Any = np.ma  # older versions of NumPy give it no types
+
 
 class Panel:
     """One pair of axes. Its data is copied at once, since later code may draw on it again."""
@@ -123,7 +125,7 @@ def _shared_labels(axes: Any, side: str) -> list[str]:
 
 def _finite(pairs: Any) -> Numbers:
     """A point with a gap is not drawn."""
-    array: Numbers = np.ma.filled(np.ma.asarray(pairs, float), np.nan).reshape(-1, 2)
+    array: Numbers = _ma.filled(_ma.asarray(pairs, float), np.nan).reshape(-1, 2)
     return array[np.isfinite(array).all(axis=1)]
 
 
@@ -201,5 +203,5 @@ def _grid(axes: Any) -> Numbers:
 
     for drawn in (*axes.images, *(c for c in axes.collections if isinstance(c, QuadMesh))):
         if (cells := drawn.get_array()) is not None:
-            return np.array(np.ma.filled(cells.astype(float), np.nan))
+            return np.array(_ma.filled(cells.astype(float), np.nan))
     return np.empty((0, 0))

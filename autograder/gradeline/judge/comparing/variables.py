@@ -60,7 +60,9 @@ class _Unattended(Tolerance):
         dtype = cells.dtype if hasattr(cells, "dtype") else values.as_ndarray(cells).dtype
         is_whole = isinstance(expected, int) or dtype.kind in "iu"
         rtol = _EXACT if is_whole and not self.is_stated else self.rtol
-        sizes = np.abs(values.numbers_in(cells))  # type: ignore[arg-type]
+        numbers = values.numbers_in(cells)
+        assert numbers is not None
+        sizes = np.abs(numbers)
         largest = sizes[np.isfinite(sizes)].max(initial=0)
         if not largest:
             return Tolerance(rtol, _NOISE / (rtol or 1))
