@@ -20,9 +20,7 @@ class Shell(InteractiveShell):
     def __init__(self, folder: Path) -> None:
         config = Config(HistoryManager={"enabled": False})
         self.skipped_commands = 0
-        super().__init__(  # type: ignore[no-untyped-call]
-            ipython_dir=str(folder), config=config, displayhook_class=_SilentHook
-        )
+        super().__init__(ipython_dir=str(folder), config=config, displayhook_class=_SilentHook)  # type: ignore[no-untyped-call]
         formatter: Any = self.display_formatter
         formatter.format = lambda *_, **__: ({}, {})
         self._time_once()
