@@ -30,6 +30,7 @@ STORED = "peer"  # the folder that holds such an assignment on another machine
 
 _LIMITS = {"seconds": 30, "memory_mb": 2_000}
 _IMPORT = re.compile(rb"(?:import|from)[ \t]{1,9}([A-Za-z][\w.]{0,99})(?: import (\w{1,50}))?")
+_DRAWS = re.compile(rb"\.(?:plot|hist|boxplot)\b")  # pandas then imports it
 # Slow to import, and harmless to a student who does not. One of these names may have parts.
 _WORTH_PRELOADING = {*WELL_KNOWN, "mpl_toolkits"}
 _CHANGES_OTHERS = re.compile(r"\b(_|experimental|tests?\b|testing|conftest|setup|backends|pylab)")
@@ -132,6 +133,7 @@ class PeerAssignment(Assignment):
 def _imports(files: Files) -> Iterator[str]:
     for name, content in files.items():
         if name.lower().endswith((".py", ".ipynb")):
+            yield from ["matplotlib.pyplot"] if _DRAWS.search(content) else ()
             for module, inner in _IMPORT.findall(content):
                 yield module.decode().rstrip(".")
                 yield from [f"{module.decode()}.{inner.decode()}"] if inner.islower() else ()
