@@ -235,6 +235,9 @@ with once_finished("exercises 3 and 4"):
             make_preprocessor(["living_area"], []), LinearRegression()
         ),
         "line, all numbers": make_pipeline(make_preprocessor(NUMERIC, []), LinearRegression()),
+        "line, all columns": make_pipeline(
+            make_preprocessor(NUMERIC, CATEGORICAL), LinearRegression()
+        ),
         "one deep tree": make_pipeline(
             make_preprocessor(NUMERIC, CATEGORICAL), DecisionTreeRegressor(random_state=0)
         ),
@@ -265,19 +268,27 @@ with once_finished("exercises 3 and 4"):
 # - One call may take 30 seconds on one processor core. Search for good settings in a cell of your
 #   own, and type the winners in.
 #
-# **How it is scored.** The check that you can run uses real Ames houses at higher prices. For all
-# its points, your MAE on new houses must be at most 42% of the baseline's. None of the three
-# candidates above is that good.
+# **How it is scored.** Your MAE on new houses is set against the baseline's, and against that of
+# the **plain line**: least squares on all 16 columns, the contest's "line, all columns". To beat
+# that line you need a model that can bend, so try the ideas above.
 #
-# Because the Ames prices are public, grading uses a **synthetic** town instead: made-up houses,
-# whose made-up prices follow patterns like those of Ames. Your function learns from 1,500 of them
-# and is scored on 2,000 others. You earn points for closing 30%, 60% and 80% of the gap between the
-# baseline's MAE and that of our own model. A model that honestly passes the check that you can run
-# should clear all three. If your course has a leaderboard, it shows your MAE in a second synthetic
-# town, and does not affect your grade.
+# The check that you can run uses real Ames houses at higher prices. Because those prices are
+# public, grading also uses a **synthetic** town: made-up houses, whose made-up prices follow
+# patterns like those of Ames, but bend more. Your function learns from 1,500 of them and is scored
+# on 2,000 others.
 #
-# *Example.* If the baseline misses by 100,000 dollars, our model by 35,000 and yours by 41,500, you
-# have closed 58,500 of the 65,000, which is 90%.
+# | Your MAE is at most | Points in Ames | Points in the synthetic town |
+# |---|---:|---:|
+# | 80% of the baseline's | 4 | 6 |
+# | 110% of the plain line's | | 7 |
+# | 95% of the plain line's | 5 | |
+# | 90% of the plain line's | | 8 |
+#
+# A model that uses every column and honestly passes the check that you can run should earn them
+# all. If your course has a leaderboard, it shows your MAE in a second synthetic town, and does not
+# affect your grade.
+#
+# *Example.* If the plain line misses by 40,000 dollars and your model by 36,000, that is 90%.
 
 
 # %%
@@ -327,10 +338,11 @@ with once_finished("exercises 5 and 6"):
     estimates = np.ravel(fit_model(X_train, y_train).predict(X_test))
     places = X_test["neighborhood"].to_numpy()
     misses = pd.Series(error_by_group(y_test.to_numpy(), estimates, places)).sort_values()
-    plt.figure(figsize=(7, 6.5), layout="tight")
-    plt.barh([f"{place} ({np.sum(places == place)})" for place in misses.index], misses)
-    plt.xlabel("MAE (dollars)")
-    plt.title("Your error by neighbourhood (test houses)")
+    plt.figure(figsize=(8, 1 + 0.25 * len(misses)), layout="constrained")
+    plt.barh([f"{place} ({np.sum(places == place)})" for place in misses.index], misses / 1000)
+    plt.xlabel("MAE (thousands of dollars)")
+    plt.margins(y=0.01)
+    plt.suptitle("Your error by neighbourhood (test houses)")
     plt.show()
 
 # %% [markdown]

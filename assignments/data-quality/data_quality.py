@@ -443,9 +443,9 @@ with once_finished("exercises 7 and 8"):
 #
 # A colleague forecasts a week's `total_units` from `average_price`, `bagged_units` and the three
 # sizes sold loose. They hold out a random fifth of the weeks, and report a typical miss of less
-# than 0.1%. **Would you trust this model to forecast next week?** In three to five sentences, name
-# two faults in their test, say why each makes the model look better than it is, and describe a
-# fair test. Staff mark this answer.
+# than 0.1%. **Would you trust this model to forecast next week?** In three to five sentences, say
+# why the miss is so small, whether holding out the latest weeks instead would have exposed the
+# fault, and what a fair test looks like. Staff mark this answer.
 
 # %%
 # TODO: write your answer between the triple quotes.

@@ -111,6 +111,7 @@ def fit_polynomial(x, y, degree):
 #
 # **Write `predict_polynomial(x, coefficients)`.** `coefficients` is a flat array of two or more
 # values, from the constant upwards. Return a flat array with the polynomial's value at each `x`.
+# As in exercise 1, `x` may hold whole numbers whose powers are too large unless they are floats.
 #
 # *Example.* For `coefficients = [5, -3, 2]` and `x = [1, 4]`, the result is `[4, 25]`, because
 # 5 − 3 × 4 + 2 × 16 = 25.
@@ -176,39 +177,38 @@ with once_finished("fit_power_law"):
 # %% [markdown]
 # ## 5. Training and validation error
 #
-# Which degree is best? We turn to house prices, and pretend that only 30 sales are known: the
-# **training rows**. Another 200 are kept aside as **validation rows**. No fit ever sees them, so
-# they show how it does on new houses.
+# Which degree is best? We turn to Seattle, and predict a day's highest temperature from the time of
+# year. Pretend that only 20 days were measured: the **training rows**. Another 200 are kept aside
+# as **validation rows**. No fit ever sees them, so they show how it does on new days.
 
 # %%
-houses = pd.read_csv("data/ames.csv").query("800 <= living_area <= 3000")
-houses = houses.sample(230, random_state=2)
-size = (houses["living_area"].to_numpy() - 1900) / 1000  # near zero, where powers stay precise
-price = houses["sale_price"].to_numpy() / 1000  # thousands of dollars
-known_size, known_price = size[:30], price[:30]
-unseen_size, unseen_price = size[30:], price[30:]
-size_range = np.linspace(-1.1, 1.1, 200)
+days = pd.read_csv("data/seattle_weather.csv", parse_dates=["date"]).sample(220, random_state=2)
+season = days["date"].dt.day_of_year.to_numpy() / 183 - 1  # near zero, where powers stay precise
+warmth = days["temp_max"].to_numpy()  # °C
+known_season, known_warmth = season[:20], warmth[:20]
+unseen_season, unseen_warmth = season[20:], warmth[20:]
+whole_year = np.linspace(-1, 1, 200)
 
 
-def plot_houses(panels, marked=None):
-    """Draws the training houses once for each title, with that title's curves over size_range."""
+def plot_days(panels, marked=None):
+    """Draws the training days once for each title, with that title's curves over whole_year."""
     _, axes = plt.subplots(1, len(panels), figsize=(10, 3.5), sharey=True, layout="constrained")
     for panel, (title, curves) in zip(axes, panels.items(), strict=True):
-        panel.scatter(known_size * 1000 + 1900, known_price, s=15, color="gray")
+        panel.scatter((known_season + 1) * 183, known_warmth, s=15, color="gray")
         for label, curve in curves.items():
-            panel.plot(size_range * 1000 + 1900, curve, label=label)
+            panel.plot((whole_year + 1) * 183, curve, label=label)
         if marked:
-            panel.scatter(marked[0] * 1000 + 1900, marked[1], marker="X", s=80, color="red")
+            panel.scatter((marked[0] + 1) * 183, marked[1], marker="X", s=80, color="red")
             panel.legend(loc="upper left")
-        panel.set(title=title, xlabel="Living area (square feet)", ylim=(0, 650))
-    axes[0].set_ylabel("Price (thousands of dollars)")
+        panel.set(title=title, xlabel="Day of the year", ylim=(-10, 45))
+    axes[0].set_ylabel("Highest temperature (°C)")
     plt.show()
 
 
 with once_finished("exercises 1 to 3"):
-    plot_houses(
+    plot_days(
         {
-            f"Degree {d}": {"fit": fitted_curve(known_size, known_price, d, size_range)}
+            f"Degree {d}": {"fit": fitted_curve(known_season, known_warmth, d, whole_year)}
             for d in (1, 3, 8)
         }
     )
@@ -235,30 +235,34 @@ def error_curves(x_train, y_train, x_valid, y_valid, degrees):
 
 # %% [markdown]
 # Training error never rises with the degree, because a higher degree can do all that a lower one
-# can. Validation error is free to disagree.
+# can. Validation error is free to disagree: here it falls, and then rises again.
 
 # %%
 candidates = [1, 2, 3, 4, 5, 6, 7, 8]
 
 
 def plot_errors(title, curves):
-    """Draws each list of errors against the candidate degrees."""
+    """Prints and draws each list of errors against the candidate degrees."""
+    table = pd.DataFrame({label: list(errors) for label, errors in curves.items()}, candidates)
+    print(table.rename_axis(columns="degree").round(2))
     plt.figure(figsize=(7, 4))
     for label, errors in curves.items():
-        plt.semilogy(candidates, errors, marker="o", label=label)
-    plt.gca().yaxis.set_major_formatter("{x:,.0f}")
-    plt.yticks([tick for tick in (20, 30, 50, 100, 200, 500, 1000) if tick < plt.ylim()[1]])
-    plt.minorticks_off()
+        plt.plot(candidates, errors, marker="o", label=label)
+    plt.ylim(bottom=0)
     plt.xlabel("Degree")
-    plt.ylabel("RMSE (thousands of dollars, log scale)")
+    plt.ylabel("RMSE (°C)")
     plt.title(title)
     plt.legend()
     plt.show()
 
 
 with once_finished("exercises 1 to 3 and 5"):
-    seen, unseen = error_curves(known_size, known_price, unseen_size, unseen_price, candidates)
-    plot_errors("Better on paper, worse in practice", {"training": seen, "validation": unseen})
+    seen, unseen = error_curves(
+        known_season, known_warmth, unseen_season, unseen_warmth, candidates
+    )
+    plot_errors(
+        "Too stiff on the left, too free on the right", {"training": seen, "validation": unseen}
+    )
 
 # %% [markdown]
 # ## 6. Underfitting or overfitting?
@@ -286,24 +290,25 @@ def diagnose(train_error, valid_error, acceptable):
 
 
 # %% [markdown]
-# Real data seldom tells us what error is within reach. So here is an invented wave, with noise of
-# size 1 added. No model can do much better than 1 on new rows; we accept 1.4.
+# The verdict depends on what you accept, so ask only for what is within reach. Weather varies from
+# day to day: even with all four years to learn from, a curve misses by between 3 and 4 °C. We
+# accept 5.
 
 # %%
 with once_finished("exercises 1 to 3, 5 and 6"):
-    generator = np.random.default_rng(1)
-    places = np.append(np.linspace(-1, 1, 14), generator.uniform(-1, 1, 200))
-    wave = 5 * np.sin(3 * places) + generator.normal(size=len(places))
-    tried = [1, 3, 12]
-    seen, unseen = error_curves(places[:14], wave[:14], places[14:], wave[14:], tried)
-    report = pd.DataFrame({"degree": tried, "training": list(seen), "validation": list(unseen)})
-    report["verdict"] = [diagnose(*pair, 1.4) for pair in zip(seen, unseen, strict=True)]
+    seen, unseen = error_curves(
+        known_season, known_warmth, unseen_season, unseen_warmth, candidates
+    )
+    report = pd.DataFrame(
+        {"degree": candidates, "training": list(seen), "validation": list(unseen)}
+    )
+    report["verdict"] = [diagnose(*pair, 5) for pair in zip(seen, unseen, strict=True)]
     print(report.round(2).to_string(index=False))
 
 # %% [markdown]
 # ## 7. Cross-validation
 #
-# With only 30 sales, you could not spare 200 for validation. **Cross-validation** lets every row
+# With only 20 days, you could not spare 200 for validation. **Cross-validation** lets every row
 # take a turn. Cut the rows into blocks, called **folds**. For each fold, fit to all the *other*
 # rows, and measure the RMSE on that fold. Then average those RMSEs.
 #
@@ -343,14 +348,14 @@ def choose_degree(x, y, degrees, folds):
 
 
 # %% [markdown]
-# This uses the 30 training houses alone, yet it warns against the same degrees as the 200 unseen
-# ones did. The winner's own score is a little flattering, because it was picked for being lowest.
+# This uses the 20 training days alone, yet like the 200 unseen ones it warns against both ends. The
+# winner's own score is a little flattering, because it was picked for being lowest.
 # For an honest final figure, score it once on rows that played no part in the choice.
 
 # %%
 with once_finished("exercises 1 to 3, 7 and 8"):
-    estimates = [cross_validation_error(known_size, known_price, d, 5) for d in candidates]
-    winner = choose_degree(known_size, known_price, candidates, 5)
+    estimates = [cross_validation_error(known_season, known_warmth, d, 5) for d in candidates]
+    winner = choose_degree(known_season, known_warmth, candidates, 5)
     plot_errors(f"Cross-validation chooses degree {winner}", {"mean of five folds": estimates})
 
 # %% [markdown]
@@ -378,29 +383,29 @@ def outlier_shift(x, y, degree, row, amount):
 
 
 # %% [markdown]
-# Suppose that the largest house is entered as 200,000 dollars dearer than it was. The line
-# is held back by all the other houses. The polynomial bends to meet the mistake.
+# Suppose that the last training day of the year is entered as 20 °C warmer than it was. The line
+# is held back by all the other days. The polynomial bends to meet the mistake.
 
 # %%
 with once_finished("exercises 1 to 3 and 9"):
-    victim = int(np.argmax(known_size))
+    victim = int(np.argmax(known_season))
     reactions = {}
-    for d in (1, 4):
-        moves = np.asarray(outlier_shift(known_size, known_price, d, victim, 200))
-        moved = fitted_curve(known_size, known_price, d, known_size) + moves
-        reactions[f"Degree {d}: that prediction moves by {moves[victim]:.0f} thousand"] = {
-            "true prices": fitted_curve(known_size, known_price, d, size_range),
-            "with the error": fitted_curve(known_size, moved, d, size_range),
+    for d in (1, 8):
+        moves = np.asarray(outlier_shift(known_season, known_warmth, d, victim, 20))
+        moved = fitted_curve(known_season, known_warmth, d, known_season) + moves
+        reactions[f"Degree {d}: that prediction moves by {moves[victim]:.0f} °C"] = {
+            "true readings": fitted_curve(known_season, known_warmth, d, whole_year),
+            "with the error": fitted_curve(known_season, moved, d, whole_year),
         }
-    plot_houses(reactions, marked=(known_size[victim], known_price[victim] + 200))
+    plot_days(reactions, marked=(known_season[victim], known_warmth[victim] + 20))
 
 # %% [markdown]
 # ## 10. Which curve would you use?
 #
-# A colleague wants to price houses with degree 8, "because it has the lowest error on our 30
-# sales". **What do you tell them?** In three to five sentences, say why that error is so low, which
-# degree you would use and on what evidence, and one more risk of their curve. Quote your own
-# errors for degree 8 and for your choice. Staff mark this answer.
+# A colleague wants to predict temperatures with degree 8, "because it has the lowest error on our
+# 20 days". **What do you tell them?** In three to five sentences, say why that error is so low,
+# which degree you would use and on what evidence, and one more risk of their curve. Quote the
+# errors for degree 8 and for your choice from your tables above. Staff mark this answer.
 
 # %%
 # TODO: write your answer between the triple quotes.

@@ -339,7 +339,8 @@ with once_finished("least_squares_many"):
 # The training rows decide which columns exist, because the model has weights for those alone.
 #
 # **Write `one_hot(train, new)`.** Both are lists of strings, and `train` has at least two levels.
-# Put the levels of `train` in the order that `sorted` gives, and leave out the first. Return
+# Put the levels of `train` in the order that `sorted` gives, with capitals before small letters,
+# and leave out the first. Levels that differ in any way, even by a capital, are different. Return
 # `(columns, encoded)`: the list of the remaining levels, and a table of 0s and 1s with **a row for
 # each value of `new`** and a column for each of `columns`. A level that `train` never had gets a
 # row of zeros, like the baseline. You may use any library.

@@ -2,12 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.linear_model import LinearRegression
 
 from gradeline import as_array, assert_close, assert_unchanged, fail, is_close
+
+NEW_COLUMNS = ["age", "total_area", "log_area"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,14 @@ class Sales:
     def baseline(self):
         return self.miss(self.y_train.median())
 
+    @cached_property
+    def plain_line(self):
+        """The MAE of least squares on all the columns."""
+        known = pd.get_dummies(self.X_train, dtype=float)
+        new = pd.get_dummies(self.X_test, dtype=float).reindex(columns=known.columns, fill_value=0)
+        line = LinearRegression().fit(known.fillna(known.median()), self.y_train)
+        return self.miss(line.predict(new.fillna(known.median())))
+
 
 def with_gaps(houses, rng):
     """Blanks one value in a hundred, in every numeric column."""
@@ -42,7 +54,7 @@ def _is_due_to_gaps(method, rows):
 
 
 def predicted(model, X):
-    predictions = as_array(model.predict(X), "The model's prediction")
+    predictions = np.atleast_1d(as_array(model.predict(X), "The model's prediction"))
     if predictions.shape not in [(len(X),), (len(X), 1)]:
         fail("The model should predict one price for each row.")
     if not np.isfinite(predictions).all():
@@ -59,20 +71,38 @@ def fitted(student, sales):
     return model
 
 
-def assert_prices_each_alone(model, X):
-    if not is_close(predicted(model, X.head(3)), predicted(model, X)[:3], rtol=1e-4):
-        if not is_close(predicted(model, X.head(3)), predicted(model, X.head(3)), rtol=1e-4):
-            fail("The same houses get other prices each time.")
-        fail("A house's price depends on the other rows.", mistake="depends_on_batch")
+def assert_prices_each_alone(model, X, together):
+    """`together` are the model's prices for all of X."""
+    order = np.argsort(-X["living_area"].to_numpy(), kind="stable")
+    has_gap = X.isna().any(axis="columns").to_numpy()
+    # The large houses have other medians, extremes and categories than the whole table.
+    for rows in (order[: len(X) // 4], np.flatnonzero(~has_gap)[:1], np.flatnonzero(has_gap)[:1]):
+        apart = predicted(model, X.iloc[rows])
+        if not is_close(apart, together[rows], rtol=1e-4):
+            if not is_close(apart, predicted(model, X.iloc[rows]), rtol=1e-4):
+                fail("The same houses get other prices each time.")
+            fail("A house's price depends on the other rows.", mistake="depends_on_batch")
 
 
-def assert_accurate(model, sales, limit):
-    """Fails if the model's MAE on the test rows is above the limit, and looks for the cause."""
+def assert_is_a_model(student, sales):
+    model = fitted(student, sales)
     predictions = predicted(model, sales.X_test)
+    assert_prices_each_alone(model, sales.X_test, predictions)
+    _assert_within(model, predictions, sales, 0.8 * sales.baseline)
+
+
+def assert_accurate(student, sales, share):
+    """The limit is a share of the plain line's MAE."""
+    model = fitted(student, sales)
+    _assert_within(model, predicted(model, sales.X_test), sales, share * sales.plain_line)
+
+
+def _assert_within(model, predictions, sales, limit):
+    """Fails if the model's MAE on the test rows is above the limit, and looks for the cause."""
     miss = sales.miss(predictions)
     if miss <= limit:
         return
-    assert_prices_each_alone(model, sales.X_test)
+    assert_prices_each_alone(model, sales.X_test, predictions)
     level = np.median(predictions) / sales.y_train.median()
     if 0 < level < 1e-3:
         mistake = "not_in_dollars"
@@ -85,15 +115,28 @@ def assert_accurate(model, sales, limit):
     fail(
         "The model's error on new houses is too large.",
         detail=f"Your MAE on new houses is {miss:,.0f} dollars, and should be {limit:,.0f} at "
-        f"most. The baseline's is {sales.baseline:,.0f}.",
+        f"most. The plain line's is {sales.plain_line:,.0f}, and the baseline's "
+        f"{sales.baseline:,.0f}.",
         mistake=mistake,
     )
 
 
-def assert_features(student, houses, expected):
-    result = assert_unchanged(student.add_features, houses)
+def _as_table(result):
     if not isinstance(result, pd.DataFrame):
         fail("The result should be a DataFrame.")
+    return result
+
+
+def assert_feature(student, houses, expected, name):
+    """Judges one new column, whatever the others hold."""
+    result = _as_table(student.add_features(houses))
+    if name not in result:
+        fail(f"The result has no column {name}.")
+    assert_close(result[name], expected[name].to_numpy(), f"The column {name}")
+
+
+def assert_features(student, houses, expected):
+    result = _as_table(assert_unchanged(student.add_features, houses))
     if set(houses.columns) - set(result.columns):
         fail("Some of the original columns are missing.", mistake="loses_columns")
     if len(result) < len(houses):

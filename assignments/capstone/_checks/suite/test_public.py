@@ -6,12 +6,13 @@ import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 from suite_helpers import (
+    NEW_COLUMNS,
     Sales,
     assert_accurate,
+    assert_feature,
     assert_features,
+    assert_is_a_model,
     assert_preprocesses,
-    assert_prices_each_alone,
-    fitted,
     with_gaps,
 )
 
@@ -46,25 +47,45 @@ HOUSES = table(
 )
 
 
-@exercise("add_features", points=4)
-@pytest.mark.parametrize("rows", [[0, 2], [1, 2, 0], [3, 0]])
-def test_add_features(student, reference, rows):
-    """Adds the three columns, and keeps everything else."""
-    houses = HOUSES.iloc[rows]
-    assert_features(student, houses, reference.add_features(houses))
+@exercise("add_features", points=3)
+@pytest.mark.parametrize("name", NEW_COLUMNS)
+def test_new_column(student, reference, name):
+    """Works out age, total_area and log_area."""
+    houses = HOUSES.iloc[[1, 2, 0]]
+    assert_feature(student, houses, reference.add_features(houses), name)
 
 
-@exercise("make_preprocessor", points=7)
+@exercise("add_features", points=1)
+def test_add_features(student, reference):
+    """Adds the three columns, and keeps everything else, gaps too."""
+    assert_features(student, HOUSES, reference.add_features(HOUSES))
+
+
+TRAIN = table(
+    town=list("ABCABCABCABA"),
+    area=[10, 14, nan, 11, 30, 12, 19, 90, 13, 16, 22, 17],
+    owner=[4, 1, 8, 0, 3, 11, 9, 2, 7, 5, 10, 6],
+    rooms=[2, 3, 1, 5, 4, 2, 2, 9, 3, 1, 6, 4],
+)
+TEST = table(town=list("BDA"), area=[nan, 55, 70], owner=[12, 13, 14], rooms=[7, nan, 1])
+
+
+@exercise("make_preprocessor", points=2)
+def test_numbers(student):
+    """Standardises a numeric column."""
+    assert_preprocesses(student, TRAIN[["owner"]], TEST[["owner"]], ["owner"], [])
+
+
+@exercise("make_preprocessor", points=2)
+def test_categories(student):
+    """Encodes a categorical column, and accepts a new category."""
+    assert_preprocesses(student, TRAIN[["town"]], TEST[["town"]], [], ["town"])
+
+
+@exercise("make_preprocessor", points=3)
 def test_make_preprocessor(student):
-    """Fills, standardises and encodes with what it learned from the training rows."""
-    train = table(
-        town=list("ABCABCABCABA"),
-        area=[10, 14, nan, 11, 30, 12, 19, 90, 13, 16, 22, 17],
-        owner=[4, 1, 8, 0, 3, 11, 9, 2, 7, 5, 10, 6],
-        rooms=[2, 3, 1, 5, 4, 2, 2, 9, 3, 1, 6, 4],
-    )
-    test = table(town=list("BDA"), area=[nan, 55, 70], owner=[12, 13, 14], rooms=[7, nan, 1])
-    assert_preprocesses(student, train, test, ["rooms", "area"], ["town"])
+    """Also fills gaps with the training median, and leaves out other columns."""
+    assert_preprocesses(student, TRAIN, TEST, ["rooms", "area"], ["town"])
 
 
 X = table(area=[1.0, 2, 4, 5, 7, 8, 11])
@@ -90,7 +111,7 @@ def sales(dataset):
     ames = dataset("ames.csv")
     ames = ames.iloc[rng.permutation(len(ames))]
     houses, prices = with_gaps(ames.drop(columns="sale_price"), rng), ames["sale_price"] * 1.6
-    houses.loc[houses.index[-3:], "neighborhood"] = "New_Estate"
+    houses.loc[houses.index[-3:], ["neighborhood", "building_type"]] = "New_Estate", "Loft"
     train, test = slice(1500), slice(1500, None)
     return Sales(
         houses.iloc[train], prices.iloc[train], houses.iloc[test], prices.iloc[test].to_numpy()
@@ -100,15 +121,13 @@ def sales(dataset):
 @exercise("fit_model", points=4)
 def test_beats_baseline(student, sales):
     """Misses by at most 80% of the baseline's MAE, and prices each house on its own."""
-    model = fitted(student, sales)
-    assert_prices_each_alone(model, sales.X_test)
-    assert_accurate(model, sales, 0.8 * sales.baseline)
+    assert_is_a_model(student, sales)
 
 
 @exercise("fit_model", points=5)
 def test_is_accurate(student, sales):
-    """Misses by at most 42% of the baseline's MAE."""
-    assert_accurate(fitted(student, sales), sales, 0.42 * sales.baseline)
+    """Misses by at most 95% of the plain line's MAE."""
+    assert_accurate(student, sales, 0.95)
 
 
 @exercise("error_by_group", points=4)

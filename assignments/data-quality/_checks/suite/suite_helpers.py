@@ -129,20 +129,23 @@ def _fault_in_time(early, late, periods):
     return "counts_rows" if len(late) == periods else "wrong_cutoff"
 
 
-def assert_prepared(student, train, test, expected):
+def assert_prepared(student, train, test, expected, any_divisor=False):
+    """With `any_divisor`, a standard deviation that divides by n - 1 will do too."""
     result = _prepared(assert_unchanged(student.prepare, train, test), train, test)
     wanted = [table.to_numpy() for table in expected]
-    if all(is_close(got, right, scale=1) for got, right in zip(result, wanted, strict=True)):
-        return
+    for factor in (1, np.sqrt(1 - 1 / len(train))) if any_divisor else (1,):
+        if is_close(np.vstack(result), factor * np.vstack(wanted), scale=1):
+            return
     # First, since a table that is filled or scaled from its own few rows can hold nan too.
     _look_for_leaks(student, train, test, result)
-    is_bad = ~np.isfinite(np.vstack(result))
+    is_bad, is_flat = ~np.isfinite(np.vstack(result)), (train.nunique() == 1).to_numpy()
     if is_bad.any():
-        is_flat = (train.nunique() == 1).to_numpy()
         only_flat = not is_bad[:, ~is_flat].any()
         only_gaps = not (is_bad & pd.concat([train, test]).notna().to_numpy())[:, ~is_flat].any()
         mistake = "zero_spread" if only_flat else "gaps_left" if only_gaps else None
         fail("The result holds nan or inf.", mistake=mistake)
+    if (np.abs(result[1][:, is_flat]) > 1e12).any():
+        fail("A column that never changes has become huge.", mistake="tiny_spread")
     for name, got, right in zip(("train", "test"), result, wanted, strict=True):
         assert_close(got, right, name, scale=1)
 

@@ -55,7 +55,7 @@ def why_lost(student, value):
     return None
 
 
-@exercise("parse_amount", points=4.5)
+@exercise("parse_amount", points=3)
 @pytest.mark.parametrize("amounts", AMOUNTS)
 def test_parse_amount(student, reference, amounts):
     """Reads signs, commas and letters, and keeps numbers as they are."""
@@ -71,14 +71,24 @@ def test_parse_amount(student, reference, amounts):
         assert_close(result, expected, rtol=EXACT)
 
 
-@exercise("parse_amount", points=1.5)
-def test_no_amount(student):
-    """Gives nan for gaps, and for text that is not an amount."""
-    for value in ["n/a", "unknown", "", "3 or 4", "ask", nan, None]:
+def assert_no_amounts(student, values):
+    for value in values:
         result = student.parse_amount(value)
         if not (pd.api.types.is_scalar(result) and is_close(result, nan)):
             mistake = "gap_as_zero" if is_close(result, 0) else None
             fail("The result should be np.nan.", mistake=mistake)
+
+
+@exercise("parse_amount", points=2.5)
+def test_other_text(student):
+    """Gives nan for text that is not an amount."""
+    assert_no_amounts(student, ["n/a", "unknown", "", "3 or 4", "ask"])
+
+
+@exercise("parse_amount", points=0.5)
+def test_gaps(student):
+    """Gives nan for a gap."""
+    assert_no_amounts(student, [nan, None])
 
 
 REPORTS = [
@@ -113,10 +123,11 @@ SAMPLES = [
     np.array([12.0, 31, 10, -9, 14, 22.5, 11, 16, 3, 15, 13, 24, 17, 1.5]),
     np.array([4, 14, 6, -2, 5, 8, 7, 15, -3]),
     np.array([2.0, nan, 3, 40, 5, 4, nan, 6, -1.5, nan, 10]),
+    np.array([9, 1, 22, -8.5, 2, 15, 0, 8, 1]),
 ]
 
 
-@exercise("find_outliers", points=4.5)
+@exercise("find_outliers", points=4.8)
 @pytest.mark.parametrize("values", SAMPLES)
 def test_find_outliers(student, reference, values):
     """Marks the values beyond the fences, and no gaps."""
@@ -134,7 +145,7 @@ SHOPS = table(
 )
 DAYS = table(
     station=[7, 7, 7, 7, 7, 7, 7],
-    wind=[1.0, 5, 2, 4, 3, 9, 1],
+    wind=[1.0, 1, 2, 3, 9, 4, 6],
     date=pd.date_range("2024-03-01", periods=7),
     cloud=[81, nan, 83, 84, nan, nan, 88],
     sun=[9.0, 1, 6, 7, 4, 0, 5],
@@ -203,7 +214,10 @@ SPLITS = [
         table(wind=[1, nan, 2, 7, 12], cloud=[30, 80, nan, nan, 40]),
         table(wind=[nan, 10, 20], cloud=[90, nan, 100]),
     ),
-    (table(staff=[2, 9, 4, 1], floors=[3, 3, 3, 3]), table(staff=[nan, 6], floors=[3, 5])),
+    (
+        table(staff=[2, 9, 4], floors=[3, 3, 3], tax=[0.1, 0.1, 0.1]),
+        table(staff=[nan, 6], floors=[3, 5], tax=[0.1, 0.2]),
+    ),
 ]
 
 

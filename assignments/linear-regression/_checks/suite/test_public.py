@@ -26,7 +26,7 @@ LINES = [
 PAIRS = [
     (np.array([10.0, 20.0, 30.0, 40.0, 50.0]), np.array([11.0, 18.0, 37.0, 39.5, 54.0])),
     (np.array([-3, 5, 2, -9, 4, 1, 6]), np.array([4, 5, -1, -7, 15, -4, 2])),
-    (np.array([0.03, -0.01, 0.08]), np.array([0.011, 0.052, 0.074])),
+    (np.array([0.03, -0.01, 0.08]), np.array([0.011, 0.052, 0.014])),
 ]
 
 
@@ -56,7 +56,7 @@ def test_gradient_step(student, reference, line, rate):
 @exercise("gradient_descent", points=6)
 @pytest.mark.parametrize(
     ("line", "rate", "steps"),
-    [(LINES[0], 0.01, 3), (LINES[1], 0.02, 6), (LINES[2], 0.3, 1), (LINES[0], 0.06, 4)],
+    [(LINES[0], 0.01, 3), (LINES[1], 0.02, 6), (LINES[2], 0.1, 16), (LINES[0], 0.06, 4)],
 )
 def test_gradient_descent(student, reference, line, rate, steps):
     """Takes the given number of steps from zero, and records the cost after each."""
@@ -114,10 +114,12 @@ def test_rmse(student, reference, pair):
 
 @pytest.fixture(scope="session")
 def table():
-    return noisy_table(np.random.default_rng(1), rows=40)
+    """With gaps in a column that is not used."""
+    table = noisy_table(np.random.default_rng(1), rows=40)
+    return table.assign(id=table["id"].where(table["id"] % 5 > 0))
 
 
-@exercise("split_and_fit", points=4)
+@exercise("split_and_fit", points=3)
 def test_split_and_fit(student, table):
     """Holds out a random share of the rows, and fits least squares to the others."""
     result = assert_unchanged(student.split_and_fit, table, FEATURES, "price", 0.35, 1)
@@ -127,7 +129,7 @@ def test_split_and_fit(student, table):
     split.assert_fitted_to_other_rows()
 
 
-@exercise("split_and_fit", points=2)
+@exercise("split_and_fit", points=3)
 def test_seed(student, table):
     """The seed decides which rows are held out."""
 

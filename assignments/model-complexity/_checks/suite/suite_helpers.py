@@ -5,18 +5,21 @@ import numpy as np
 from gradeline import assert_close, fail, is_close, unpack
 
 
-def assert_same_power_law(result, expected):
+def assert_same_power_law(result, expected, only=None):
     a, k = unpack(result, "a", "k")
-    assert_close(a, expected[0], "a")
-    assert_close(k, expected[1], "k", scale=0.1)
+    if only != "k":
+        assert_close(a, expected[0], "a")
+    if only != "a":
+        assert_close(k, expected[1], "k", scale=0.1)
 
 
-def assert_same_curves(result, expected):
+def assert_same_curves(result, expected, only=None):
     names = "train_errors", "valid_errors"
     if isinstance(result, np.ndarray) and result.ndim == 2:  # a row for each list
         result = list(result)
     for name, actual, wanted in zip(names, unpack(result, *names), expected, strict=True):
-        assert_close(actual, np.array(wanted), name)
+        if only in (None, name):
+            assert_close(actual, np.array(wanted), name)
 
 
 def assert_same_verdicts(diagnose, cases, expected):

@@ -58,6 +58,7 @@ def test_fit_polynomial(student, reference, case):
         (np.array([0.5, -3.0, 4.0, 1.5]), np.array([2.0, -1.0, 0.5])),
         (np.array([5, 0, -2]), np.array([-1.5, 0.3, 2.0, 0.25])),
         (np.array([0.3, 7.0, -1.0]), np.array([4, 3])),
+        (np.array([1500, 2400]), np.array([1.0, 0.5, 0, 0, 0, 0, 2e-16])),
     ],
 )
 def test_predict_polynomial(student, reference, case):
@@ -107,7 +108,7 @@ def test_cross_validation_error(student, reference, case):
     assert_close(result, reference.cross_validation_error(*case))
 
 
-@exercise("choose_degree", points=3.6)
+@exercise("choose_degree", points=2.4)
 @pytest.mark.parametrize(
     "case",
     [(*CURVES[0], [1, 2, 3, 4], 5), (*CURVES[1], [5, 1, 2, 3], 4), (*CURVES[2], [3, 1, 4], 4)],
@@ -115,6 +116,14 @@ def test_cross_validation_error(student, reference, case):
 def test_choose_degree(student, reference, case):
     """Gives the degree with the lowest cross-validation error."""
     assert_close(assert_unchanged(student.choose_degree, *case), reference.choose_degree(*case))
+
+
+@exercise("choose_degree", points=1.2)
+def test_follows_folds(student, reference):
+    """Uses the number of folds that it is given."""
+    for folds in (3, 4):
+        case = *CURVES[1], [4, 3], folds
+        assert_close(student.choose_degree(*case), reference.choose_degree(*case))
 
 
 @exercise("outlier_shift", points=4.2)

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from suite_helpers import (
-    assert_same_descent,
     assert_same_encoding,
+    assert_same_history,
     assert_same_pair,
     assert_same_scaling,
+    assert_same_stop,
 )
 
 from gradeline import (
@@ -69,7 +70,10 @@ def test_gradient(student, reference, model):
     [
         (TABLES[0][0], np.array([[6.0, 1.0], [8.0, 2.5]])),
         (TABLES[1][0], np.array([[9, 1, -4], [2, 0, 5], [4, 4, 8]])),
-        (np.array([[0.2, 5.0], [0.3, 5.0], [0.7, 5.0]]), np.array([[0.1, 8.0], [0.6, 4.0]])),
+        (
+            np.array([[0.2, 5.0, 0.1], [0.3, 5.0, 0.1], [0.7, 5.0, 0.1]]),
+            np.array([[0.1, 8.0, 0.1], [0.6, 4.0, 0.3]]),
+        ),
     ],
 )
 def test_standardize(student, reference, tables):
@@ -78,20 +82,27 @@ def test_standardize(student, reference, tables):
     assert_same_scaling(result, reference.standardize(*tables))
 
 
-@exercise("descend", points=6)
-@pytest.mark.parametrize(
-    "run",
-    [
-        (*TABLES[0], 0.01, 0.5, 20),  # converges
-        (np.array([[1], [-1]]), np.array([6, -2]), 0.25, 2, 20),  # converges, to a perfect fit
-        (*TABLES[1], 0.02, 0.001, 3),  # runs out of steps
-        (*TABLES[0], 0.06, 0.01, 5),  # diverges at once
-        (*TABLES[1], 0.048, 0.01, 30),  # falls, then diverges
-    ],
-)
+RUNS = [
+    (*TABLES[0], 0.01, 0.5, 20),  # converges
+    (np.array([[1], [-1]]), np.array([6, -2]), 0.25, 2, 20),  # converges, to a perfect fit
+    (*TABLES[1], 0.02, 0.001, 3),  # runs out of steps
+    (*TABLES[0], 0.06, 0.01, 5),  # diverges at once
+    (*TABLES[1], 0.048, 0.01, 30),  # falls, then diverges
+]
+
+
+@exercise("descend", points=4)
+@pytest.mark.parametrize("run", RUNS)
 def test_descend(student, reference, run):
     """Stops when the cost settles, when it rises, or when the steps run out."""
-    assert_same_descent(assert_unchanged(student.descend, *run), reference.descend(*run))
+    assert_same_stop(assert_unchanged(student.descend, *run), reference.descend(*run))
+
+
+@exercise("descend", points=2)
+def test_history(student, reference):
+    """Records the cost after each step."""
+    for run in RUNS[1:4]:
+        assert_same_history(student.descend(*run), reference.descend(*run))
 
 
 @exercise("original_units", points=3)
@@ -142,13 +153,14 @@ def test_least_squares_many(student, reference, tables):
     assert_same_pair(result, reference.least_squares_many(*tables), "W", "intercepts")
 
 
-@exercise("one_hot", points=4.5)
+@exercise("one_hot", points=4.4)
 @pytest.mark.parametrize(
     "lists",
     [
         (["Galt", "Davis", "Folsom", "Galt"], ["Folsom", "Galt", "Galt", "Davis", "Folsom"]),
         (["school", "master", "none", "college", "none"], ["school", "master"]),
         (["rent", "own", "share"], ["share", "squat", "own", "lease"]),
+        (["iPhone", "Pixel", "Galaxy"], ["Pixel", "pixel", "iPhone"]),
     ],
 )
 def test_one_hot(student, reference, lists):
