@@ -1,5 +1,6 @@
 """Grades in a container, from the command's process. `inside.py` is the other end."""
 
+import base64
 import contextlib
 import itertools
 import pickle
@@ -77,9 +78,10 @@ class ContainerGrader:
 
     def _send(self, message: object) -> None:
         assert self._client.stdin
+        line = base64.b64encode(pickle.dumps(message, _PICKLE_PROTOCOL)) + b"\n"
         # If the container has gone, reading from it finds out why.
         with self._sending, contextlib.suppress(OSError, ValueError):
-            pickle.dump(message, self._client.stdin, _PICKLE_PROTOCOL)
+            self._client.stdin.write(line)
             self._client.stdin.flush()
 
     def _receive(self, kind: type[Any]) -> Any:

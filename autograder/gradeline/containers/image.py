@@ -1,5 +1,6 @@
 """The image that grades: the libraries alone. It holds no assignment, and builds itself."""
 
+import base64
 import contextlib
 import hashlib
 import io
@@ -23,7 +24,7 @@ PYTHON = "/opt/gradeline/bin/python"
 
 _OLDEST_PYTHON, _USUAL_PYTHON, _NEWEST_PYTHON = (3, 10), (3, 12), (3, 13)
 _CHATTER = re.compile(rb"Ignoring \S+: markers|\s+Downloading|\s*$")
-_UNPACK_AND_BUILD = "cd /dev/shm && head -c {} | tar -xo && sh recipe.sh"
+_UNPACK_AND_BUILD = "cd /dev/shm && head -c {} | base64 -d | tar -xo && sh recipe.sh"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
     `build` would keep a password for the proxy or index in the image's history or, with `--secret`,
     need a plugin that many Dockers lack.
     """
-    archive = _tar(recipe.files | network_files())
+    archive = base64.encodebytes(_tar(recipe.files | network_files()))
     script = _UNPACK_AND_BUILD.format(len(archive))
     options = ("--network=host", "--entrypoint=sh", "--", recipe.base, "-c", script)
     name, client = program.run(*options, stderr=subprocess.STDOUT)

@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import pickle
-import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -12,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gradeline.containers.messages import Graded, Order, Ready, as_line
+from gradeline.containers.start import receive
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.core.results import Result, grader_error
@@ -34,7 +33,7 @@ def serve(root: Path, guards: Guards) -> None:
             replies.write(as_line(message))
             replies.flush()
 
-    order: Order = pickle.load(sys.stdin.buffer)
+    order: Order = receive()
     assignment = replace(stored_assignment(root), preload=order.preload)
     jobs, kills = min(order.jobs or usable_cores(), order.submissions), memory_kills()
     try:
@@ -63,9 +62,9 @@ def _grade_what_arrives(grader: Grader, reply: Callable[[Graded], None]) -> None
             reply(Graded(number, grader_error(traceback.format_exc())))
 
     pool = ThreadPoolExecutor(grader.jobs + 1)
-    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+    with contextlib.suppress(EOFError):
         while True:
-            pool.submit(grade, *pickle.load(sys.stdin.buffer))
+            pool.submit(grade, *receive())
     pool.shutdown(wait=False, cancel_futures=True)
 
 

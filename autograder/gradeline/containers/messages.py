@@ -1,7 +1,7 @@
 """What the command and its container say to each other.
 
-The command sends pickles. Student code runs in the container, so what comes back is lines of JSON,
-which are checked field by field.
+The command sends pickles, as lines of base64. Student code runs in the container, so what comes
+back is lines of JSON, which are checked field by field.
 """
 
 import json

@@ -46,11 +46,14 @@ class Program:
         return subprocess.Popen([self.path, *arguments], start_new_session=True, **streams)
 
     def run(self, *arguments: str, **streams: Any) -> "tuple[str, subprocess.Popen[bytes]]":
-        """Starts a container that reads from us, and whose output is in no log. Gives its name."""
+        """Starts a container that reads from us, and whose output is in no log. Gives its name.
+
+        Send it only text. Podman looks for the keys that detach even where there is no terminal,
+        and on macOS and Windows it refuses to do without them.
+        """
         name = f"gradeline-{uuid.uuid4().hex[:12]}"
         options = ("--interactive", "--log-driver=none", "--stop-signal=SIGKILL", "--user=0:0")
-        # Podman looks for its keys even where there is no terminal.
-        command = ("run", f"--name={name}", "--detach-keys=", *options, *arguments)
+        command = ("run", f"--name={name}", "--detach-keys=ctrl-p,ctrl-q", *options, *arguments)
         return name, self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **streams)
 
     def remove(self, name: str, client: "subprocess.Popen[bytes]") -> None:

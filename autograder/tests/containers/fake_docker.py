@@ -6,8 +6,8 @@ Its folder holds `fault`, the built images, and `calls`, which lists what it was
 import json
 import os
 import pickle
+import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 import uuid
@@ -19,8 +19,10 @@ FAULT = (HOME / "fault").read_text()
 
 
 def build():
-    with tarfile.open(fileobj=sys.stdin.buffer, mode="r|") as archive:
-        sent = {entry.name: archive.extractfile(entry).read().decode() for entry in archive}
+    unpack = ARGUMENTS[-1].split(" && ")[1]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["/bin/sh", "-c", unpack], cwd=folder, env={"PATH": os.defpath}, check=True)
+        sent = {path.name: path.read_text() for path in Path(folder).iterdir()}
     (HOME / "sent.json").write_text(json.dumps(sent))
     print(sent["network.sh"])
     sys.exit("ERROR: No matching distribution" if FAULT == "build" else 0)
@@ -38,6 +40,7 @@ def really_grade():
 def pretend_to_grade():
     """Calls every submission unreadable, but goes wrong at the second."""
     from gradeline.containers.messages import Graded, Ready, as_line
+    from gradeline.containers.start import receive
     from gradeline.core.results import ExerciseResult, Result
 
     def send(line):
@@ -48,11 +51,11 @@ def pretend_to_grade():
             return open, (str(HOME / "harmed"), "w")
 
     for _ in ("files", "order"):
-        pickle.load(sys.stdin.buffer)
+        receive()
     send(as_line(Ready()))
     done = 0
     while sys.stdin.buffer.peek():
-        number, _ = pickle.load(sys.stdin.buffer)
+        number, _ = receive()
         if not (done and FAULT):
             send(as_line(Graded(number, Result(failure="unreadable", reason="Pretended."))))
             done += 1
@@ -74,6 +77,8 @@ with (HOME / "calls").open("a") as calls:
     print(json.dumps(ARGUMENTS), file=calls)
 if FAULT == "stopped":
     sys.exit("Cannot connect to the Docker daemon.")
+if "--detach-keys=" in ARGUMENTS:  # as Podman on macOS and Windows
+    sys.exit("Error: invalid detach keys: Unknown character: ''")
 image = HOME / ARGUMENTS[-1].replace(":", "-")
 match ARGUMENTS[0]:
     case "image":

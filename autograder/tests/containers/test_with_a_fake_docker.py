@@ -116,6 +116,18 @@ def test_without_an_image_nothing_is_graded(desk, fault, words):
     assert fault == "stopped" or desk.has_removed_the_container()
 
 
+def test_no_submission_can_press_the_keys_that_detach(desk, tmp_path, monkeypatch):
+    desk.grade()
+    (tmp_path / "class/s003.py").write_bytes(script() + b"# \x10\x11")
+    sent, listener = tmp_path / "sent", tmp_path / "listener"
+    words = shlex.join(["tee", "-a", str(sent)]), shlex.quote(str(desk.program))
+    listener.write_text('#!/bin/sh\n{} | {} "$@"\n'.format(*words))
+    listener.chmod(0o755)
+    monkeypatch.setenv(CHOICE, str(listener))
+    assert "Reused 2" in desk.grade()
+    assert min(sent.read_bytes().replace(b"\n", b"")) >= ord(" ")
+
+
 def test_podman_grades_if_docker_is_stopped(desk, tmp_path, monkeypatch):
     desk.program.rename(desk.home / "podman")
     desk.program.write_text("#!/bin/sh\nexit 1\n")
