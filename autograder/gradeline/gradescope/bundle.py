@@ -34,6 +34,9 @@ IPYTHON_LIBRARIES = """
     pexpect prompt-toolkit psutil ptyprocess pure-eval pyyaml stack-data traitlets wcwidth
 """.split()  # noqa: SIM905
 
+# A table's `.style` needs these, and every Jupyter has them.
+_STYLE_LIBRARIES = ("jinja2", "markupsafe")
+
 _SCRIPTS = ("setup.sh", "run_autograder")
 _NOT_ENGINE = {"kit", "gradebook", "marking", "commands", "cli.py", "__main__.py"}
 
@@ -64,13 +67,14 @@ def requirements(assignment: Assignment, also: Sequence[str] = ()) -> list[str]:
     for line in (kit() / "constraints.txt").read_text().splitlines():
         pins.setdefault(library_name(line), []).append(line)
     own = [line.strip() for line in assignment.libraries]
+    named, also = set(map(library_name, own)), (*also, *_STYLE_LIBRARIES)
     if assignment.peer_tests:
         needed = GRADING_LIBRARIES + IPYTHON_LIBRARIES
         if any(one and one.specifier for one in map(parse_requirement, own)):
-            return _fitted_to(own, needed)
+            # Grading needs none of the rest, so any version that fits will do.
+            return _fitted_to(own, needed) + sorted({*also} - {*needed, *named})
     else:
         needed = GRADING_LIBRARIES + NOTEBOOK_LIBRARIES * (assignment.solution.suffix == ".ipynb")
-    named = set(map(library_name, own))
     lines = [pin for name in (*needed, *also) if name not in named for pin in pins[name]]
     for line in own:
         lines += pins.get(canonicalize_name(line), [line])

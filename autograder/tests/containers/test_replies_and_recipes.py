@@ -10,6 +10,8 @@ from gradeline.containers.messages import Graded, as_line, from_line
 from gradeline.core.errors import UserError
 from gradeline.core.results import CaseResult, Diagnosis, ExerciseResult, Result
 from gradeline.course.assignment import find_assignment
+from gradeline.course.libraries import library_name
+from gradeline.gradescope.bundle import requirements
 from gradeline.peers.finding import find_any_assignment
 
 pytestmark = pytest.mark.quick
@@ -74,3 +76,19 @@ def test_a_conda_name_is_not_guessed_and_costs_nobody(tmp_path):
 def test_assignments_without_libraries_of_their_own_share_an_image():
     first, second = map(find_assignment, ("linear-regression", "exploring-data"))
     assert recipe_for(first, None).tag == recipe_for(second, None).tag
+
+
+def libraries_of(assignment):
+    return recipe_for(assignment, None).files["requirements.txt"].decode().splitlines()
+
+
+def test_every_image_can_style_a_table_and_draw_with_seaborn(tmp_path):
+    for assignment in (find_assignment("linear-regression"), otter(tmp_path, "numpy=1.26")):
+        assert {"jinja2", "seaborn"} <= set(map(library_name, libraries_of(assignment)))
+        assert "jinja2" in map(library_name, requirements(assignment))  # on Gradescope
+
+
+def test_an_otter_zip_keeps_its_version_of_what_grading_does_not_need(tmp_path):
+    lines = libraries_of(otter(tmp_path, pip=["seaborn==0.11.2", "jinja2==2.11.3"]))
+    ours = [line for line in lines if library_name(line) in ("jinja2", "seaborn")]
+    assert ours == ["jinja2==2.11.3", "seaborn==0.11.2"]
