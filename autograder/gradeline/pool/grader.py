@@ -17,6 +17,7 @@ from gradeline.core.results import Result, grader_error
 from gradeline.core.spec import GRADED_STAGES, Example, Stage
 from gradeline.core.wording import printable
 from gradeline.course.assignment import Assignment, kit
+from gradeline.pool.absent_libraries import noting_absent_libraries
 from gradeline.pool.plain_server import PlainServer
 from gradeline.pool.site import furnished_site
 from gradeline.pool.warm_server import WarmServer
@@ -156,7 +157,7 @@ class Grader:
                     judge = judge or self._ready(self._start_judge())
                     judge.send(request)
                     result: Result = pickle.loads(judge.receive())
-                    return result
+                    return noting_absent_libraries(result)
                 except (EOFError, OSError):
                     judge = None
                 if time.monotonic() - started > seconds:

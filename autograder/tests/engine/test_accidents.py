@@ -234,6 +234,13 @@ def test_a_failed_import_is_shown_with_the_name_that_it_left_missing(grade):
     result = grade(notebook(cells(mse=answer)))
     assert losses(result) == ["mse"]
     assert "No module named 'statsmodelz'" in feedback(result, "mse")
+    (note,) = result.staff_notes
+    assert "imports statsmodelz, which is not installed" in note
+
+
+def test_staff_hear_nothing_of_a_missing_library_that_cost_nothing(grade):
+    assert not grade(notebook(["import statsmodelz", *cells()])).staff_notes
+    assert not grade(notebook(["import statsmodelz", *cells(mse="def mse(a, b): 0")])).staff_notes
 
 
 @pytest.mark.parametrize(

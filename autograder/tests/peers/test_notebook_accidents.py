@@ -164,3 +164,12 @@ def test_hangs_that_use_up_the_time_leave_the_other_points(tmp_path):
     with grading(write_zip(tmp_path / "hw.zip", TESTS)) as grader:
         result = grader.grade({"hw.ipynb": notebook("before = after = lambda: 1", *loops)})
     assert points(result) == {"before": 1, "risky": 0, "after": 1}
+
+
+def test_staff_hear_of_a_missing_library_only_if_points_were_lost(tmp_path):
+    answers = "def before(): return 1\nafter = risky = before"
+    with grading(write_zip(tmp_path / "hw.zip", TESTS)) as grader:
+        lost = grader.grade({"hw.ipynb": notebook(OPENING, f"import absent.part\n{answers}")})
+        kept = grader.grade({"hw.ipynb": notebook(OPENING, "import absent", answers)})
+    assert any("imports absent, which is not installed" in note for note in lost.staff_notes)
+    assert not any("absent" in note for note in kept.staff_notes)
