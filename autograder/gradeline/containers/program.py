@@ -15,7 +15,7 @@ from gradeline.core.errors import UserError
 CHOICE = "GRADELINE_CONTAINER_PROGRAM"
 
 _ANSWER_SECONDS = 60
-_REMOVAL_SECONDS = 600  # one that is cut short leaves the container half removed
+_REMOVAL_SECONDS = 600
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _SHOWN_LINES = 15
 
@@ -28,17 +28,15 @@ class Program:
     def name(self) -> str:
         return Path(self.path).stem
 
-    def ask(
-        self, *arguments: str, seconds: int = _ANSWER_SECONDS
-    ) -> "subprocess.CompletedProcess[bytes]":
+    def ask(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
         """For what takes a moment, unless the daemon hangs."""
         command = [self.path, *arguments]
         try:
             return subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ANSWER_SECONDS
             )
         except subprocess.TimeoutExpired:
-            silence = f"No answer in {seconds} seconds.".encode()
+            silence = f"No answer in {_ANSWER_SECONDS} seconds.".encode()
             return subprocess.CompletedProcess(command, 1, b"", silence)
 
     def start(self, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
@@ -60,7 +58,10 @@ class Program:
         """The client goes first, or it might still create the container."""
         client.kill()
         client.wait()
-        self.ask("rm", "--force", name, seconds=_REMOVAL_SECONDS)
+        # It carries on without us, after another Ctrl-C or a long wait.
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.start("rm", "--force", name, **quiet).wait(_REMOVAL_SECONDS)
         assert client.stdin
         with contextlib.suppress(OSError):
             client.stdin.close()

@@ -28,11 +28,15 @@ _DISTRIBUTIONS = {  # by the name that code imports
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
     "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
     "nose": "pynose",
     "skimage": "scikit-image",
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+_PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib"}
+# A zip's libraries are for an image, whatever machine reads the list.
+_LINUX = {"os_name": "posix", "platform_system": "Linux", "sys_platform": "linux"}
 _CONDA = re.compile(r"(?:[\w-]+::)?([\w.-]+)\s*(?:=?=([\d.]*\d)[^<>]*|([<>!~].*))?")
 
 
@@ -71,7 +75,7 @@ class Library:
 
 def library_for(module: str) -> Library:
     """Under whatever name it is installed, a module that can be imported is not missing."""
-    name = _DISTRIBUTIONS.get(module, module)
+    name = (_DISTRIBUTIONS | _PARTS_OF).get(module, module)
     return Library(Requirement(name), is_required=True, is_found=bool(find_spec(module)))
 
 
@@ -104,7 +108,7 @@ def _library(line: str, is_for_pip: bool) -> Library | None:
     if not requirement and (conda := _CONDA.fullmatch(line.strip())):
         version = f"=={conda[2]}.*" if conda[2] else conda[3] or ""
         requirement = parse_requirement(conda[1] + version)
-    if not requirement or (requirement.marker and not requirement.marker.evaluate()):
+    if not requirement or (requirement.marker and not requirement.marker.evaluate(_LINUX)):
         return None
     requirement.name = _DISTRIBUTIONS.get(requirement.name, requirement.name)
     is_unasked = canonicalize_name(requirement.name) in _UNASKED and not requirement.specifier

@@ -87,6 +87,10 @@ match ARGUMENTS[0]:
         sys.exit(FAULT == "full disk")
     case "import":
         image.write_text(uuid.uuid4().hex)
+    case "rm" if FAULT == "hangs":
+        (HOME / "removing").touch()
+        time.sleep(1)
+        (HOME / "removed").touch()
     case "rmi":
         image.unlink()
     case "run" if "--rm" not in ARGUMENTS:

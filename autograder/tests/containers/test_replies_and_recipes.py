@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from packaging import markers
 from peer_files import doctests, notebook, write_zip
 
 from gradeline.containers.image import recipe_for
@@ -13,6 +14,7 @@ from gradeline.course.assignment import find_assignment
 from gradeline.course.libraries import library_name
 from gradeline.gradescope.bundle import requirements
 from gradeline.peers.finding import find_any_assignment
+from gradeline.peers.libraries import library_for
 
 pytestmark = pytest.mark.quick
 
@@ -63,6 +65,18 @@ def test_libraries_need_not_be_installed_here(tmp_path):
     assert {"absent==1.2", "statsmodels==0.14.*"} <= set(lines)
     work = [{"hw.ipynb": notebook("import absent\nimport statsmodels")}]
     assert assignment.for_class(work, in_image=True).preload == ("statsmodels",)
+
+
+def test_the_image_gets_the_libraries_for_linux_on_any_machine(tmp_path, monkeypatch):
+    windows = markers.default_environment() | {"sys_platform": "win32"}
+    monkeypatch.setattr(markers, "default_environment", windows.copy)
+    pip = ['pywin32; sys_platform == "win32"', 'absent; sys_platform == "linux"']
+    assert otter(tmp_path, pip=pip).libraries == ("absent",)
+
+
+def test_a_module_of_one_of_our_libraries_is_not_sought_under_its_own_name():
+    names = [library_for(module).line for module in ("mpl_toolkits", "pylab", "dateutil")]
+    assert names == ["matplotlib", "matplotlib", "python-dateutil"]
 
 
 def test_a_conda_name_is_not_guessed_and_costs_nobody(tmp_path):

@@ -156,14 +156,22 @@ def test_a_container_that_fails_costs_nobody_and_the_next_run_carries_on(desk, f
     assert "Reused 1" in desk.grade()
 
 
-def test_ctrl_c_removes_the_container(desk):
+def appears(path):
+    deadline = time.monotonic() + 60
+    while not path.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return path.exists()
+
+
+def test_ctrl_c_removes_the_container_even_if_pressed_again(desk):
     desk.fault("hangs")
     command = [sys.executable, "-m", "gradeline", *desk.command, "--container"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
-        while process.poll() is None and not (desk.home / "hangs").exists():
-            time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
+        for moment in ("hangs", "removing"):
+            assert appears(desk.home / moment)
+            os.killpg(process.pid, signal.SIGINT)
         assert process.communicate(timeout=30)[1].split() == [b"Aborted!"]
+    assert appears(desk.home / "removed")
     assert desk.has_removed_the_container()
 
 

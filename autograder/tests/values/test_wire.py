@@ -1,8 +1,11 @@
 import datetime as dt
+import json
 import pickle
+import sys
 from collections import Counter, namedtuple
 from decimal import Decimal
 from pathlib import Path, PurePath
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -210,3 +213,15 @@ def test_what_the_judge_would_refuse_is_refused_in_the_worker(make):
 
 def test_the_deepest_value_that_encodes_also_decodes():
     assert as_received(nested(50)) == nested(50)
+
+
+def test_empty_tables_are_not_free(monkeypatch):
+    monkeypatch.setitem(sys.modules, "datascience", SimpleNamespace(Table=SimpleNamespace))
+
+    def tables(count):
+        header = json.dumps(["list", [["Table", ["list", []], ["list", []]]] * count]).encode()
+        return len(header).to_bytes(4, "little") + header
+
+    assert len(wire.decode(tables(100))) == 100
+    with pytest.raises(wire.WireError):
+        wire.decode(tables(130_000))

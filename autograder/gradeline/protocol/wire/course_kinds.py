@@ -33,7 +33,9 @@ def _wrapped(inner: Any) -> Any:
     return wrapper
 
 
-_TABLE = Kind("Table", (), _split_table, (list, list), _table, lambda labels, _: 20 * len(labels))
+_TABLE = Kind(
+    "Table", (), _split_table, (list, list), _table, lambda labels, _: 40 + 20 * len(labels)
+)
 _BABY = Kind(
     "babypandas", (), lambda one: [one._pd], (pd.DataFrame | pd.Series,), _wrapped, lambda _: 200
 )
