@@ -87,7 +87,7 @@ match ARGUMENTS[0]:
         sys.exit(FAULT == "full disk")
     case "import":
         image.write_text(uuid.uuid4().hex)
-    case "rm" if FAULT == "hangs":
+    case "rm" if (HOME / "hangs").exists():
         (HOME / "removing").touch()
         time.sleep(1)
         (HOME / "removed").touch()
