@@ -7,7 +7,8 @@ import doctest
 import inspect
 import io
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from gradeline.core.peer_tests import CellTest, Doctest, FunctionTest
@@ -108,9 +109,7 @@ def run_cell(test: CellTest, names: Names) -> Failure | float | None:
 def _run_statement(statement: ast.stmt, names: Names, *, is_public: bool) -> Any:
     if isinstance(statement, ast.Expr):
         return eval(compile(ast.Expression(statement.value), _FILE, "eval"), names)
-    in_notebook: Callable[[], object] = lambda: names.variables.notebook.errand(  # noqa: E731
-        errands.execute, ast.unparse(statement)
-    )
+    in_notebook = partial(names.variables.notebook.errand, errands.execute, ast.unparse(statement))
     if is_public and isinstance(statement, ast.ClassDef) and "assert" not in ast.unparse(statement):
         names.discard(statement.name)  # it is an input, and may extend a class of the student's
         names.variables.forget()

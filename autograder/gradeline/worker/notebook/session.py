@@ -9,10 +9,8 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
-from functools import partialmethod
+from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from gradeline.core.scratch import own_copies
@@ -40,6 +38,7 @@ from gradeline.worker.loader import FIRST_SEED, unavailable_in
 from gradeline.worker.notebook import errands, libraries
 from gradeline.worker.notebook.shell import Shell
 from gradeline.worker.notebook.signals import Signals, recording
+from gradeline.worker.notebook.substitutes import TestersObject, otter_module
 from gradeline.worker.notebook.twins import NO_TWINS, NotebookTwins
 from gradeline.worker.session import Session, Unpickler
 
@@ -135,7 +134,7 @@ class NotebookSession(Session):
                 surroundings.save_file(Path(name), content)
         except OSError as error:
             return NoRoom(error.strerror or str(error))
-        sys.modules["otter"] = _otter_module(self._check)
+        sys.modules["otter"] = otter_module(self._check)
         seeding.reseed(FIRST_SEED)
         return Done()
 
@@ -212,7 +211,7 @@ class NotebookSession(Session):
 
     def judge_function(self, name: str) -> Any:
         """The name has the object's own, a key for the tester and any docstring."""
-        return _TestersObject(name, self._ask_tester)
+        return TestersObject(name, self._ask_tester)
 
     def _ask_tester(self, relayed: Relayed) -> Any:
         if not self._uses:
@@ -247,58 +246,3 @@ class _Replayed(io.StringIO):
     def write(self, text: str) -> int:
         super().write(text[: max(0, MAX_REPLAYED - self.tell())])
         return len(text)
-
-
-class _TestersObject:
-    """A function, an iterator or a stub that a test has passed in. Its code stays with the test."""
-
-    def __init__(self, name: str, ask: Callable[[Relayed], Any]) -> None:
-        key, _, doc = name.partition("\n")
-        vars(self).update(_name=key, _ask=ask, __name__=key.rpartition(" ")[0], __doc__=doc or None)
-
-    _name: str
-    _ask: Callable[[Relayed], Any]
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._ask(Relayed(self._name, args, kwargs))
-
-    def __getattr__(self, attribute: str) -> Any:
-        if attribute.startswith("_"):
-            raise AttributeError(attribute)
-        return self._attribute(attribute)
-
-    def _attribute(self, attribute: str, *args: Any) -> Any:
-        return self._ask(Relayed(f"{self._name}.{attribute}", args, {}))
-
-    __iter__ = partialmethod(_attribute, "__iter__")
-    __next__ = partialmethod(_attribute, "__next__")
-    __len__ = partialmethod(_attribute, "__len__")
-    __getitem__ = partialmethod(_attribute, "__getitem__")
-    __enter__ = partialmethod(_attribute, "__enter__")
-
-    def __exit__(self, *_: object) -> None:
-        """The test closes its own files."""
-
-    def __bool__(self) -> bool:
-        return True
-
-
-def _otter_module(check: Callable[[object], None]) -> ModuleType:
-    """The notebook's name is ignored, since an LMS changes it."""
-
-    class Notebook:
-        def __init__(self, *_: object, **__: object) -> None:
-            """It has no settings here."""
-
-        def check(self, question: object, *_: object, **__: object) -> None:
-            check(question)
-
-        def __getattr__(self, name: str) -> Callable[..., None]:
-            """`check_all`, `export` and the rest do nothing in otter's grading either."""
-            if name.startswith("_"):
-                raise AttributeError(name)
-            return lambda *_, **__: None
-
-    module = ModuleType("otter")
-    vars(module).update(Notebook=Notebook)
-    return module
