@@ -124,10 +124,9 @@ class Notebook:
 
     def match_twins(self, *, has_run: bool) -> None:
         """`has_run` says whether the student's code may have changed any."""
-        if self.twins.values:
-            use = self.twins.use(Call(None, None, through=errands.nothing), all_sizes=True)
-            if use.changed or (has_run and use.kept):
-                self.twins.value_of(self._request(use))
+        use = self.twins.use(Call(None, None, through=errands.nothing), all_sizes=True)
+        if use.changed or (has_run and use.kept):
+            self.twins.value_of(self._request(use))
 
     def errand(self, function: Callable[..., Any], *args: Any) -> Any:
         self.has_given |= bool(args)

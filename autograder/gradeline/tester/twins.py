@@ -13,7 +13,9 @@ from gradeline.tester.proxies import is_proxy
 from gradeline.worker.notebook.twins import Twins
 
 _MOST = 100  # the latest
-_SMALL_BYTES = 100_000  # a larger one is compared only between statements, and as an argument
+# Every twin is compared between statements. Within one, these say which are compared at each call.
+_SMALL_BYTES = 100_000
+_FIRST_CALLS, _TINY_BYTES = 50, 500  # so that a long loop does not pay for its own data each time
 _UNCHANGEABLE = (type(None), int, float, complex, str, bytes, tuple, range, slice, np.generic)
 
 
@@ -22,6 +24,7 @@ class TesterTwins(Twins):
         super().__init__()
         self.on_replaced: Callable[[Any, Any], None] = lambda old, new: None
         self._dumps = passer.dumps
+        self._calls = 0  # in this statement
 
     def _state(self, value: Any) -> bytes:
         return self._dumps(value)
@@ -38,7 +41,7 @@ class TesterTwins(Twins):
         super()._replace(number, value)
 
     def clear(self) -> None:
-        self.values, self._as_known = {}, {}
+        self.values, self._as_known, self._calls = {}, {}, 0
 
     def has_twin(self, value: Any) -> bool:
         return bool(self._number(value))
@@ -47,7 +50,8 @@ class TesterTwins(Twins):
         """With whatever the test has changed. An argument that has a twin goes by its number."""
         arguments = call.arguments
         places = {n: number for n, one in enumerate(arguments) if (number := self._number(one))}
-        due = [n for n in self.values if all_sizes or n in places.values() or self._is_small(n)]
+        self._calls = 0 if all_sizes else self._calls + 1
+        due = [n for n in self.values if all_sizes or self._is_due(n, n in places.values())]
         changed = self.changes(due)
         for number in list(self.values)[:-_MOST]:
             if number not in places.values():
@@ -61,9 +65,12 @@ class TesterTwins(Twins):
         watched = (*due, *(self.values.keys() - known))
         return Use(call.with_arguments(sent), places, shapes, changed, tuple(self.values), watched)
 
-    def _is_small(self, number: int) -> bool:
+    def _is_due(self, number: int, is_argument: bool) -> bool:
         state = self._as_known[number]
-        return isinstance(state, bytes) and len(state) <= _SMALL_BYTES
+        assert isinstance(state, bytes)
+        if self._calls > _FIRST_CALLS and not is_argument:
+            return len(state) <= _TINY_BYTES
+        return is_argument or len(state) <= _SMALL_BYTES
 
     def value_of(self, used: Used) -> Any:
         """Also takes in the changes that the call made."""
