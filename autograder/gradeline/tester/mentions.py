@@ -37,6 +37,7 @@ class Mentions:
         self._reads: Counter[str] = Counter()
         self._attributes: defaultdict[str, list[str]] = defaultdict(list)
         self.uses_randomness = self.uses_files = self.uses_signals = False
+        self._has_functions = False
         for source in sources:
             self.uses_randomness |= bool(_RANDOMNESS.search(source))
             self.uses_files |= bool(_FILES.search(source))
@@ -46,6 +47,7 @@ class Mentions:
                     self._note(node)
 
     def _note(self, node: ast.AST) -> None:
+        self._has_functions |= isinstance(node, ast.FunctionDef | ast.Lambda | ast.ImportFrom)
         match node:
             case ast.Name(id=name, ctx=ast.Load()):
                 self._reads[name] += 1
@@ -69,6 +71,10 @@ class Mentions:
         """A test that reads nothing else must be about the student's own `sum`, or the like."""
         others = self._reads.keys() - self.bound - vars(builtins).keys() - _ALIASES.keys()
         return not (others or self.imports or _LOOKS_AROUND & self._reads.keys())
+
+    def may_draw(self, statement: str) -> bool:
+        """Whether a statement may use the tester's own random numbers, by itself or by a helper."""
+        return self.uses_randomness and (self._has_functions or bool(_RANDOMNESS.search(statement)))
 
     def constructs(self, class_name: str) -> bool:
         is_class_name = class_name[:1].isupper() and not class_name.isupper()

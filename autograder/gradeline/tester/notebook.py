@@ -70,7 +70,7 @@ class Notebook:
 
     def begin(self, mentions: Mentions, *, is_snapshot: bool) -> None:
         """A doctest keeps the variables that it began with, whatever a call then assigns."""
-        self.mentions = mentions
+        self.mentions, self._draws = mentions, mentions.uses_randomness
         self.doubts: set[str] = set()
         self.has_given = False  # the worker has seen a value of the test's
         self.thrown: Thrown | None = None
@@ -139,14 +139,20 @@ class Notebook:
             self.thrown = used.raised
             raise as_error(used.raised)
 
+    def start_statement(self, source: str) -> None:
+        """Passing the random state to and fro would treble the cost of each call."""
+        self.give_random_state()
+        self._draws = self.mentions.may_draw(source)
+        self.take_random_state()
+
     def take_random_state(self) -> None:
-        if self.mentions.uses_randomness:
+        if self._draws:
             with contextlib.suppress(Exception):  # the notebook may have broken its own NumPy
                 errands.set_random_state(None, *self.errand(errands.random_state))
             self._random_state = pickle.dumps(errands.random_state())
 
     def give_random_state(self) -> None:
-        if self.mentions.uses_randomness:
+        if self._draws:
             state = errands.random_state()
             if pickle.dumps(state) != self._random_state:
                 with contextlib.suppress(Exception):

@@ -46,8 +46,9 @@ class _Runner(doctest.DocTestRunner):
         self._names = names
         self.failure: Failure | None = None
 
-    def report_start(self, *_: Any) -> None:
+    def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
         self._names.variables.end_statement()
+        self._names.variables.notebook.start_statement(example.source)
 
     def report_failure(self, out: Any, test: Any, example: doctest.Example, got: str) -> None:
         with _reporting(self._names) as read:
@@ -89,6 +90,7 @@ def run_cell(test: CellTest, names: Names) -> Failure | float | None:
         names.is_shared = test.shared_names.__contains__ if is_hidden else lambda _: True
         errors = io.StringIO()
         try:
+            names.variables.notebook.start_statement(ast.unparse(statement))
             with contextlib.redirect_stderr(errors):
                 value = _run_statement(statement, names, is_public=not is_hidden)
             if errors.getvalue():
