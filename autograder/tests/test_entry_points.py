@@ -48,7 +48,9 @@ def test_every_name_in_a_string_a_template_or_a_script_exists():
         for text in strings_in(path)
         for name in names_in(text)
     }
-    assert {"gradescope/setup.sh", "handout/texts/conftest.py.jinja"} <= {file for file, _ in found}
+    assert {"gradescope/setup.sh", "handout/texts/checks_package.py.jinja"} <= {
+        file for file, _ in found
+    }
     assert sorted(place for place in found if not exists(place[1])) == []
 
 
@@ -56,7 +58,7 @@ def test_every_name_in_a_string_a_template_or_a_script_exists():
     "text",
     [
         "python -m gradeline.gradescope.gone /autograder",
-        "from _checks.gradeline.checks.notebook import check, gone",
+        "from _checks.gradeline.checks.launch import compiled_engine, gone",
         "from gradeline import gone",
         "gradeline.cli:gone",
     ],

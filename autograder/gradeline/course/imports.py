@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import PurePosixPath
 
 from packaging.requirements import Requirement
@@ -74,12 +75,17 @@ def _is_installed(module: str, libraries: tuple[str, ...]) -> bool:
     required = _with_dependencies((*_EVERY_HANDOUT, *filter(None, names)))
     if canonicalize_name(module) in required:
         return True
-    providers = _providers().get(module, ())
-    # A line that names no library, such as a URL, may provide any that is installed here.
-    return any(canonicalize_name(name) in required or None in names for name in providers)
+    if None in names:  # a line that names no library, such as a URL, may provide any that is here
+        return bool(find_spec(module))
+    asked = (*_EVERY_HANDOUT[::-1], *sorted(required))  # listing a library's files is slow
+    return any(module in _modules_of(library) for library in asked)
 
 
-_providers = cache(metadata.packages_distributions)
+@cache
+def _modules_of(library: str) -> set[str]:
+    """By its files: Python 3.10's `packages_distributions` misses most libraries."""
+    files = (file for one in metadata.distributions(name=library) for file in one.files or ())
+    return {file.parts[0].partition(".")[0] for file in files}
 
 
 @cache
