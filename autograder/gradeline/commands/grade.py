@@ -29,13 +29,15 @@ _PATH = click.Path(path_type=Path)
 @click.option("--marker", metavar="NAME", help="Who filled in marks.csv. Default: your login.")
 @click.option("--regrade", is_flag=True, help="Grade unchanged submissions again.")
 @click.option(
-    "--container", is_flag=True, help="Grade in Docker or Podman, even where that is not needed."
+    "--container/--no-container",
+    default=None,
+    help="Grade in Docker or Podman. Default: where that is needed, or was done in DIR before.",
 )
 @click.option(
     "--base-image",
     metavar="IMAGE",
     envvar="GRADELINE_BASE_IMAGE",
-    help="What the container's image is built from. Default: Python's own.",
+    help="Grade in a container that is built from this image. Default: Python's own.",
 )
 @click.option("--trust", is_flag=True, help="Where code cannot be confined, run it unconfined.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
@@ -49,7 +51,7 @@ def grade(
     move_times: bool,
     marker: str | None,
     regrade: bool,
-    container: bool,
+    container: bool | None,
     base_image: str | None,
     trust: bool,
     scheduler: str | None,
@@ -63,16 +65,23 @@ def grade(
     """
     from tempfile import TemporaryDirectory
 
+    from gradeline.containers.choosing import HereOrContainer
     from gradeline.course.assignment import PUBLIC_SEED
     from gradeline.gradebook.grading import GradingRequest, find_submissions, grade_download
     from gradeline.gradebook.output.terminal import say
     from gradeline.peers.finding import find_any_assignment
-    from gradeline.pool.grader import missing_guard
+    from gradeline.pool.grader import grade_all, readable
 
     if not (submissions or out):
         raise click.UsageError("Missing argument 'SUBMISSIONS'.")
-    if container and (trust or scheduler):
-        raise click.UsageError("--container goes with neither --trust nor --scheduler.")
+    # The variable is a standing setting, for whenever a container is used.
+    source = click.get_current_context().get_parameter_source("base_image")
+    names_base = source is click.core.ParameterSource.COMMANDLINE
+    here = container is False or trust or bool(scheduler)
+    if here and (container or names_base):
+        raise click.UsageError(
+            "--container and --base-image do not go with --no-container, --trust or --scheduler."
+        )
     assignment = find_any_assignment(name)
     download = find_submissions(assignment, submissions, out, roster) if submissions else None
     say(assignment.source)
@@ -81,36 +90,20 @@ def grade(
             "The seed of the hidden tests is public, so anyone can work out their inputs. "
             "For real grades, put a private seed in course.toml, as `gradeline init` does."
         )
-    image, missing = None, "" if container or trust or scheduler else missing_guard()
-    if container or missing:
-        from gradeline.containers.choosing import image_for
-
-        image = image_for(assignment, missing, base_image, say)
-    else:
-        for note in assignment.version_notes:
-            say(note)
+    asked = False if here else container or names_base or None
+    venue = HereOrContainer(assignment, asked, base_image, jobs, trust)
 
     @contextmanager
     def engine(work: "Work") -> Iterator[Any]:
-        from gradeline.pool.grader import Grader, grade_all, readable, usable_cores
-
-        grader: Any
-        prepared = assignment.for_class(readable(work), in_image=bool(image))
-        if image:
-            from gradeline.containers.client import ContainerGrader
-
-            grader = ContainerGrader(prepared, image, jobs=jobs, submissions=len(work))
-        elif scheduler:
+        starting: Any
+        if scheduler:
             from gradeline.cluster.client import ClusterGrader
 
-            grader = ClusterGrader(prepared, scheduler, trust=trust)
+            starting = ClusterGrader(assignment.for_class(readable(work)), scheduler, trust=trust)
         else:
             protected = [path.resolve() for path in (submissions, folder, roster) if path]
-            at_once = min(jobs or usable_cores(), len(work))
-            grader = Grader(prepared, jobs=at_once, trust=trust, protected=protected)
-        with grader:
-            for note in grader.notes if image else ():
-                say(note)
+            starting = venue.grader(work, protected)
+        with starting as grader:
             yield grade_all(grader, work)
 
     with ExitStack() as stack:
@@ -126,7 +119,7 @@ def grade(
             on_time=on_time,
             move_times=move_times,
             marker=marker,
-            image=image.id if image else "",
+            venue=venue,
         )
         grade_download(request, engine)
     if out:

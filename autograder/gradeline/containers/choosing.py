@@ -1,25 +1,104 @@
 """Decides whether a class is graded on this machine or in a container."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from gradeline.containers.image import Image, find_or_build, recipe_for
-from gradeline.containers.program import installed_programs
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
+from gradeline.gradebook.grading import Venue, Work
+from gradeline.gradebook.output.terminal import say
+from gradeline.pool.grader import Grader, Grades, missing_guard, readable, usable_cores
+from gradeline.protocol.guards import GuardsUnavailable
+
+if TYPE_CHECKING:  # most runs on Linux never need it
+    from gradeline.containers.image import Image
+
+_AS_BEFORE = "This class was graded in a container before (--no-container ends that). "
 
 
-def image_for(
-    assignment: Assignment, missing_guard: str, base: str | None, say: Callable[[str], None]
-) -> Image:
-    """`missing_guard` is why this machine will not do, or empty if a container was asked for."""
-    reason = f"Student code cannot be confined here: {missing_guard}. " if missing_guard else ""
-    if not (programs := installed_programs()):
-        advice = "Podman or Docker" if sys.platform == "linux" else "Docker Desktop or Podman"
-        raise UserError(
-            f"{reason}Grading in a container needs Docker or Podman, and neither is installed. "
-            f"Install {advice}, and run this again."
-        )
-    image = find_or_build(programs, recipe_for(assignment, base), say)
-    say(f"{reason}Grading in a container, with {image.program.name}.")
-    return image
+@dataclass
+class HereOrContainer(Venue):
+    """A class stays in the container that it began in, so that all get the same libraries."""
+
+    assignment: Assignment
+    container: bool | None  # None leaves it to us
+    base: str | None
+    jobs: int | None
+    trust: bool
+
+    def __post_init__(self) -> None:
+        self._reason = ""
+        self._image: Image | None = None
+
+    def resume(self, record: dict[str, str]) -> None:
+        self.base = self.base or record.get("base")
+        if self.container is None and (missing := missing_guard()):
+            self._leave_this_machine(missing)
+        elif self.container is None and record:
+            self.container, self._reason = True, _AS_BEFORE
+        if self.container:
+            from gradeline.containers.image import recipe_for
+
+            tag = recipe_for(self.assignment, self.base).tag
+            # Results that the same recipe gave can be reused without asking Docker.
+            self.record = record if record.get("tag") == tag else {"image": "not built"}
+
+    def _leave_this_machine(self, cause: object) -> None:
+        self.container, self._reason = True, f"Student code cannot be confined here: {cause}. "
+
+    def prepare(self) -> None:
+        if not self.container:
+            for note in self.assignment.version_notes:
+                say(note)
+            return
+        from gradeline.containers.image import find_or_build, recipe_for
+        from gradeline.containers.program import installed_programs
+
+        if not (programs := installed_programs()):
+            advice = "Podman or Docker" if sys.platform == "linux" else "Docker Desktop or Podman"
+            raise UserError(
+                f"{self._reason}Grading in a container needs Docker or Podman, and neither is "
+                f"installed. Install {advice}, and run this again."
+            )
+        recipe = recipe_for(self.assignment, self.base)
+        try:
+            self._image = find_or_build(programs, recipe, say)
+        except UserError as error:
+            raise UserError(f"{self._reason}{error}") from error
+        self.record = {"image": self._image.id, "tag": recipe.tag, "base": self.base or ""}
+        say(f"{self._reason}Grading in a container, with {self._image.program.name}.")
+
+    @contextmanager
+    def grader(self, work: Work, protected: Sequence[Path]) -> Iterator[Grades]:
+        with ExitStack() as stack:
+            if self.container:
+                yield self._in_container(work, stack)
+            else:
+                yield self._here(work, protected, stack)
+
+    def _here(self, work: Work, protected: Sequence[Path], stack: ExitStack) -> Grades:
+        prepared = self.assignment.for_class(readable(work))
+        jobs = min(self.jobs or usable_cores(), len(work))
+        try:
+            grader = Grader(prepared, jobs=jobs, trust=self.trust, protected=protected)
+            return stack.enter_context(grader)
+        except UserError as error:  # only trying the guards shows that they hold
+            if self.container is False or not isinstance(error.__cause__, GuardsUnavailable):
+                raise
+            self._leave_this_machine(error.__cause__)
+        self.prepare()
+        return self._in_container(work, stack)
+
+    def _in_container(self, work: Work, stack: ExitStack) -> Grades:
+        from gradeline.containers.client import ContainerGrader
+
+        assert self._image
+        prepared = self.assignment.for_class(readable(work), in_image=True)
+        grader = ContainerGrader(prepared, self._image, jobs=self.jobs, submissions=len(work))
+        for note in stack.enter_context(grader).notes:
+            say(note)
+        return grader

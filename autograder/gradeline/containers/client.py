@@ -51,7 +51,7 @@ class ContainerGrader:
     def __enter__(self) -> "ContainerGrader":
         self._errors = tempfile.TemporaryFile()
         self._name, self._client = self._image.program.run(
-            "--rm", *CONFINED, self._image.id, *_START, stderr=self._errors
+            *CONFINED, self._image.id, *_START, stderr=self._errors
         )
         try:
             self._send(engine_files() | self._assignment.course_files())

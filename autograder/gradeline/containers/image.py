@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from gradeline.containers.network import network_files
+from gradeline.containers.network import network_files, without_tokens
 from gradeline.containers.program import Program, last_words, running_program
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
@@ -24,7 +24,12 @@ PYTHON = "/opt/gradeline/bin/python"
 
 _OLDEST_PYTHON, _USUAL_PYTHON, _NEWEST_PYTHON = (3, 10), (3, 12), (3, 13)
 _CHATTER = re.compile(rb"Ignoring \S+: markers|\s+Downloading|\s*$")
-_UNPACK_AND_BUILD = "cd /dev/shm && head -c {} | base64 -d | tar -xo && sh recipe.sh"
+_ENDED = b"The recipe ended with "
+# It lasts as long as its input, so it ends with this process, however that ends.
+_UNPACK_AND_BUILD = (
+    "cd /dev/shm && head -c {size} | base64 -d | tar -xo || exit; "
+    "(sh recipe.sh 2>&1; printf '\\n{ended}%s\\n' $?) & cat >/dev/null"
+)
 
 
 @dataclass(frozen=True)
@@ -77,8 +82,10 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
     `build` would keep a password for the proxy or index in the image's history or, with `--secret`,
     need a plugin that many Dockers lack.
     """
-    archive = base64.encodebytes(_tar(recipe.files | network_files()))
-    script = _UNPACK_AND_BUILD.format(len(archive))
+    network = network_files()
+    archive = base64.encodebytes(_tar(recipe.files | network))
+    script = _UNPACK_AND_BUILD.format(size=len(archive), ended=_ENDED.decode())
+    addresses = (network["network.sh"] + recipe.files["requirements.txt"]).decode()
     options = ("--network=host", "--entrypoint=sh", "--", recipe.base, "-c", script)
     name, client = program.run(*options, stderr=subprocess.STDOUT)
     assert client.stdin
@@ -86,26 +93,27 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
     try:
         # In a thread, since pulling the base image comes first, and prints.
         threading.Thread(target=_feed, args=(client.stdin, archive), daemon=True).start()
-        for line in client.stdout:
+        while (line := client.stdout.readline()) and not line.startswith(_ENDED):
             if not _CHATTER.match(line):
-                say(f"  {last_words(line)}")
-        if client.wait():
+                say(f"  {without_tokens(last_words(line), addresses)}")
+        if line.strip() != _ENDED + b"0":
             raise UserError(
                 "The image could not be built, so nobody was graded. The cause is above. Check "
                 "the network and the assignment's libraries, or give another --base-image."
             )
         say("Saving the image.")
+        draft = f"gradeline:{name}"  # if we are killed meanwhile, it may lack files
         try:
-            _save(program, name, recipe.tag)
-        except BaseException:
-            program.ask("rmi", recipe.tag)  # it may lack files
-            raise
+            _save(program, name, draft)
+            program.ask("tag", draft, recipe.tag)
+        finally:
+            program.ask("rmi", draft)
     finally:
         program.remove(name, client)
 
 
 def _feed(stream: IO[bytes], archive: bytes) -> None:
-    """Leaves the stream open: on macOS, some Podmans show no output once it has been closed."""
+    """Leaves the stream open, since closing it ends the container."""
     with contextlib.suppress(OSError, ValueError):  # the build has failed, and says why
         stream.write(archive)
         stream.flush()

@@ -2,17 +2,20 @@
 
 import ast
 import os
+import re
 import shlex
 import subprocess
 import sys
 import urllib.request
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from gradeline.core.archive import Files
 
 _PIP_SETTINGS = ("index-url", "extra-index-url", "trusted-host", "proxy", "cert")
 _SECTIONS = ("global", "install", ":env:")  # each overrides those before it
 _CERTIFICATES = "certificates.pem"
+_ADDRESS = re.compile(r"""(https?://[^/?\s'"]+)([/?][^\s'"]*)""")
 
 
 def network_files() -> Files:
@@ -31,6 +34,19 @@ def network_files() -> Files:
     lines = [f"export {name}={shlex.quote(value)}" for name, value in variables.items() if value]
     lines += [f'export PIP_CERT="$PWD/{_CERTIFICATES}"'] if bundle else []
     return files | {"network.sh": "".join(f"{line}\n" for line in lines).encode()}
+
+
+def without_tokens(line: str, settings: str) -> str:
+    """Some indexes take a token in the path or the query, and pip hides only passwords.
+
+    It also prints paths without their host, so no part of an address in `settings` may stay.
+    """
+    line = _ADDRESS.sub(r"\1/...", line)
+    parts = {part for _, path in _ADDRESS.findall(settings) for part in re.split("[/?&]", path)}
+    for part in sorted(filter(None, parts), key=len, reverse=True):
+        spellings = "|".join(map(re.escape, (part, quote(part), unquote(part))))
+        line = re.sub(rf"(?<=[/?&])(?:{spellings})(?![\w-])", "...", line)
+    return line
 
 
 def _pip_settings() -> dict[str, str]:

@@ -51,7 +51,8 @@ class Program:
         """
         name = f"gradeline-{uuid.uuid4().hex[:12]}"
         options = ("--interactive", "--log-driver=none", "--stop-signal=SIGKILL", "--user=0:0")
-        command = ("run", f"--name={name}", "--detach-keys=ctrl-p,ctrl-q", *options, *arguments)
+        keys = "--detach-keys=ctrl-p,ctrl-q"
+        command = ("run", f"--name={name}", "--rm", keys, *options, *arguments)
         return name, self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **streams)
 
     def remove(self, name: str, client: "subprocess.Popen[bytes]") -> None:

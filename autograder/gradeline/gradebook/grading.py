@@ -2,9 +2,9 @@
 
 import base64
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -36,6 +36,22 @@ Work = Sequence[tuple[Upload, Callable[[], Files]]]
 Engine = Callable[[Work], AbstractContextManager[Iterator[tuple[Upload, Result]]]]
 
 
+class Venue:
+    """Where student code runs. This one is always the machine itself."""
+
+    record: Mapping[str, str] = {}  # about the container, with its "image". The store keeps it.
+
+    def resume(self, record: dict[str, str]) -> None:
+        """Takes the record of the last run that graded."""
+
+    def prepare(self) -> None:
+        """Only if there is work to grade. This, and starting an engine, can change `record`."""
+
+    @property
+    def image(self) -> str:
+        return self.record.get("image", "")
+
+
 @dataclass(frozen=True)
 class GradingRequest:
     assignment: Assignment
@@ -48,7 +64,7 @@ class GradingRequest:
     on_time: bool = False
     move_times: bool = False
     marker: str | None = None
-    image: str = ""  # the id of the container's image, if one grades
+    venue: Venue = field(default_factory=Venue)
 
 
 def find_submissions(
@@ -80,15 +96,19 @@ def find_submissions(
 
 
 def grade_download(request: GradingRequest, engine: Engine) -> None:
-    download = request.download
+    download, venue = request.download, request.venue
     with open_to_grade(request.out) as store:
         claim(store, request.assignment)
         marks = MarksFile(store, request.marker)
         given = _receive(store, request, marks)
-        run = Run(store, given, regrade=request.regrade, trust=request.trust, image=request.image)
         if download and download.layout != SINGLE:
             say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
-        due = run.due()
+        venue.resume(store.setting("venue", {}))
+        run = Run(store, given, regrade=request.regrade, trust=request.trust, image=venue.image)
+        if due := run.due():
+            venue.prepare()
+            if run.grade_with(venue.image):  # it was built anew
+                due = run.due()
         absent = sum(upload.number not in given for upload in due)
         if reused := len(given) - (len(due) - absent):
             say(f"Reused {counted(reused, 'unchanged result')}. --regrade grades everything again.")
@@ -97,11 +117,19 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
         while due:  # a result can change which attempt counts
             work = [(upload, partial(store.files, upload)) for upload in due]
             with engine(work) as results, terminal.progress_bar() as progress:
+                store.set("venue", venue.record)
+                run.grade_with(venue.image)
                 task = progress.add_task("", total=len(work))
                 for _ in run.save(results):
                     progress.advance(task)
             due = run.due()
         store.set("finished", True)
+        if others := run.graded_otherwise():
+            say(
+                f"{counted(others, 'student')} from earlier runs had other libraries, or another "
+                "version of Gradeline, which can change scores. To grade everyone alike, run this "
+                "command again without the submissions."
+            )
         with published(store, marks) as summary:
             if download and download.layout == SINGLE and given:
                 _show_one(store, summary, min(given), marks)

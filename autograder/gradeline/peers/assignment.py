@@ -127,7 +127,10 @@ class PeerAssignment(Assignment):
             )
         require_installed(wanted, self.folder.name)
         common = sorted(name for name, _ in ahead.most_common(_MOST_PRELOADED))
-        return replace(self, preload=(*self.preload, *common))
+        # Gradescope's image is built with no class to look at. What pip has installed is pip's.
+        here = (one.line for one in self.needs if not one.belongs_in_image and one.installed)
+        libraries = (*self.libraries, *(() if in_image else here))
+        return replace(self, preload=(*self.preload, *common), libraries=libraries)
 
 
 def _imports(files: Files) -> Iterator[str]:

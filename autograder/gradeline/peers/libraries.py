@@ -24,6 +24,13 @@ WELL_KNOWN = {
     *("altair", "babypandas", "datascience", "ipywidgets", "matplotlib", "networkx", "nltk"),
     *("numpy", "pandas", "plotly", "scipy", "seaborn", "sklearn", "statsmodels", "sympy", "tqdm"),
 }
+# More such libraries, which are not worth importing ahead.
+_SAME_FOR_PIP = """
+    beautifulsoup4 bokeh branca category-encoders cvxpy duckdb folium gensim geopandas h5py imageio
+    imbalanced-learn lightgbm lxml mlxtend numba openpyxl patsy pillow plotnine polars pyarrow
+    python-dateutil pytz pyyaml regex requests scikit-image shapely sqlalchemy tabulate wordcloud
+    xarray xgboost xlrd
+""".split()  # noqa: SIM905
 _DISTRIBUTIONS = {  # by the name that code imports
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
@@ -70,7 +77,8 @@ class Library:
 
     @property
     def belongs_in_image(self) -> bool:
-        return self.is_required or self.module in WELL_KNOWN or bool(self.installed)
+        """For pip, any other name of conda's may be a stranger's package."""
+        return self.is_required or self.module in WELL_KNOWN or self.name in _SAME_FOR_PIP
 
 
 def library_for(module: str) -> Library:

@@ -19,13 +19,16 @@ FAULT = (HOME / "fault").read_text()
 
 
 def build():
-    unpack = ARGUMENTS[-1].split(" && ")[1]
+    unpack = ARGUMENTS[-1].split(" && ")[1].split(" || ")[0]
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["/bin/sh", "-c", unpack], cwd=folder, env={"PATH": os.defpath}, check=True)
         sent = {path.name: path.read_text() for path in Path(folder).iterdir()}
     (HOME / "sent.json").write_text(json.dumps(sent))
     print(sent["network.sh"])
-    sys.exit("ERROR: No matching distribution" if FAULT == "build" else 0)
+    if FAULT == "build":
+        print("ERROR: No matching distribution")
+    print("The recipe ended with", int(FAULT == "build"), flush=True)
+    sys.stdin.read()
 
 
 def really_grade():
@@ -91,9 +94,11 @@ match ARGUMENTS[0]:
         (HOME / "removing").touch()
         time.sleep(1)
         (HOME / "removed").touch()
+    case "tag":
+        image.write_text((HOME / ARGUMENTS[1].replace(":", "-")).read_text())
     case "rmi":
         image.unlink()
-    case "run" if "--rm" not in ARGUMENTS:
+    case "run" if "--network=host" in ARGUMENTS:
         build()
     case "run":
         really_grade() if FAULT == "none at all" else pretend_to_grade()

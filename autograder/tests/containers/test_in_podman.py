@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import signal
+import socket
 import subprocess
 import sys
 import tarfile
@@ -191,10 +192,37 @@ def test_the_container_ends_if_the_command_is_killed(grade, podman, slow_class):
     process = grade(*slow_class)
     container = running(podman, process)
     process.kill()
-    deadline = time.monotonic() + 30
+    assert goes(podman, container)
+
+
+def goes(podman, container):
+    deadline = time.monotonic() + 120
     while container in podman.containers() and time.monotonic() < deadline:
         time.sleep(0.2)
-    assert container not in podman.containers()
+    return container not in podman.containers()
+
+
+@pytest.fixture
+def stuck_index():
+    """It never answers, so a build lasts until it is ended."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield server
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_build_ends_with_the_command(grade, podman, tmp_path, stuck_index, ending):
+    (tmp_path / "s001.py").write_bytes(script())
+    course = write_course(tmp_path / "course", 'libraries = ["six==0.0.0"]')
+    images = podman("images", "--quiet", "gradeline")
+    index = f"http://127.0.0.1:{stuck_index.getsockname()[1]}/t0ken/simple"
+    process = grade(course, tmp_path / "s001.py", PIP_INDEX_URL=index, no_proxy="127.0.0.1")
+    shown = next(line for line in process.stdout if "Looking in indexes" in line)
+    (container,) = podman.containers()
+    process.send_signal(ending)
+    process.communicate()
+    assert goes(podman, container)
+    assert "t0ken" not in shown
+    assert podman("images", "--quiet", "gradeline") == images
 
 
 def test_a_killed_container_gives_nobody_a_grade(grade, podman, slow_class):

@@ -8,6 +8,7 @@ from peer_files import doctests, notebook, write_zip
 
 from gradeline.containers.image import recipe_for
 from gradeline.containers.messages import Graded, as_line, from_line
+from gradeline.containers.network import without_tokens
 from gradeline.core.errors import UserError
 from gradeline.core.results import CaseResult, Diagnosis, ExerciseResult, Result
 from gradeline.course.assignment import find_assignment
@@ -85,6 +86,28 @@ def test_a_conda_name_is_not_guessed_and_costs_nobody(tmp_path):
         otter(tmp_path, "absent").for_class(work, in_image=True)
     (tmp_path / "hw.gradeline.toml").write_text('libraries = ["absent"]')
     assert "absent" in otter(tmp_path, "absent").for_class(work, in_image=True).libraries
+
+
+def test_what_is_installed_here_does_not_change_the_image(tmp_path):
+    assignment = otter(tmp_path, "xgboost=2.0", "waitress", "gcc")  # we have only waitress
+    assert assignment.libraries == ("xgboost==2.0.*",)
+    assert "waitress" in assignment.for_class(()).libraries  # for Gradescope
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Looking in indexes: https://index.invalid/s3cret+1/simple, http://other.invalid/?k=s3cret",
+        "Retrying after connection broken by 'NewConnectionError()': /s3cret+1/simple/numpy/",
+        "Max retries exceeded with url: /s3cret%2B1/simple/numpy/?k=s3cret (Caused by None)",
+        "HTTP error 403 while getting https://files.invalid/numpy.whl?signature=s3cret",
+    ],
+)
+def test_no_token_in_an_address_is_shown(line):
+    settings = "A='https://index.invalid/s3cret+1/simple http://other.invalid/?k=s3cret'"
+    shown = without_tokens(line, settings)
+    assert "s3cret" not in shown
+    assert shown.split()[:3] == line.split()[:3]
 
 
 def test_assignments_without_libraries_of_their_own_share_an_image():

@@ -33,6 +33,9 @@ class Desk:
         (folder / "class/s002.py").write_bytes(script(triple="return 6"))
         self.command = ["grade", str(self.assignment), str(folder / "class"), f"--out={self.out}"]
 
+    def hand_in(self, student):
+        (self.out.with_name("class") / f"{student}.py").write_bytes(script(act=f"'{student}'"))
+
     def fault(self, name):
         (self.home / "fault").write_text(name)
 
@@ -67,7 +70,7 @@ def test_without_guards_the_same_command_grades_in_a_container_and_says_so(desk)
     assert "the guards need Linux. Grading in a container, with docker." in desk.grade()
     rows = (desk.out / "grades.csv").read_text().splitlines()
     assert rows[1:] == ["s001,pending,1,3,3,,7", "s002,pending,1,3,1,,5"]
-    (started,) = (call for call in desk.calls if "--rm" in call)
+    (started,) = (call for call in desk.calls if "--cap-drop=ALL" in call)
     assert "--network=none" in started
     assert not any(word.startswith(("-v", "--volume", "--mount")) for word in started)
 
@@ -77,6 +80,7 @@ def test_the_image_and_its_results_are_reused_until_it_changes(desk):
     again = desk.grade()
     assert ("Building" in again, "Reused 2" in again) == (False, True)
     desk.images[0].unlink()  # a library without a pin may now have another version
+    desk.hand_in("s003")
     rebuilt = desk.grade()
     assert ("Building" in rebuilt, "Reused" in rebuilt) == (True, False)
     assert "from mirror/python" in desk.grade("--base-image", "mirror/python")
@@ -87,15 +91,89 @@ def test_the_image_and_its_results_are_reused_until_it_changes(desk):
     assert "tabulate==0.9.0" in sent["requirements.txt"].split()
 
 
+def test_a_run_with_nothing_to_grade_needs_no_docker(desk, monkeypatch):
+    desk.grade("--base-image", "mirror/python")
+    monkeypatch.delenv(CHOICE)
+    monkeypatch.setenv("PATH", "")
+    assert "Reused 2" in desk.grade()
+    desk.hand_in("s003")
+    assert "neither is installed" in desk.grade(code=1)
+
+
+def test_a_class_stays_in_its_container_and_a_mixed_one_is_pointed_out(desk, monkeypatch):
+    monkeypatch.setattr(grader, "HAS_WARM_SERVER", True)
+    monkeypatch.setenv("GRADELINE_BASE_IMAGE", "standing/python")
+    desk.fault("none at all")
+    assert "container" not in desk.grade().replace(str(desk.out.parent), "")
+    monkeypatch.delenv("GRADELINE_BASE_IMAGE")
+    everyone = desk.command[2]
+    desk.hand_in("s003")
+    desk.command[2] = f"{everyone}/s003.py"
+    late = desk.grade("--base-image", "mirror/python")
+    assert "from mirror/python" in late
+    assert "2 students from earlier runs had other libraries" in late
+    del desk.command[2]
+    alike = desk.grade()
+    assert "graded in a container before" in alike
+    assert "Reused 1" in alike
+    assert "Building" not in alike
+    assert "other libraries" not in alike
+    calls = desk.calls
+    assert "Reused" not in desk.grade("--no-container")
+    assert "Reused 3" in desk.grade()
+    assert desk.calls == calls
+
+
+@pytest.mark.parametrize("other", ["--trust", "--no-container", "--scheduler=x"])
+def test_a_base_image_is_never_ignored(desk, other):
+    assert "do not go with" in desk.grade("--base-image=mirror/python", other, code=2)
+
+
+# Each leaves the quick look at the kernel content, so that only the probe finds out.
+REFUSALS = {
+    "seccomp": "ERRNO(22), 'prctl', Arg(0, EQ, 22), Arg(2, NE, 0)",
+    "landlock": "ERRNO(1), 'landlock_restrict_self'",
+    "no effect": "ERRNO(0), 'prctl', Arg(0, EQ, 22), Arg(2, NE, 0)",
+}
+
+
+def grade_on_a_kernel_with(refusal, desk, *options):
+    start = (
+        "from pyseccomp import *; from gradeline.cli import main\n"
+        f"rules = SyscallFilter(ALLOW); rules.add_rule({REFUSALS[refusal]}); rules.load(); main()"
+    )
+    command = [sys.executable, "-c", start, *desk.command, *options]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert "Traceback" not in done.stdout
+    assert "Student code cannot be confined here" in done.stdout
+    return done
+
+
+@pytest.mark.parametrize("refusal", REFUSALS)
+def test_a_failed_probe_moves_the_class_to_a_container(desk, refusal):
+    done = grade_on_a_kernel_with(refusal, desk)
+    assert (done.returncode, "Grading in a container, with docker." in done.stdout) == (0, True)
+    assert "Pretended" in (desk.out / "students/s001/results.json").read_text()
+    assert "Reused 2" in desk.grade()
+
+
+def test_a_failed_probe_without_a_container_grades_nobody(desk, monkeypatch):
+    assert grade_on_a_kernel_with("seccomp", desk, "--no-container").returncode == 1
+    monkeypatch.delenv(CHOICE)
+    monkeypatch.setenv("PATH", "")
+    assert "Install Podman or Docker" in grade_on_a_kernel_with("seccomp", desk).stdout
+    assert not (desk.out / "grades.csv").exists()
+
+
 def test_the_build_gets_the_proxy_and_the_index_and_shows_no_password(desk, monkeypatch):
-    monkeypatch.setenv("PIP_INDEX_URL", "https://me:t0ps3cret@index.invalid/simple")
+    monkeypatch.setenv("PIP_INDEX_URL", "https://me:t0ps3cret@index.invalid/t0ps3cret/simple")
     monkeypatch.setenv("PIP_EXTRA_INDEX_URL", "file:///wheels")
     monkeypatch.setenv("https_proxy", "http://me:t0ps3cret@proxy.invalid:3128")
     output = desk.grade()
     network = json.loads((desk.home / "sent.json").read_text())["network.sh"]
-    assert network.count("t0ps3cret") == 2
+    assert network.count("t0ps3cret") == 3
     assert "file:" not in network
-    assert "https://index.invalid/simple" in output
+    assert "https://index.invalid/..." in output
     assert "t0ps3cret" not in output + str(desk.calls)
 
 
@@ -111,7 +189,7 @@ def test_without_an_image_nothing_is_graded(desk, fault, words):
     desk.fault(fault)
     output = desk.grade(code=1)
     assert all(part in output for part in words)
-    assert not desk.out.exists()
+    assert not (desk.out / "grades.csv").exists()
     assert not desk.images
     assert fault == "stopped" or desk.has_removed_the_container()
 

@@ -49,7 +49,7 @@ def test_one_message_says_what_is_missing_and_what_to_install(tmp_path, error, c
     assert cause in message
     assert "Install Podman or Docker" in message
     assert "5.13" not in message
-    assert not (tmp_path / "out").exists()
+    assert not (tmp_path / "out/grades.csv").exists()
 
 
 def test_a_guard_that_fails_only_in_the_worker_gives_one_message_too(tmp_path):
@@ -57,7 +57,7 @@ def test_a_guard_that_fails_only_in_the_worker_gives_one_message_too(tmp_path):
     assert refused.returncode == 1
     (message,) = refused.stderr.splitlines()
     assert "Operation not permitted" in message
-    assert "--container" in message
+    assert "Install Podman or Docker" in message
 
 
 @pytest.mark.parametrize(("error", "call"), [("ENOSYS", LANDLOCK), ("EINVAL", FILTERS)])

@@ -77,8 +77,21 @@ class Run:
         self._given = given
         self._regrade = regrade
         self._assignment = store.book.version.digest
+        self._trust, self._image = trust, image
         self._engine = _engine_digest(trust, image)
         self._done: set[int] = set()
+
+    def grade_with(self, image: str) -> bool:
+        """Takes the id of the container's image, if any. Says whether it is another than before."""
+        if is_other := image != self._image:
+            self._image, self._engine = image, _engine_digest(self._trust, image)
+        return is_other
+
+    def graded_otherwise(self) -> int:
+        """How many students keep a result that other libraries, or another Gradeline, gave."""
+        book = self._store.book
+        outlines = (book.outline(counting_attempt(book, student).upload) for student in book.work)
+        return sum(o.engine not in ("", self._engine) and not o.failure for o in outlines)
 
     def due(self) -> list[Upload]:
         """What was given and has no result to reuse, and absent students' outdated work."""
