@@ -6,10 +6,14 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import sample_notebooks as notebooks
 from sample_answers import EXERCISES, MISTAKES, Mistake, write_answers, write_explanation
+
+# Only the answers; the whole lesson; the lesson with plots and training of the student's own;
+# and that with clutter and megabytes of saved outputs.
+Form = Literal["answers", "lesson", "edited", "untidy"]
 
 _ENDLESS = Mistake(
     "gradient_descent",
@@ -25,34 +29,40 @@ class Sample:
     """One student's notebook, and what a grader should find in it."""
 
     student: str
-    edited: bool
     mistakes: tuple[Mistake, ...]
     notebook: dict[str, Any]
 
 
-def _notebook(answers: dict[str, str], rng: random.Random, *, edited: bool) -> dict[str, Any]:
+def _notebook(answers: dict[str, str], rng: random.Random, form: Form) -> dict[str, Any]:
     notebook = notebooks.blank_notebook()
     explanation = write_explanation(rng)
     for cell in notebook["cells"]:
         cell["source"] = notebooks.fill_in(cell["source"], answers, explanation)
-    if edited:
+    if form == "answers":
+        notebooks.strip_lesson(notebook["cells"])
+    if form in ("edited", "untidy"):
         notebooks.edit_lesson(notebook["cells"], rng)
     notebooks.run_all(notebook["cells"], rng)
+    if form == "untidy":
+        notebooks.make_untidy(notebook["cells"], rng)
     return notebook
 
 
 def samples(
-    size: int, *, seed: int = 0, failing: bool = False, untidy: bool = False
+    size: int, form: Form, *, wrong: Literal["none", "some", "all"] = "some", seed: int = 0
 ) -> Iterator[Sample]:
-    """Every second notebook is edited and every third has a mistake, so any six are a fair mix.
+    """No two are alike, and a smaller class is the start of a larger one.
 
-    A smaller class is the start of a larger one. With `failing`, every exercise is wrong.
+    With "some" wrong, every third notebook has one mistake, so any three are a fair mix.
+    With "all", every exercise of every notebook has one.
     """
     rng = random.Random(seed)
     seen = set()
     for number in range(size):
-        mistakes = (MISTAKES[number // 3 % len(MISTAKES)],) if number % 3 == 2 else ()
-        if failing:
+        mistakes: tuple[Mistake, ...] = ()
+        if wrong == "some" and number % 3 == 2:
+            mistakes = (MISTAKES[number // 3 % len(MISTAKES)],)
+        elif wrong == "all":
             mistakes = tuple(
                 rng.choice([m for m in MISTAKES if m.exercise == exercise])
                 for exercise in EXERCISES
@@ -60,11 +70,7 @@ def samples(
         while (code := tuple((answers := write_answers(rng, *mistakes)).values())) in seen:
             pass
         seen.add(code)
-        edited = number % 2 == 1
-        notebook = _notebook(answers, rng, edited=edited)
-        if untidy:
-            notebooks.make_untidy(notebook["cells"], rng)
-        yield Sample(f"s{number + 1:03}", edited, mistakes, notebook)
+        yield Sample(f"s{number + 1:03}", mistakes, _notebook(answers, rng, form))
 
 
 def write_demo(folder: Path) -> None:
@@ -77,7 +83,7 @@ def write_demo(folder: Path) -> None:
         return notebooks.fill_in(spec.template, answers, write_explanation(rng)).encode()
 
     def notebook(*mistakes: Mistake, edited: bool = False, on_colab: bool = False) -> bytes:
-        filled = _notebook(write_answers(rng, *mistakes), rng, edited=edited)
+        filled = _notebook(write_answers(rng, *mistakes), rng, "edited" if edited else "lesson")
         if on_colab:
             notebooks.add_colab_clutter(filled["cells"])
         return notebooks.save(filled)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from sample_answers import EXERCISES
 
 from gradeline.course.assignment import Assignment, kit, load_assignment
 from gradeline.handout.build import build_handout
@@ -79,6 +80,13 @@ def fill_in(text: str, answers: dict[str, str], explanation: str) -> str:
     if text.startswith("**Your answer**"):
         return f"{text.splitlines()[0]}\n\n{explanation}"
     return text.replace('explanation = """\n\n"""', f'explanation = """\n{explanation}\n"""')
+
+
+def strip_lesson(cells: list[Cell]) -> None:
+    """Leaves the answers and their imports, so that no grader has anything else to run."""
+    answer = re.compile(rf"^def ({'|'.join(EXERCISES)})\(|\A\*\*Your answer", re.MULTILINE)
+    cells[:] = [cell for cell in cells if answer.search(cell["source"])]
+    cells.insert(0, code_cell("import numpy as np"))
 
 
 def _position(cells: list[Cell], text: str) -> int:
