@@ -152,7 +152,8 @@ def _is_only_a_name(target: ast.expr) -> bool:
 
 
 def _is_in_function(body: list[ast.stmt], line: int) -> bool:
-    functions = (node for top in body for node in ast.walk(top) if isinstance(node, _FUNCTION))
+    around = (top for top in body if top.lineno < line <= span(top)[1])
+    functions = (node for top in around for node in ast.walk(top) if isinstance(node, _FUNCTION))
     return any(node.lineno < line <= span(node)[1] for node in functions)
 
 

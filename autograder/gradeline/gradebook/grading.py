@@ -116,12 +116,10 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
             say(f"Also grading {counted(absent, 'submission')} from earlier runs again.")
         while due:  # a result can change which attempt counts
             work = [(upload, partial(store.files, upload)) for upload in due]
-            with engine(work) as results, terminal.progress_bar() as progress:
+            with engine(work) as results:
                 store.set("venue", venue.record)
                 run.grade_with(venue.image)
-                task = progress.add_task("", total=len(work))
-                for _ in run.save(results):
-                    progress.advance(task)
+                terminal.follow(run.save(results), len(work))
             due = run.due()
         store.set("finished", True)
         if others := run.graded_otherwise():

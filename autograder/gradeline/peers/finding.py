@@ -1,4 +1,4 @@
-"""Finds an assignment of any kind."""
+"""Finds an assignment of any kind. Only otter's and nbgrader's wait for their readers to load."""
 
 from pathlib import Path
 
@@ -9,8 +9,6 @@ from gradeline.course.assignment import (
     find_assignment,
     load_assignment,
 )
-from gradeline.peers import nbgrader, otter
-from gradeline.peers.assignment import STORED
 
 
 def find_any_assignment(name: str) -> Assignment:
@@ -23,6 +21,10 @@ def assignment_at(path: Path) -> Assignment | None:
     path = path.resolve()
     if (path / "assignment.toml").is_file():
         return load_assignment(path)
+    if not path.exists():
+        return None
+    from gradeline.peers import nbgrader, otter
+
     if path.is_file() and path.suffix.lower() == ".ipynb":
         raise UserError(
             f"{path.name} is a notebook. Give the autograder zip that `otter assign` writes, "
@@ -35,6 +37,9 @@ def assignment_at(path: Path) -> Assignment | None:
 
 def stored_assignment(root: Path) -> Assignment:
     """The one assignment whose `course_files` lie in this folder."""
+    from gradeline.peers import nbgrader, otter
+    from gradeline.peers.assignment import STORED
+
     peer = root / STORED
     for config in peer.glob(f"*/{otter.CONFIG}"):
         return otter.load_otter(config.parent)

@@ -1,6 +1,8 @@
 """Tells work from an untouched template, by its text alone: no student's code is parsed here."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
@@ -17,16 +19,14 @@ def attempted(files: Files, spec: Spec) -> bool:
     """Whether a cell that defines an exercise has a line of code that the template lacks."""
     if not spec.template:
         return defines_exercises(files, spec)
-    handed_out = _code_lines(spec.code)
-    edited = (cell for cell in _cells(files, spec) if _code_lines(cell) - handed_out)
-    return mentions_answers("\n".join(edited), spec)
+    return _any_mentions_answers(files, spec, _template_lines(spec.code))
 
 
 def defines_exercises(files: Files, spec: Spec) -> bool:
     """True of the untouched template too, and of any code where we have no template."""
     if not spec.template:
         return any(name.lower().endswith((".ipynb", ".py")) for name in files)
-    return mentions_answers("\n".join(_cells(files, spec)), spec)
+    return _any_mentions_answers(files, spec, set())
 
 
 def readable_files(submission: Submission) -> Files:
@@ -36,23 +36,35 @@ def readable_files(submission: Submission) -> Files:
         return {}
 
 
-def _cells(files: Files, spec: Spec) -> list[str]:
-    """The code of notebooks and of scripts, cell by cell."""
+def _any_mentions_answers(files: Files, spec: Spec, handed_out: set[str]) -> bool:
+    """Among the cells that have a line which was not handed out."""
+    for texts in _texts(files, spec):
+        cells = (cell for text in texts for cell in _CELL_START.split(text))
+        if mentions_answers("\n".join(c for c in cells if _code_lines(c) - handed_out), spec):
+            return True
+    return False
+
+
+def _texts(files: Files, spec: Spec) -> Iterator[list[str]]:
+    """The code first: it nearly always settles the matter, and text cells are slow to sort out."""
     try:
         code = SubmittedCode(files, spec)
     except Unreadable:
-        return []
-    cells = [cell for cells in code.sources.values() for cell in cells]
-    texts = [cell.text for cell in cells if cell.is_code]
-    texts += [code.modules[module.path] for module in spec.modules if module.has_todo]
+        return
+    yield [
+        *(cell.text for cells in code.sources.values() for cell in cells if cell.is_code),
+        *(code.modules[module.path] for module in spec.modules if module.has_todo),
+    ]
     for name in code.candidates:  # answers in text cells, as the strings that a script would have
         own = code.sources[name]
         if own[0].number or labelled_answers(own):
             typed = text_answers(own, spec, parses=False)
-            texts += [f"{exercise} = {text!r}" for exercise, text in typed.items()]
-    return [part for text in texts for part in _CELL_START.split(text)]
+            yield [f"{exercise} = {text!r}" for exercise, text in typed.items()]
 
 
 def _code_lines(text: str) -> set[str]:
     lines = ("".join(line.split()) for line in text.splitlines())
     return {line for line in lines if line and not line.startswith("#")}
+
+
+_template_lines = lru_cache(maxsize=1)(_code_lines)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import Any
 from urllib.parse import quote
 
 import jinja2
+import markupsafe
 
+from gradeline.core.results import CaseResult
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.table import format_number
 from gradeline.gradebook.ledger.changes import grade_text
@@ -33,10 +35,12 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # it takes longer than it saves
     )
     templates.filters |= {"number": format_number, "grade": grade_text, "time": local_time}
     templates.filters |= {"link": _link, "links": _links, "with_code": _with_code, "style": _style}
     templates.filters |= {"markdown": markdown_html, "code": code_html, "figure": figure_html}
+    templates.filters["case_rows"] = _case_rows
     templates.globals["stylesheet"] = stylesheet()
     return templates
 
@@ -61,6 +65,21 @@ def report_page(
         identical=identical,
         to_mark=TO_MARK,
         student_rows="\n".join(_student_row(line, summary) for line in summary.lines),
+    )
+
+
+def _case_rows(cases: Sequence[CaseResult]) -> str:
+    return "\n".join(_case_row(c.title, c.hidden, c.passed, c.points, c.max_points) for c in cases)
+
+
+@lru_cache(maxsize=4096)
+def _case_row(title: str, hidden: bool, passed: bool, points: float, out_of: float) -> str:
+    """These rows are most of a feedback page, and the whole class has the same few."""
+    note = ' <span class="soft">(hidden)</span>' if hidden else ""
+    style, verdict = ("full", "passed") if passed else ("none", "failed")
+    return (
+        f'<tr><td>{markupsafe.escape(title)}{note}</td><td class="number {style}">{verdict}</td>'
+        f'<td class="number">{format_number(points)} / {format_number(out_of)}</td></tr>'
     )
 
 

@@ -1,9 +1,9 @@
 """What `grade` prints. Students' words go in as text, never as markup."""
 
+import sys
 import textwrap
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,9 +14,6 @@ from gradeline.gradebook.intake.table import format_number
 from gradeline.gradebook.ledger.changes import change_text
 from gradeline.gradebook.ledger.grades import FAILURES, NOTES, TO_MARK, Grade
 from gradeline.gradebook.output.summary import Summary
-
-if TYPE_CHECKING:  # rich is slow to import, and applying marks needs none of it
-    from rich.progress import Progress
 
 _MOST_STUDENTS = 30
 _MOST_LINES = 8
@@ -30,19 +27,20 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def progress_bar() -> "Progress":
+def follow(steps: Iterable[object], total: int) -> None:
+    """Takes every step, with a progress bar if anyone would see it move."""
+    if total == 1 or not sys.stderr.isatty():  # rich is slow to import
+        deque(steps, maxlen=0)
+        return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    console = Console(stderr=True)
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    return Progress(
-        *columns,
-        console=console,
-        transient=True,
-        refresh_per_second=4,
-        disable=not console.is_terminal,
-    )
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    with bar:
+        task = bar.add_task("", total=total)
+        for _ in steps:
+            bar.advance(task)
 
 
 def show_feedback(grade: Grade, result: Result, out_of: float) -> None:
