@@ -1,11 +1,15 @@
 """Classes on disk, graded by the real `gradeline grade` and checked against their known faults."""
 
+import csv
 import json
 import shutil
-from collections.abc import Iterable
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 import sample_notebooks as notebooks
 from measure import Invalid, Run, measure
@@ -15,6 +19,8 @@ from gradeline.course.assignment import Assignment
 from gradeline.pool.grader import Grader
 from gradeline.verify.examples import Examples
 
+GRADELINE = [sys.executable, "-m", "gradeline"]
+
 
 @dataclass
 class Class:
@@ -22,16 +28,20 @@ class Class:
     folder: Path
     wrong: dict[str, set[str]] = field(default_factory=dict)  # exercises, by student
     is_exact: bool = True  # every other exercise must keep all its points
-    cases: int = 0  # in one result
+    # Of the last run:
+    cases: dict[str, tuple[int, int]] = field(default_factory=dict)  # public and hidden
+    grades: dict[str, dict[str, str]] = field(default_factory=dict)  # the rows of grades.csv
 
     def __len__(self) -> int:
         return len(self.wrong)
 
-    def grade(self, *, cores: int = 1, memory: bool = False) -> Run:
+    def grade(
+        self, *, cores: int = 1, memory: bool = False, command: Sequence[str] = GRADELINE
+    ) -> Run:
         """Into a new folder each time, so that no result is reused."""
         out = Path(mkdtemp(dir=self.folder.parent))
         source = next(self.folder.iterdir()) if len(self) == 1 else self.folder
-        command = ["gradeline", "grade", str(self.assignment.folder), str(source)]
+        command = [*command, "grade", str(self.assignment.folder), str(source)]
         command += ["--out", str(out), "--jobs", str(cores)]
         run = measure(command, cwd=self.folder.parent, cores=cores, memory=memory)
         for student, wrong in self.wrong.items():
@@ -40,13 +50,23 @@ class Class:
             lost = {test["tags"][0] for test in tests if test["status"] != "passed"}
             if not tests or not (lost == wrong or (wrong and wrong < lost and not self.is_exact)):
                 raise Invalid(f"Gradeline took points from {student} in {lost}, not in {wrong}.")
-            self.cases = len(tests)
+            if not wrong:
+                self.cases = _count_cases(tests)
+        with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+            self.grades = {row["student"]: row for row in csv.DictReader(file)}
         shutil.rmtree(out)
         return run
 
 
-def of_notebooks(parent: Path, samples: Iterable[Sample]) -> Class:
-    made = Class(notebooks.assignment(), Path(mkdtemp(dir=parent)))
+def _count_cases(tests: list[dict[str, Any]]) -> dict[str, tuple[int, int]]:
+    counts = Counter((test["tags"][0], test["visibility"] == "visible") for test in tests)
+    return {exercise: (counts[exercise, True], counts[exercise, False]) for exercise, _ in counts}
+
+
+def of_notebooks(
+    parent: Path, samples: Iterable[Sample], assignment: Assignment | None = None
+) -> Class:
+    made = Class(assignment or notebooks.assignment(), Path(mkdtemp(dir=parent)))
     for sample in samples:
         (made.folder / f"{sample.student}.ipynb").write_bytes(notebooks.save(sample.notebook))
         made.wrong[sample.student] = {mistake.exercise for mistake in sample.mistakes}

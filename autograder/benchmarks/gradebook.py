@@ -1,39 +1,25 @@
-"""Times the gradebook's commands as a class grows tenfold.
+"""The gradebook's commands, each run whole. No student code runs while the clock does."""
 
-A few sample notebooks are really graded, and their results stand in for a whole class, so no
-student code runs while the clock does. Each step is one whole command:
-
-  all marks   `gradeline apply`, after every written answer was marked: it writes every file
-  one mark    `gradeline apply`, after one mark was changed
-  grade       `gradeline grade` on the same download, after one mark was changed
-  export      `gradeline export`
-  feedback    `gradeline feedback`, which packs a notebook for each student
-"""
-
-import argparse
 import csv
-import io
-import os
-import subprocess
+import shutil
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from tempfile import gettempdir
 
 import sample_notebooks
-from sample_class import samples
+from classes import GRADELINE
+from measure import Invalid, Run, measure
+from session import Session, table
 
-from gradeline.core.results import Result
-from gradeline.gradebook.grading import GradingRequest, Work, find_submissions, grade_download
-from gradeline.gradebook.ledger.facts import Upload
-from gradeline.pool.grader import Grader
-
-SAMPLES = 12
-# In seconds, for 3,000 students.
-GOALS = {"all marks": 30, "one mark": 1, "grade": 10, "export": 3, "feedback": 15}
-MOST_GROWTH = 12  # for ten times the class
+_LIMITS = {  # in seconds, for 3,000 students
+    "`gradeline apply`, a new mark for everyone": 30,
+    "`gradeline apply`, one new mark": 1,
+    "`gradeline grade` on the same download, one new mark": 10,
+    "`gradeline export`": 3,
+    "`gradeline feedback`": 15,
+    "`gradeline history`": 1,
+}
 
 # A child's peak memory starts at its parent's, so a small process starts the command.
 _PEAK = (
@@ -43,33 +29,12 @@ _PEAK = (
 )
 
 
-def grade_samples() -> dict[bytes, Result]:
-    notebooks = [sample_notebooks.save(sample.notebook) for sample in samples(SAMPLES)]
-    with Grader(sample_notebooks.assignment(), jobs=1) as grader:
-        return {notebook: grader.grade({"answers.ipynb": notebook}) for notebook in notebooks}
-
-
-def write_class(folder: Path, size: int, results: dict[bytes, Result]) -> None:
-    """A Canvas download, its graded output folder, and its gradebook."""
-    assignment = sample_notebooks.assignment()
-    download, out = folder / "download", folder / "out"
-    download.mkdir(parents=True)
-    for number, notebook in enumerate(results):
-        (folder / f"{number}.ipynb").write_bytes(notebook)
-    gradebook = ["Student,ID,Section,HW (1)", "Points Possible,,,100"]
-    for number in range(size):
-        name = f"s{number}_{100_000 + number}_{900_000 + number}_answers.ipynb"
-        (download / name).hardlink_to(folder / f"{number % len(results)}.ipynb")
-        gradebook.append(f"s{number},{100_000 + number},A,")
-    (folder / "gradebook.csv").write_text("\n".join(gradebook))
-
-    @contextmanager
-    def replay(work: Work) -> Iterator[Iterator[tuple[Upload, Result]]]:
-        yield ((upload, results[read()["answers.ipynb"]]) for upload, read in work)
-
-    with redirect_stdout(io.StringIO()):
-        found = find_submissions(assignment, download, out, None)
-        grade_download(GradingRequest(assignment, out, found, download), replay)
+def write_class(folder: Path, size: int) -> None:
+    """In a process of its own: a result is only reused with the same libraries on the path."""
+    measure(
+        [sys.executable, Path(__file__).with_name("stand_in_class.py"), folder, str(size)],
+        cwd=folder,
+    )
 
 
 def mark(out: Path, points: int, count: int) -> None:
@@ -81,59 +46,46 @@ def mark(out: Path, points: int, count: int) -> None:
         csv.writer(file).writerows([header, *rows])
 
 
-def measure(expected: str, *arguments: str | Path) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak MB of a command that must print `expected`."""
-    command = [sys.executable, "-c", _PEAK, sys.executable, "-m", "gradeline", *arguments]
-    start, before = time.perf_counter(), os.times()
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    wall, after = time.perf_counter() - start, os.times()
-    if expected not in output:
-        sys.exit(f"Expected {expected!r} in:\n{output}")
-    return wall, sum(after[2:4]) - sum(before[2:4]), int(output.split()[-1]) / 1024
+def _run(expected: str, *arguments: str | Path) -> Run:
+    """A command that must print `expected`."""
+    run = measure(
+        [sys.executable, "-S", "-c", _PEAK, *GRADELINE, *arguments], cwd=Path(gettempdir())
+    )
+    if expected not in run.output:
+        raise Invalid(f"Expected {expected!r} in:\n{run.output}")
+    run.peak_mb = int(run.output.split()[-1]) * 1024 / 1e6
+    return run
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=300, help="the smaller class")
-    small = parser.parse_args().students
-    results = grade_samples()
-    source = sample_notebooks.assignment().folder
-    walls: dict[str, list[float]] = {step: [] for step in GOALS}
-    print("students  step       wall s  CPU s  peak MB")
-    for size in (small, 10 * small):
-        with tempfile.TemporaryDirectory() as scratch:
-            folder, out = Path(scratch), Path(scratch, "out")
-            write_class(folder, size, results)
-            export = ("export", out, folder / "gradebook.csv", "--column", "HW")
-            grade = ("grade", source, folder / "download", "--out", out)
-            steps = {  # the points to give, to how many, what must be printed, and the command
-                "all marks": (4, size, f"{size:,} graded", "apply", out),
-                "one mark": (3, 1, "explanation: 4 to 3", "apply", out),
-                "grade": (2, 1, "explanation: 3 to 2", *grade),
-                "export": (2, 0, f"HW (1): {size}", *export, "--out", folder / "upload.csv"),
-                "feedback": (
-                    2,
-                    0,
-                    f"of {size:,} students",
-                    "feedback",
-                    out,
-                    "--out",
-                    folder / "f.zip",
-                ),
-            }
-            for step, (points, count, *arguments) in steps.items():
-                mark(out, points, count)
-                wall, cpu, peak = measure(*arguments)
-                walls[step].append(wall)
-                print(f"{size:8,}  {step:9} {wall:7.2f} {cpu:6.2f} {peak:8.0f}", flush=True)
-    missed = [
-        step
-        for step, (first, second) in walls.items()
-        if second > GOALS[step] * max(1, small / 300) or second > MOST_GROWTH * first
-    ]
-    if missed:
-        sys.exit(f"Too slow: {', '.join(missed)}.")
+def _run_steps(folder: Path, size: int) -> Iterator[Run]:
+    """In the order of _LIMITS."""
+    write_class(folder, size)
+    out, source = folder / "out", sample_notebooks.assignment().folder
+    mark(out, 4, size)
+    yield _run(f"{size:,} graded", "apply", out)
+    mark(out, 3, 1)
+    yield _run("explanation: 4 to 3", "apply", out)
+    mark(out, 2, 1)
+    yield _run(f"Reused {size:,}", "grade", source, folder / "download", "--out", out)
+    upload = ("--column", "HW", "--out", folder / "upload.csv")
+    yield _run(f"HW (1): {size}", "export", out, folder / "gradebook.csv", *upload)
+    yield _run(f"of {size:,} students", "feedback", out, "--out", folder / "feedback.zip")
+    yield _run("explanation", "history", out, "100000")
+    shutil.rmtree(folder)
 
 
-if __name__ == "__main__":
-    main()
+def gradebook(session: Session) -> None:
+    """Marks, export and feedback as a class grows tenfold, on one core"""
+    sizes = session.size, 10 * session.size
+    small, large = (list(_run_steps(session.scratch(), size)) for size in sizes)
+    rows, growths, late = [], [], []
+    for (step, seconds), *runs in zip(_LIMITS.items(), small, large, strict=True):
+        cells = [f"{r.cost.wall:.2f} s, {r.cost.cpu:.2f} s CPU, {r.peak_mb:.0f} MB" for r in runs]
+        rows.append([step, *cells, f"{seconds} s"])
+        growths.append(runs[1].cost.cpu / runs[0].cost.cpu)
+        late += [step] if runs[1].cost.wall > seconds * max(1, sizes[1] / 3000) else []
+    table(["Step", *(f"{size:,} students" for size in sizes), "Limit for 3,000"], rows)
+    work, growth = f"The gradebook of {sizes[1]:,}", max(growths)
+    session.goal(f"{work}, steps over their limit", "; ".join(late) or "none", "none", not late)
+    session.goal(f"{work}, time against {sizes[0]}", f"{growth:.1f}×", "11×", growth <= 11)
+    session.memory_goal(work, max(run.peak_mb for run in large))

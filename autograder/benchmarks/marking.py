@@ -5,21 +5,19 @@ are sent at once. The clock runs from the first until the next answer is painted
 save and its wait for the disk. Meanwhile, as always, the folder's files are being written.
 """
 
-import argparse
 import csv
-import os
 import shutil
 import signal
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import psutil
-from gradebook import grade_samples, write_class
+from classes import GRADELINE
+from gradebook import write_class
+from measure import Invalid
 from playwright.sync_api import Page, expect, sync_playwright
+from session import Session, table
 
 GOAL_MS = 100  # for 19 answers in 20
 PAUSE_SECONDS = 0.2  # between answers
@@ -61,36 +59,30 @@ def mark_many(address: str, count: int, server: psutil.Process) -> tuple[list[fl
         return times, 1000 * (sum(server.cpu_times()[:2]) - before) / count
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=3000)
-    parser.add_argument("--answers", type=int, default=200, help="how many to mark")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "out")
-        write_class(Path(scratch), options.students, grade_samples())
-        command = [sys.executable, "-m", "gradeline", "mark", out, "--port", "0", "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = next(line.split()[-1] for line in server.stdout if "http://" in line)
-                times, cpu = mark_many(address, options.answers, psutil.Process(server.pid))
-            finally:
-                server.send_signal(signal.SIGINT)
-                server.communicate()
-        with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-            marked = sum(row["explanation"] == "4" for row in csv.DictReader(file))
-    if marked != options.answers:
-        sys.exit(f"grades.csv has {marked} of the {options.answers} marks.")
-    nearly_all = statistics.quantiles(times, n=20)[-1]
-    print(
-        f"{options.students:,} students, {marked} answers, 2 keys each: "
-        f"median {statistics.median(times):.0f} ms, "
-        f"95% under {nearly_all:.0f} ms, most {max(times):.0f} ms"
+def marking(session: Session) -> None:
+    """The marking page, for ten times the class"""
+    folder, students, answers = session.scratch(), 10 * session.size, max(session.size // 3, 2)
+    write_class(folder, students)
+    command = [*GRADELINE, "mark", str(folder / "out"), "--port", "0", "--no-browser"]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(line.split()[-1] for line in server.stdout if "http://" in line)
+            start = time.perf_counter() - started
+            times, cpu = mark_many(address, answers, psutil.Process(server.pid))
+        finally:
+            server.send_signal(signal.SIGINT)
+            server.communicate()
+    with (folder / "out" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        marked = sum(row["explanation"] == "4" for row in csv.DictReader(file))
+    shutil.rmtree(folder)
+    if marked != answers:
+        raise Invalid(f"grades.csv has {marked} of the {answers} marks.")
+    nearly_all = statistics.quantiles(times, n=20, method="inclusive")[-1]
+    figures = [f"{ms:.0f} ms" for ms in (statistics.median(times), nearly_all, max(times), cpu)]
+    table(
+        ["Students", "Start", "Answers", "Median", "19 in 20", "Slowest", "Server's CPU time each"],
+        [[f"{students:,}", f"{start:.2f} s", answers, *figures]],
     )
-    print(f"The server's CPU time for each: {cpu:.0f} ms. Load average: {os.getloadavg()[0]:.1f}")
-    if nearly_all > GOAL_MS:
-        sys.exit(f"Too slow: the goal is {GOAL_MS} ms.")
-
-
-if __name__ == "__main__":
-    main()
+    work = "Marking 19 answers in 20"
+    session.goal(work, f"{nearly_all:.0f} ms", f"{GOAL_MS} ms", nearly_all <= GOAL_MS)

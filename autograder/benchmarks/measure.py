@@ -31,6 +31,9 @@ class Cost:
     wall: float
     cpu: float
 
+    def __sub__(self, other: "Cost") -> "Cost":
+        return Cost(self.wall - other.wall, self.cpu - other.cpu)
+
     def __truediv__(self, count: float) -> "Cost":
         return Cost(self.wall / count, self.cpu / count)
 
@@ -54,6 +57,7 @@ def measure(
     """`lap` is text that the command prints whenever it has finished one piece of work."""
     # Orphans become our children, so that their CPU time is counted when we reap them.
     prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    _reap_orphans()  # of earlier work
     run, marks = Run(), []
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for the kernels
     with _watching_memory(run, CORES[cores:] or CORES, memory):
@@ -75,14 +79,18 @@ def measure(
                 marks.append(Cost(time.perf_counter(), sum(process.cpu_times()[:4])))
         status = os.waitpid(process.pid, 0)[1]
         wall = time.perf_counter() - start
-        with suppress(ChildProcessError):
-            while os.wait():
-                pass
+        _reap_orphans()
     if status:
         raise Invalid(f"{' '.join(map(str, command))} failed:\n{run.output[-3000:]}")
     run.cost = Cost(wall, _children_cpu() - cpu)
-    run.laps = [Cost(b.wall - a.wall, b.cpu - a.cpu) for a, b in pairwise(marks)]
+    run.laps = [b - a for a, b in pairwise(marks)]
     return run
+
+
+def _reap_orphans() -> None:
+    with suppress(ChildProcessError):
+        while os.wait():
+            pass
 
 
 def _children_cpu() -> float:

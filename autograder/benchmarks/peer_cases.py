@@ -1,16 +1,20 @@
 """linear-regression's cases as the peers run them: inside the student's kernel, with no pytest.
 
-Each exercise has as many public and hidden cases as in the real suites, on inputs of the same
-kinds and sizes. This file is copied beside each notebook.
+Each exercise has as many public and hidden cases as in the real suites. A case makes as many calls,
+on inputs of the same kinds and sizes, and checks that the arguments are left unchanged. This file
+is copied beside each notebook.
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 
 CASES = {  # public, hidden
     "predict": (3, 5),
@@ -23,13 +27,57 @@ CASES = {  # public, hidden
     "split_and_fit": (2, 3),
     "evaluate": (2, 2),
 }
-_STEPS = (3, 6, 1, 4, 17, 8, 40, 60)
 _FEATURES = ["year_built", "living_area", "lot_area"]
+# For each case, the kind of input of each call.
+_PUBLIC = [["decimals"], ["whole"], ["tiny"]]
+_LINES = [*_PUBLIC, ["decimals"], ["whole"] * 2, ["tiny"], ["houses"], ["one", "whole", "huge"]]
+_PAIRS = [*_LINES[:-1], [*_LINES[-1], "decimals", "decimals"]]
+_DESCENTS = [  # with the number of steps
+    [("decimals", 3)],
+    [("whole", 6)],
+    [("tiny", 16)],
+    [("decimals", 4)],
+    [("decimals", 17), ("decimals", 0)],
+    [("whole", 8), ("houses", 5)],
+    [("tiny", 40), ("decimals", 9)],
+    [("decimals", 60)],
+]
+_SPLITS = [  # the table's rows, its features, the share to hold out, and each call's seed
+    (40, 2, 0.35, [1]),
+    (40, 2, 0.25, [0, 0, 7]),
+    (303, 3, 0.2, [9]),
+    (47, 1, 0.6, [5]),
+    (47, 2, 0.4, [0, 0, 7]),
+]
+_SCORED_ROWS = [10, 8, 303, 47]
+
+Answer = Callable[..., Any]
 
 
 @cache
 def _houses() -> pd.DataFrame:
-    return pd.read_csv("data/ames.csv").sample(303, random_state=0)
+    table = pd.read_csv("data/ames.csv").drop_duplicates(_FEATURES).sample(303, random_state=0)
+    return table[[*_FEATURES, "neighborhood", "sale_price", "bedrooms"]]
+
+
+def _line(kind: str, rng: np.random.Generator) -> tuple[Any, Any, float, float]:
+    if kind == "whole":
+        x, y = rng.integers(-40, 90, (2, 13))
+    elif kind == "houses":
+        x, y = _houses()[["living_area", "sale_price"]].to_numpy().T
+    else:
+        scale = {"tiny": 1e-4, "huge": 1e7}.get(kind, 1)
+        x, y = scale * rng.normal(3, 2, (2, 1 if kind == "one" else 9))
+    return x, y, rng.uniform(1, 3), -rng.uniform(2, 7)
+
+
+def _call(answer: Answer, *arguments: Any) -> Any:
+    data = [one for one in arguments if isinstance(one, np.ndarray | pd.DataFrame | pd.Series)]
+    copies = deepcopy(data)
+    result = answer(*arguments)
+    for one, copy in zip(data, copies, strict=True):
+        assert np.array_equal(one, copy) if isinstance(one, np.ndarray) else one.equals(copy)
+    return result
 
 
 def _close(actual: Any, expected: Any) -> None:
@@ -47,53 +95,62 @@ def _step(x: Any, y: Any, m: float, b: float, rate: float) -> tuple[float, float
     return m - 2 * rate * np.mean(errors * x), b - 2 * rate * np.mean(errors)
 
 
-def check(exercise: str, case: int, answer: Callable[..., Any]) -> None:
-    if exercise in ("split_and_fit", "evaluate"):
-        table = _houses().iloc[: 303 if case == 2 else 40 + case]
-        (_check_split if exercise == "split_and_fit" else _check_scores)(table, case, answer)
-        return
+def _rate(x: Any) -> float:
+    return 0.3 / (1 + float(np.mean(x**2)))
+
+
+def check(exercise: str, case: int, answer: Answer) -> None:
     rng = np.random.default_rng(case)
-    x, y = rng.normal(3, 2, (2, 4 + case)) * (1e-4 if case == 5 else 1)
-    if case in (1, 4):
-        x, y = rng.integers(-40, 90, (2, 7 + case))
-    elif case == 6:
-        x, y = _houses()[["living_area", "sale_price"]].to_numpy().T
-    m, b = rng.uniform(1, 3), -rng.uniform(2, 7)
-    rate = 0.3 / (1 + np.mean(x**2))
-    if exercise == "predict":
-        _close(answer(x, m, b), m * x + b)
-    elif exercise == "cost":
-        _close(answer(x, y, m, b), _metrics(m * x + b - y)["mse"])
-    elif exercise == "gradient_step":
-        _close(answer(x, y, m, b, rate), _step(x, y, m, b, rate))
+    if exercise == "split_and_fit":
+        _check_split(answer, *_SPLITS[case])
+    elif exercise == "evaluate":
+        _check_scores(answer, case)
     elif exercise == "gradient_descent":
-        m, b, history = 0, 0, []
-        for _ in range(_STEPS[case]):
-            m, b = _step(x, y, m, b, rate)
-            history.append(np.mean((m * x + b - y) ** 2))
-        for actual, wanted in zip(answer(x, y, rate, _STEPS[case]), (m, b, history), strict=True):
-            _close(actual, wanted)
+        for kind, steps in _DESCENTS[case]:
+            _check_descent(answer, *_line(kind, rng)[:2], steps)
     else:
-        _close(answer(y, m * x + b), _metrics(m * x + b - y)[exercise])
+        for kind in (_PAIRS if exercise in ("mae", "mse", "rmse") else _LINES)[case]:
+            _check_line(answer, exercise, *_line(kind, rng))
 
 
-def _check_split(table: pd.DataFrame, case: int, answer: Callable[..., Any]) -> None:
-    def held_out(seed: int) -> set[int]:
-        return set(answer(table, _FEATURES, "sale_price", 0.3, seed)[1].index)
+def _check_line(answer: Answer, exercise: str, x: Any, y: Any, m: float, b: float) -> None:
+    if exercise == "predict":
+        _close(_call(answer, x, m, b), m * x + b)
+    elif exercise == "cost":
+        _close(_call(answer, x, y, m, b), _metrics(m * x + b - y)["mse"])
+    elif exercise == "gradient_step":
+        _close(_call(answer, x, y, m, b, _rate(x)), _step(x, y, m, b, _rate(x)))
+    else:
+        _close(_call(answer, y, m * x + b), _metrics(m * x + b - y)[exercise])
 
-    model, X_test, y_test = answer(table, _FEATURES, "sale_price", 0.3, case)
-    assert abs(len(X_test) - 0.3 * len(table)) <= 1
+
+def _check_descent(answer: Answer, x: Any, y: Any, steps: int) -> None:
+    m, b, history, rate = 0.0, 0.0, [], _rate(x)
+    for _ in range(steps):
+        m, b = _step(x, y, m, b, rate)
+        history.append(np.mean((m * x + b - y) ** 2))
+    for actual, wanted in zip(_call(answer, x, y, rate, steps), (m, b, history), strict=True):
+        _close(actual, wanted)
+
+
+def _check_split(answer: Answer, rows: int, width: int, share: float, seeds: list[int]) -> None:
+    table, features = _houses().iloc[:rows], _FEATURES[:width]
+    results = [_call(answer, table, features, "sale_price", share, seed) for seed in seeds]
+    model, X_test, y_test = results[0]
+    assert abs(len(X_test) - share * rows) <= 1
     _close(y_test, table["sale_price"][X_test.index])
     train = table.drop(X_test.index)
-    fit = LinearRegression().fit(train[_FEATURES], train["sale_price"])
+    fit = LinearRegression().fit(train[features], train["sale_price"])
     _close(model.predict(X_test), fit.predict(X_test))
-    if case in (1, 4):
-        assert held_out(case) == set(X_test.index) != held_out(7)
+    for seed, (_, held_out, _) in zip(seeds, results, strict=True):
+        assert (set(held_out.index) == set(X_test.index)) == (seed == seeds[0])
 
 
-def _check_scores(table: pd.DataFrame, case: int, answer: Callable[..., Any]) -> None:
-    X, y = table[_FEATURES], table["sale_price"]
-    model = LinearRegression().fit(X[::2], y[::2])
-    scores = answer(model, X[1::2], y[1::2])
+def _check_scores(answer: Answer, case: int) -> None:
+    table = _houses().iloc[: _SCORED_ROWS[case]]
+    X, y = table[_FEATURES if case == 2 else _FEATURES[1:2]], table["sale_price"]
+    model = LinearRegression()
+    model = make_pipeline(PolynomialFeatures(2), model) if case == 3 else model
+    scores = _call(answer, model.fit(X[::2], y[::2]), X[1::2], y[1::2])
     for name, expected in _metrics(model.predict(X[1::2]) - y[1::2]).items():
         _close(scores[name], expected)

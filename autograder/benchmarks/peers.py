@@ -1,15 +1,16 @@
 """Real otter-grader and real nbgrader, set up with linear-regression.
 
-A peer gets each sample's lesson and answer cells unchanged. Only the cells that belong to the
-grader differ: otter's own set-up line for otter, and test cells for nbgrader. Every method
-returns one cost for each sample, after checking the grades.
+A peer gets each sample's lesson and answer cells unchanged. The cells that call Gradeline's
+checks are left out, and nbgrader gets its test cells at the end. Every method returns one cost
+for each sample, after checking the grades.
 """
 
 import json
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -18,9 +19,10 @@ import sample_notebooks as notebooks
 from measure import Cost, Invalid, measure
 from nbgrader.api import Gradebook
 from peer_cases import CASES
-from sample_class import Sample, samples
+from sample_class import Sample
 
 _NOTEBOOK = "linear_regression.ipynb"
+_OUR_CELL = re.compile(r"\Agrader\.|start_grader\(\)")
 _OTTER_API = """
 import json, pathlib, sys
 from otter.api import grade_submission
@@ -46,19 +48,15 @@ def _write_support_files(folder: Path) -> None:
 
 
 def _write_notebook(
-    folder: Path, sample: Sample, set_up: str, checks: Callable[[str], list[notebooks.Cell]]
+    folder: Path,
+    sample: Sample,
+    first: Sequence[notebooks.Cell] = (),
+    last: Sequence[notebooks.Cell] = (),
 ) -> Path:
-    cells = []
-    for cell in sample.notebook["cells"]:
-        checked = re.fullmatch(r'grader\.check\("(\w+)"\)', cell["source"])
-        if checked and checked[1] in CASES:
-            cells += checks(checked[1])
-        elif "start_grader()" in cell["source"]:
-            cells.append(notebooks.code_cell(set_up))
-        elif not cell["source"].startswith("grader."):
-            cells.append(cell)
+    own = [cell for cell in sample.notebook["cells"] if not _OUR_CELL.search(cell["source"])]
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _NOTEBOOK).write_bytes(notebooks.save(sample.notebook | {"cells": cells}))
+    saved = notebooks.save(sample.notebook | {"cells": [*first, *own, *last]})
+    (folder / _NOTEBOOK).write_bytes(saved)
     return folder / _NOTEBOOK
 
 
@@ -72,8 +70,7 @@ def _require_graded(peer: str, sample: Sample, scores: dict[str, float]) -> None
 
 def _after_a_warm_up(chosen: Sequence[Sample]) -> list[Sample]:
     """A batch's first notebook also pays for the start, which a large class would not feel."""
-    first = next(samples(1, seed=1))
-    return [Sample("s000", first.edited, first.mistakes, first.notebook), *chosen]
+    return [replace(chosen[0], student="s000"), *chosen]
 
 
 class Otter:
@@ -93,12 +90,7 @@ class Otter:
         measure(["otter", "generate", "peer_cases.py", "data/ames.csv"], cwd=folder)
 
     def _submit(self, sample: Sample) -> Path:
-        return _write_notebook(
-            Path(mkdtemp(dir=self.folder)),
-            sample,
-            "import otter\ngrader = otter.Notebook()",
-            lambda exercise: [notebooks.code_cell(f'grader.check("{exercise}")')],
-        )
+        return _write_notebook(Path(mkdtemp(dir=self.folder)), sample)
 
     def _check(self, sample: Sample, notebook: Path) -> None:
         tests = json.loads(notebook.with_name("results.json").read_text())["tests"]
@@ -137,25 +129,20 @@ def _test_cells(exercise: str) -> list[notebooks.Cell]:
     return cells
 
 
-def nbgrader_batch(course: Path, chosen: Sequence[Sample]) -> list[Cost]:
+def nbgrader(course: Path, chosen: Sequence[Sample]) -> list[Cost]:
     batch = _after_a_warm_up(chosen)
-    set_up = "from peer_cases import check"
+    set_up = [notebooks.code_cell("from peer_cases import check")]
     source = course / "source" / "lesson"
     _write_support_files(source)
-    _write_notebook(source, batch[0], set_up, _test_cells)
+    _write_notebook(source, batch[0], set_up, [c for name in CASES for c in _test_cells(name)])
     measure(["nbgrader", "generate_assignment", "lesson"], cwd=course)
-    released = json.loads((course / "release" / "lesson" / _NOTEBOOK).read_text())["cells"]
-
-    def checks(exercise: str) -> list[notebooks.Cell]:
-        return [
-            cell | {"source": "".join(cell["source"]), "id": name}
-            for cell in released
-            if (name := cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
-            and name.partition("-")[0] == exercise
-        ]
-
+    tests = [
+        cell | {"source": "".join(cell["source"]), "id": name}
+        for cell in json.loads((course / "release" / "lesson" / _NOTEBOOK).read_text())["cells"]
+        if (name := cell["metadata"].get("nbgrader", {}).get("grade_id"))
+    ]
     for sample in batch:
-        _write_notebook(course / "submitted" / sample.student / "lesson", sample, set_up, checks)
+        _write_notebook(course / "submitted" / sample.student / "lesson", sample, set_up, tests)
     run = measure(["nbgrader", "autograde", "lesson"], cwd=course, lap="Setting destination file")
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
         for sample in batch:

@@ -14,6 +14,7 @@ from sample_answers import EXERCISES, MISTAKES, Mistake, write_answers, write_ex
 # Only the answers; the whole lesson; the lesson with plots and training of the student's own;
 # and that with clutter and megabytes of saved outputs.
 Form = Literal["answers", "lesson", "edited", "untidy"]
+Wrong = Literal["none", "some", "all"]
 
 _ENDLESS = Mistake(
     "gradient_descent",
@@ -49,7 +50,7 @@ def _notebook(answers: dict[str, str], rng: random.Random, form: Form) -> dict[s
 
 
 def samples(
-    size: int, form: Form, *, wrong: Literal["none", "some", "all"] = "some", seed: int = 0
+    size: int, form: Form = "lesson", *, wrong: Wrong = "some", seed: int = 0
 ) -> Iterator[Sample]:
     """No two are alike, and a smaller class is the start of a larger one.
 
