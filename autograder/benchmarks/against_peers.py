@@ -23,8 +23,9 @@ def _compare(session: Session, form: Form, size: int, others: dict[str, Peer]) -
     for number in range(session.rounds):  # in turns, so that a drift in speed meets both
         theirs[_OTTER_RUN] += session.otter.run(chosen[number :: session.rounds])
         runs.append(group.grade())
-    theirs |= {name: grade(chosen) for name, grade in others.items()}
-    if any(len(costs) != len(chosen) for costs in theirs.values()):
+    few = chosen[: max(len(chosen) // 6, 1) * 3]
+    theirs |= {name: grade(few) for name, grade in others.items()}
+    if any(len(theirs[name]) != len(few) for name in others):
         raise Invalid("A peer did not announce each notebook that it finished.")
     if group.cases != CASES:
         raise Invalid(f"The peers run the cases {CASES}, but the suites have {group.cases}.")
@@ -37,11 +38,12 @@ def _compare(session: Session, form: Form, size: int, others: dict[str, Peer]) -
 
 def equal(session: Session) -> None:
     """Equal work: a class of notebooks that hold only the answers"""
-    batches: dict[str, Peer] = {
+    others: dict[str, Peer] = {
+        f"{_OTTER_RUN}, slowed by a library of Jupyter's": lambda some: session.otter.run(some, ()),
         "otter's `grade_submission`, in one process": session.otter.api,
         "`nbgrader autograde`, one batch": lambda some: peers.nbgrader(session.scratch(), some),
     }
-    found = _compare(session, "answers", session.size, batches)
+    found = _compare(session, "answers", session.size, others)
     print(
         f"Each grader runs {sum(map(sum, CASES.values()))} cases. Gradeline's time includes its "
         "start and all its reports, and its range is over whole runs. A peer's range is over "

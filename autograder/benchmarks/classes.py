@@ -77,7 +77,10 @@ def of_examples(parent: Path, assignment: Assignment, size: int) -> Class:
     """Scripts: the solution with one answer replaced, by a known mistake in every third."""
     made = Class(assignment, Path(mkdtemp(dir=parent)), is_exact=False)
     with Grader(assignment, jobs=1) as grader:
-        declared = grader.examples
+        declared = dict(grader.examples)
+    # A wrong value below the solution's right one would get its points back.
+    variables = {exercise.id for exercise in assignment.spec.exercises if exercise.kind == "value"}
+    declared["mistakes"] = [one for one in declared["mistakes"] if one.exercise not in variables]
     sources = {file: Examples(assignment, file) for file in declared}
     for number in range(size):
         file = "mistakes" if number % 3 == 2 else "variants"

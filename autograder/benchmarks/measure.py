@@ -18,6 +18,8 @@ import psutil
 from gradeline.server.syscalls import prctl
 
 CORES = sorted(os.sched_getaffinity(0))
+# Goes before every command of otter's.
+ALONE = ["env", f"PYTHONPATH={Path(__file__).resolve().with_name('hidden_from_otter')}"]
 _PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_BETWEEN_SAMPLES = 0.25
 

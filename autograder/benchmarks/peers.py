@@ -16,7 +16,7 @@ from tempfile import mkdtemp
 from typing import Any
 
 import sample_notebooks as notebooks
-from measure import Cost, Invalid, measure
+from measure import ALONE, Cost, Invalid, measure
 from nbgrader.api import Gradebook
 from peer_cases import CASES
 from sample_class import Sample
@@ -87,7 +87,7 @@ class Otter:
                     f"def test_{case}({exercise}): check({exercise!r}, {case}, {exercise})",
                 ]
             (folder / "tests" / f"{exercise}.py").write_text("\n".join(lines))
-        measure(["otter", "generate", "peer_cases.py", "data/ames.csv"], cwd=folder)
+        measure([*ALONE, "otter", "generate", "peer_cases.py", "data/ames.csv"], cwd=folder)
 
     def _submit(self, sample: Sample) -> Path:
         return _write_notebook(Path(mkdtemp(dir=self.folder)), sample)
@@ -96,19 +96,20 @@ class Otter:
         tests = json.loads(notebook.with_name("results.json").read_text())["tests"]
         _require_graded("otter", sample, {test["name"]: test.get("score") for test in tests})
 
-    def run(self, chosen: Sequence[Sample]) -> list[Cost]:
+    def run(self, chosen: Sequence[Sample], prefix: Sequence[str] = ALONE) -> list[Cost]:
         costs = []
         for sample in chosen:
             notebook = self._submit(sample)
             options = ["--no-logo", "-a", "autograder.zip", "-o", str(notebook.parent)]
-            costs.append(measure(["otter", "run", *options, notebook], cwd=self.folder).cost)
+            command = [*prefix, "otter", "run", *options, str(notebook)]
+            costs.append(measure(command, cwd=self.folder).cost)
             self._check(sample, notebook)
         return costs
 
     def api(self, chosen: Sequence[Sample]) -> list[Cost]:
         batch = _after_a_warm_up(chosen)
         submitted = list(map(self._submit, batch))
-        command: list[str | Path] = [sys.executable, "-c", _OTTER_API, *submitted]
+        command: list[str | Path] = [*ALONE, sys.executable, "-c", _OTTER_API, *submitted]
         laps = measure(command, cwd=self.folder, lap="graded one").laps
         for sample, notebook in zip(batch, submitted, strict=True):
             self._check(sample, notebook)

@@ -57,6 +57,8 @@ class Commands(click.Group):
     def main(self, args: Sequence[str] | None = None, *others: Any, **options: Any) -> Any:
         if args is None:  # or else another program calls us, and the process is not ours
             _allow_any_text()
+            # Where Jupyter has installed it, importing nbformat takes seconds more, for nothing.
+            sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         return super().main(args, *others, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
