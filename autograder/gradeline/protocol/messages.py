@@ -283,14 +283,6 @@ class Used:
 
 
 @dataclass(frozen=True)
-class Forward:
-    """From the tester, for the worker. The judge answers with whatever the worker says next."""
-
-    request: bytes
-    has_more: bool = False  # a large request comes in parts
-
-
-@dataclass(frozen=True)
 class Tested:
     passed: bool
     report: Text = ""
@@ -318,7 +310,6 @@ Message = (
     | CellEnded
     | Checking
     | Used
-    | Forward
     | Tested
 )
 

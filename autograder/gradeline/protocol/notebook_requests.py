@@ -31,7 +31,7 @@ class RunCell:
     source: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Use:
     """From the tester. A value that can change has a numbered twin there. The reply is `Used`."""
 
@@ -42,6 +42,8 @@ class Use:
     kept: tuple[int, ...] | None = None  # all that the tester still has; None to leave twins out
     watched: tuple[int, ...] = ()  # whose changes it wants to know
     records: bool = False  # warnings and log messages
+    remembers: bool = False  # the variables, as they are before this call
+    recalls: bool = False  # reads a variable as it was then
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,14 @@ class Resume:
 
 # To the tester
 
+# No message on the wire starts like these. The judge passes the rest to the worker unread, and
+# answers with whatever the worker says next. A large request comes in parts.
+PART, LAST_PART = b"\xff\xff\xff\xfe", b"\xff\xff\xff\xff"
+
 
 @dataclass(frozen=True)
 class RunTest:
-    """The tester may say `Forward` on the way. The reply is `Tested`."""
+    """The tester may send requests for the worker on the way. The reply is `Tested`."""
 
     test: Test
     starts_check: bool  # the notebook has run on since the last test

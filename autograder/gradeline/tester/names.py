@@ -15,7 +15,6 @@ from gradeline.tester.passing import TEST_MODULE
 from gradeline.tester.proxies import Proxy, TypeOf, is_proxy
 from gradeline.worker.notebook import errands
 
-_BUILTINS = frozenset(vars(builtins))
 _REPLACED = {"type": TypeOf, "display": lambda *_, **__: None}
 _DATA = (np.ndarray, pd.Series, pd.DataFrame, str, list, dict, set)
 
@@ -47,7 +46,8 @@ class Variables:
 
     def forget_data(self) -> None:
         """A call may assign a variable. Asking again for the function would double its cost."""
-        self._known = {n: one for n, one in self._known.items() if callable(one) or n in _BUILTINS}
+        known = self._known.items()
+        self._known = {n: one for n, one in known if callable(one) or n in errands.BUILTINS}
         self._is_stale = True
 
     def forget(self) -> None:

@@ -6,7 +6,6 @@ import pickle
 import sys
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,8 @@ from gradeline.judge.connection import Connection
 from gradeline.judge.link import Link
 from gradeline.protocol import wire
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.messages import Call, Forward, Message, Relayed, Thrown, Used, as_plain
-from gradeline.protocol.notebook_requests import Use
+from gradeline.protocol.messages import Call, Message, Relayed, Thrown, Used
+from gradeline.protocol.notebook_requests import LAST_PART, PART, Use
 from gradeline.tester.errors import as_error
 from gradeline.tester.mentions import Mentions
 from gradeline.tester.passing import TEST_MODULE, Passer
@@ -26,7 +25,8 @@ from gradeline.worker.notebook import errands
 
 UNDEFINED: Any = object()
 
-_PART = wire.MAX_BYTES // 2
+_PART_BYTES = wire.MAX_BYTES // 2
+_NOTHING = Call(None, None, through=errands.nothing)
 
 
 class WorkerLost(BaseException):
@@ -43,9 +43,9 @@ class ThroughJudge(Link):
     def ask(self, request: bytes, on_message: Callable[[bytes], bytes | None]) -> None:
         answer: bytes | None = request
         while answer is not None:
-            for start in range(0, len(answer), _PART):
-                part = Forward(answer[start : start + _PART], start + _PART < len(answer))
-                self._channel.send(wire.encode(as_plain(part), repr))
+            for start in range(0, len(answer), _PART_BYTES):
+                end = start + _PART_BYTES
+                self._channel.send((PART if end < len(answer) else LAST_PART) + answer[start:end])
                 reply = self._channel.receive()
             answer = on_message(reply)
 
@@ -65,6 +65,8 @@ class Notebook:
         self.after_call: Callable[[], None] = lambda: None
         self._proxies: dict[int, Any] = {}
         self._random_state = b""
+        self._undefined: frozenset[str] = frozenset()  # known until the student's code next runs
+        self._display = errands.display_options()
         self._folder = f"{Path.cwd()}/"
         self.begin(Mentions(()), is_snapshot=False)
 
@@ -76,21 +78,30 @@ class Notebook:
         self.thrown: Thrown | None = None
         self.returned: Any = UNDEFINED  # by the latest call of this statement
         self._wants_snapshot = is_snapshot
-        self._snapshot: int | None = None
+        self._has_snapshot = False
+
+    def look_around(self) -> None:
+        """Once the notebook has run on. It saves a question for each builtin that a test uses."""
+        with contextlib.suppress(Exception):  # the notebook may have broken its own libraries
+            reused, display = self.errand(errands.outlook)
+            self._undefined = errands.BUILTINS.difference(reused.split())
+            if display and display != self._display:
+                self._display = display
+                errands.set_display_options(*display)
 
     def perform(self, label: str, call: Call) -> Any:
         """Runs the student's code, and brings back its effects as if it had run here."""
         if self.is_reporting:  # or the notebook would learn that the test has failed
             raise TypeError("feedback does not run the student's code")
-        self.has_given |= bool(call.arguments)
-        if self._wants_snapshot and self._snapshot is None:
-            self._snapshot = self._request(
-                Use(Call(None, None, through=errands.Snapshot))
-            ).value._handle.number
+        arguments = call.arguments
+        self.has_given |= bool(arguments)
         self.before_call()
         self.give_random_state()
-        use = self.twins.use(call.with_arguments(list(map(self._as_seen_there, call.arguments))))
-        used = self._request(replace(use, records=True) if self.mentions.uses_signals else use)
+        use = self.twins.use(call, list(map(self._as_seen_there, arguments)))
+        use.records = self.mentions.uses_signals
+        use.remembers = self._wants_snapshot and not self._has_snapshot
+        self._has_snapshot = self._wants_snapshot
+        used = self._request(use)
         value = self.twins.value_of(used)
         self.take_random_state()
         self.after_call()
@@ -111,8 +122,11 @@ class Notebook:
         return type(argument)(str(argument).removeprefix(self._folder)) if is_ours else argument
 
     def variable(self, name: str) -> Any:
-        call = Call(self._snapshot, None, (name,), through=errands.Snapshot.variable)
-        used = self._request(self.twins.use(Call(None, name) if self._snapshot is None else call))
+        if name in self._undefined and not self._has_snapshot:
+            return UNDEFINED
+        use = self.twins.use(Call(None, name))
+        use.recalls = self._has_snapshot
+        used = self._request(use)
         value = self.twins.value_of(used)
         return UNDEFINED if used.raised else value
 
@@ -120,11 +134,11 @@ class Notebook:
         """Without a value, it deletes."""
         self.has_given = True
         call = Call(None, None, (TEST_MODULE, name, *value), through=errands.change)
-        self.twins.value_of(self._request(self.twins.use(call)))
+        self.twins.value_of(self._request(self.twins.use(call, call.arguments)))
 
     def match_twins(self, *, has_run: bool) -> None:
         """`has_run` says whether the student's code may have changed any."""
-        use = self.twins.use(Call(None, None, through=errands.nothing), all_sizes=True)
+        use = self.twins.use(_NOTHING, all_sizes=True)
         if use.changed or (has_run and use.kept):
             self.twins.value_of(self._request(use))
 
@@ -162,6 +176,8 @@ class Notebook:
         if not self.connection.is_alive:
             raise WorkerLost
         self.has_given |= bool(use.changed)
+        if not errands.only_reads(use.call):
+            self._undefined = frozenset()
         try:
             return self.connection.request(
                 use, Used, on_message=self._on_message, revive=self._revive, dumps=self.passer.dumps

@@ -25,7 +25,6 @@ from gradeline.tester.reports import Failure
 from gradeline.tester.surroundings import Surroundings
 from gradeline.worker import seeding
 from gradeline.worker.calls import Discard
-from gradeline.worker.notebook import errands
 
 _SEED = 2_860_486_313
 
@@ -53,7 +52,6 @@ class Tester:
         self._defined: set[str] = set()  # by the instructor's solution, so far
         self._lasting.students_builtins = self._defined.__contains__
         self._sources: list[str] = []  # of the functions and imports so far
-        self._display = errands.display_options()
         notebook.before_call, notebook.after_call = self._before_call, self._after_call
         notebook.twins.on_replaced = self._rebind
 
@@ -143,10 +141,7 @@ class Tester:
             notebook.twins.clear()
         if request.starts_check:
             notebook.match_twins(has_run=True)
-            with contextlib.suppress(Exception):  # the notebook may have broken its own libraries
-                if (display := notebook.errand(errands.display_options)) != self._display:
-                    self._display = display
-                    errands.set_display_options(*display)
+            notebook.look_around()
         notebook.take_random_state()
         self._files.take()
         self._surroundings.prepare()

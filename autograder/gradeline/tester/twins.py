@@ -1,7 +1,7 @@
 """Keeps each value that can change like its twin in the notebook, as if they were one object."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,9 +46,8 @@ class TesterTwins(Twins):
     def has_twin(self, value: Any) -> bool:
         return bool(self._number(value))
 
-    def use(self, call: Call, *, all_sizes: bool = False) -> Use:
+    def use(self, call: Call, arguments: Sequence[Any] = (), *, all_sizes: bool = False) -> Use:
         """With whatever the test has changed. An argument that has a twin goes by its number."""
-        arguments = call.arguments
         places = {n: number for n, one in enumerate(arguments) if (number := self._number(one))}
         self._calls = 0 if all_sizes else self._calls + 1
         due = [n for n in self.values if all_sizes or self._is_due(n, n in places.values())]
@@ -63,7 +62,8 @@ class TesterTwins(Twins):
         known = set(self.values)
         shapes = tuple(map(self.shape_of, sent))
         watched = (*due, *(self.values.keys() - known))
-        return Use(call.with_arguments(sent), places, shapes, changed, tuple(self.values), watched)
+        call = call.with_arguments(sent) if sent else call
+        return Use(call, places, shapes, changed, tuple(self.values), watched)
 
     def _is_due(self, number: int, is_argument: bool) -> bool:
         state = self._as_known[number]

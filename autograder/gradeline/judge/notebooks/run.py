@@ -10,25 +10,17 @@ from gradeline.core.peer_tests import Case, CellTest, Question, Test
 from gradeline.judge.budget import Stopped, TimedOut
 from gradeline.judge.connection import Connection
 from gradeline.judge.link import INTERFERED, ProcessLink
+from gradeline.judge.notebooks.forwarding import Forwarding
 from gradeline.judge.notebooks.script import Script
 from gradeline.judge.relay import SuiteFault
 from gradeline.protocol.guards import Role
-from gradeline.protocol.messages import (
-    CellEnded,
-    Checking,
-    Done,
-    Forward,
-    Message,
-    NoRoom,
-    Tested,
-)
+from gradeline.protocol.messages import CellEnded, Checking, Done, NoRoom, Tested
 from gradeline.protocol.notebook_requests import Resume, RunCell, RunTest
 
 _MOST_CHECKS = 10  # of one question; if a notebook asks for more, it is checked at the end
 _SHORT = 0.1  # of the usual limit, for what follows a hang in the same question or cell
 _SHARE = 0.5  # of the time that is left, which one cell or test may use
 _LEAST_SECONDS = 1
-_JOURNEY = 0.001  # seconds, more than a call takes from the tester to the worker and back
 
 Step = RunCell | tuple[str, int, int]  # a cell; or a question's id, its check and its case
 Start = Callable[[Role], ProcessLink]
@@ -96,7 +88,7 @@ def run_to_the_end(
     while True:
         with (
             closing(Connection(worker := start("notebook"))) as to_worker,
-            closing(Connection(start("tester"))) as tester,
+            closing(Forwarding(start("tester"), worker)) as tester,
         ):
             run = _Run(script, worker, to_worker, tester, clock, accidents, with_hidden, last)
             run.prepare()
@@ -115,7 +107,7 @@ class _Run:
     script: Script
     link: ProcessLink
     worker: Connection
-    tester: Connection
+    tester: Forwarding
     clock: Clock
     accidents: Accidents
     with_hidden: bool
@@ -124,7 +116,6 @@ class _Run:
     outcome: Outcome = field(default_factory=Outcome)
     _settled: set[str] = field(default_factory=set)  # questions whose hidden tests have run
     _is_private: bool = False
-    _parts: list[bytes] = field(default_factory=list)
 
     def prepare(self) -> None:
         """No student's code has run, so a failure here is ours."""
@@ -216,8 +207,7 @@ class _Run:
             return _stopped(cause)
         seconds = self.clock.allowance(has_hung=step[0] in self.accidents.hung)
         self.link.allow(seconds, interrupts=True)
-        self.tester.link.allow(seconds)
-        tested = self.tester.request(request, Tested, on_message=self._forward)
+        tested = self.tester.test(request, seconds, most=_SHARE * self.clock.left)
         self.clock.left -= self.link.spent + self.tester.link.spent
         if tested.is_worker_lost:
             raise Stopped(INTERFERED)
@@ -228,18 +218,6 @@ class _Run:
             raise SuiteFault(f"A test of {step[0]} {tested.unsupported}")
         self.link.unavailable.update(tested.unavailable)
         return tested
-
-    def _forward(self, message: Message) -> bytes | None:
-        if not isinstance(message, Forward):
-            return None
-        self._parts.append(message.request)
-        if message.has_more:
-            return b""
-        request, self._parts = b"".join(self._parts), []
-        if self.link.allowed < _SHARE * self.clock.left:  # the journey is not the student's time
-            self.link.allowed += _JOURNEY
-            self.tester.link.allowed += _JOURNEY
-        return self.link.exchange(request)
 
 
 def _part_to_run(case: Case, *, with_hidden: bool) -> Test | None:

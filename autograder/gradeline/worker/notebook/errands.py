@@ -1,5 +1,6 @@
 """What the tester has done in the worker. Each takes the notebook's globals or an object first."""
 
+import builtins
 import importlib
 import io
 import random
@@ -12,23 +13,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gradeline.protocol.messages import Call
 from gradeline.protocol.wire.catalogue import kind_for, plainer
 from gradeline.worker.notebook.folder import Changes, Folder
 
 Globals = dict[str, Any]
 
+BUILTINS = frozenset(vars(builtins))
 _DISPLAY = [
     f"display.{name}"
     for name in ("max_rows", "max_columns", "max_colwidth", "precision", "float_format")
 ]
-
-
-class Snapshot:
-    def __init__(self, namespace: Globals) -> None:
-        self._variables = dict(namespace)
-
-    def variable(self, name: str) -> Any:
-        return self._variables[name]
 
 
 def nothing(_: Globals) -> None:
@@ -37,6 +32,15 @@ def nothing(_: Globals) -> None:
 
 def names(namespace: Globals) -> list[str]:
     return list(namespace)
+
+
+def outlook(namespace: Globals) -> tuple[str, Any]:
+    """What nearly every check needs: the builtins that the notebook reuses, and how it prints."""
+    reused = " ".join(namespace.keys() & BUILTINS)
+    try:
+        return reused, display_options()
+    except Exception:  # the notebook may have broken its own libraries
+        return reused, None
 
 
 def execute(namespace: Globals, source: str) -> None:
@@ -103,7 +107,7 @@ def equals_a_stranger(value: Any) -> bool:
         return False
 
 
-def display_options(_: object = None) -> tuple[dict[str, Any], dict[str, Any]]:
+def display_options() -> tuple[dict[str, Any], dict[str, Any]]:
     numpy: dict[str, Any] = dict(np.get_printoptions())
     numpy.pop("override_repr", None)
     return numpy, {name: pd.get_option(name) for name in _DISPLAY}
@@ -123,3 +127,10 @@ def random_state(_: object = None) -> tuple[Any, Any]:
 def set_random_state(_: object, numpy: Any, python: Any) -> None:
     np.random.set_state(numpy)
     random.setstate((python[0], tuple(python[1].tolist()), python[2]))
+
+
+def only_reads(call: Call) -> bool:
+    """Such a request runs none of the student's code."""
+    if call.through:
+        return call.through in (nothing, names, outlook, changed_files, random_state)
+    return call.owner is None and call.args is None

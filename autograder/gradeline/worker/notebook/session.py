@@ -63,6 +63,7 @@ class NotebookSession(Session):
         self._numbers: dict[int, int] = {}  # of the kept objects, by their ids
         self._cells: dict[str, int] = {}  # by the file name that their code carries
         self._twins = NotebookTwins()
+        self._remembered: dict[str, Any] = {}  # the variables, as a doctest began with them
         self._cell = 0
         self._uses = 0  # calls from the tester that are under way
         self._is_interruptible = False
@@ -141,6 +142,7 @@ class NotebookSession(Session):
     def _check(self, name: object) -> None:
         if not self._uses and threading.current_thread() is threading.main_thread():
             self._pause(Checking(str(name)))
+            self._twins.before_running(is_watched=False)  # otter's tests keep no twins
 
     def _run_cell(self, cell: RunCell) -> CellEnded:
         shell, opened = self._shell, self._opened
@@ -152,6 +154,7 @@ class NotebookSession(Session):
         self._cell, shell.skipped_commands = cell.number, 0
         shell.user_ns.get("_ih", []).append(cell.source)  # which is `In` too
         known = set(linecache.cache)
+        self._twins.before_running()
         error: BaseException | None
         try:
             with self._running(is_students=True):
@@ -171,16 +174,19 @@ class NotebookSession(Session):
 
     def _use(self, use: Use) -> Used:
         twins, value, raised, output, signals = self._twins, None, None, _Replayed(), Signals()
+        if use.remembers:
+            self._remembered = dict(self.namespaces[0])
         self._uses += 1
         try:
             call = self._with_twins(use)
+            if not errands.only_reads(call):
+                twins.before_running()
             with (
                 recording(signals) if use.records else contextlib.nullcontext(),
                 contextlib.redirect_stdout(output),
                 self._running(is_students=True),
             ):
-                is_globals = call.owner is None and call.name is None
-                value = call.applied_to(self.namespaces[0] if is_globals else self._look_up(call))
+                value = call.applied_to(self._target_of(call, use.recalls))
         except BaseException as error:
             raised = self._thrown(error)
         self._uses -= 1
@@ -197,6 +203,12 @@ class NotebookSession(Session):
             tuple(signals.logged),
         )
 
+    def _target_of(self, call: Call, recalls: bool) -> Any:
+        if call.owner is not None:
+            return self._look_up(call)
+        variables = self._remembered if recalls else self.namespaces[0]
+        return variables if call.name is None else variables[call.name]
+
     def _with_twins(self, use: Use) -> Call:
         if use.kept is None:
             return use.call
@@ -204,6 +216,8 @@ class NotebookSession(Session):
         for value, shape in use.changed:
             twins.received(value, shape)
         twins.keep_only(use.kept)
+        if not use.shapes:
+            return use.call
         arguments = list(map(twins.received, use.call.arguments, use.shapes))
         for place, number in use.places.items():
             arguments[place] = twins.values[number]
@@ -217,6 +231,7 @@ class NotebookSession(Session):
         if not self._uses:
             raise RuntimeError("this belongs to a test, and works only while that test runs")
         outcome = self._pause(relayed)
+        self._twins.before_running()
         if outcome.error:
             raise outcome.error
         return outcome.value

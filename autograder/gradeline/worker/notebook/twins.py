@@ -35,6 +35,13 @@ class Twins(ABC):
     def _new_number(self, value: Any) -> int:
         """Zero for a value that needs no twin."""
 
+    def _note(self, number: int) -> None:
+        """The other side has this twin as it is now."""
+        self._as_known[number] = self._state(self.values[number])
+
+    def _has_changed(self, number: int) -> bool:
+        return self._state(self.values[number]) != self._as_known[number]
+
     def _replace(self, number: int, value: Any) -> None:
         self.values[number] = value
 
@@ -50,7 +57,8 @@ class Twins(ABC):
 
     def _shape(self, value: Any, room: list[int]) -> Shape:
         if number := self._number(value) or self._new_number(value):
-            self.values[number], self._as_known[number] = value, self._state(value)
+            self.values[number] = value
+            self._note(number)
         if type(value) not in (list, tuple, dict) or len(value) > room[0]:
             return number, ()
         room[0] -= len(value)
@@ -71,16 +79,16 @@ class Twins(ABC):
             self.values[number] = value
         elif not update(self.values[number], value):
             self._replace(number, value)
-        self._as_known[number] = self._state(self.values[number])
+        self._note(number)
         return self.values[number]
 
     def changes(self, numbers: Collection[int]) -> tuple[tuple[Any, Shape], ...]:
-        present = [number for number in numbers if number in self.values]
-        changed = [n for n in present if self._state(self.values[n]) != self._as_known[n]]
+        changed = [n for n in numbers if n in self.values and self._has_changed(n)]
         return tuple((self.values[n], self.shape_of(self.values[n])) for n in changed)
 
 
 _ATOMS = frozenset({int, float, str, bool, type(None)})
+_AS_SENT, _UNKNOWN = object(), object()  # in place of a state
 
 
 class NotebookTwins(Twins):
@@ -88,6 +96,19 @@ class NotebookTwins(Twins):
 
     def _state(self, value: Any) -> object:
         return fingerprint(value)
+
+    def _note(self, number: int) -> None:
+        """A state costs as much as a copy, and most twins are gone before any more code runs."""
+        self._as_known[number] = _AS_SENT
+
+    def _has_changed(self, number: int) -> bool:
+        return self._as_known[number] is not _AS_SENT and super()._has_changed(number)
+
+    def before_running(self, *, is_watched: bool = True) -> None:
+        """Before any of the student's code. What is not watched then counts as changed."""
+        for number, state in self._as_known.items():
+            if state is _AS_SENT:
+                self._as_known[number] = self._state(self.values[number]) if is_watched else _UNKNOWN
 
     def _new_number(self, value: Any) -> int:
         if not (type(value) in _CHANGEABLE or _is_changeable(value)):
@@ -101,7 +122,7 @@ class NotebookTwins(Twins):
 
     def unchanged_number(self, value: Any) -> int:
         number = self._number(value)
-        return number if number and self._state(value) == self._as_known[number] else 0
+        return number if number and not self._has_changed(number) else 0
 
 
 def _is_changeable(value: Any) -> bool:
