@@ -31,7 +31,7 @@ def own_copies(folder: Path) -> None:
         if (room := room - size) >= 0:
             source = path.resolve()
             path.unlink()
-            path.write_bytes(source.read_bytes())
+            shutil.copyfile(source, path)
 
 
 def is_overfull(scratch: Path) -> bool:

@@ -25,6 +25,16 @@ _FILE = "<test>"
 _IMPORTS_AND_FUNCTIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef)
 
 
+class _NoDebugger:
+    """Doctest sets up pdb for each test, which takes longer than most tests do."""
+
+    def __init__(self, *_: object) -> None:
+        self.reset = self.set_continue = self.set_trace = lambda *_, **__: None
+
+
+vars(doctest)["_OutputRedirectingPdb"] = _NoDebugger
+
+
 def examples_of(test: Doctest) -> list[doctest.Example]:
     return doctest.DocTestParser().get_examples(test.source)
 

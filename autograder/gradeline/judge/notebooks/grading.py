@@ -82,12 +82,23 @@ class NotebookJudge:
             whole = run(with_hidden=True)
         except CheckedAgain:
             return both()
-        would_tell = any(
-            _quotes_after_hidden(case, whole.verdicts[question.id, position])
+        telling = {
+            step: whole.verdicts[step].place
             for question in script.questions
             for position, case in enumerate(question.cases)
-        )
-        return run(with_hidden=False) if would_tell else whole, whole
+            if _quotes_after_hidden(case, whole.verdicts[step := (question.id, position)])
+        }
+        if not telling:
+            return whole, whole
+        end = max([*telling.values(), *(note.place for note in whole.notes)])
+
+        def is_enough(public: Outcome, place: int) -> bool:
+            """Further on, the first run has nothing to say that it could not show."""
+            return place > end and telling.keys() <= public.verdicts.keys()
+
+        public = run(with_hidden=False, is_enough=is_enough)
+        public.verdicts = whole.verdicts | public.verdicts
+        return public, whole
 
 
 def _quotes_after_hidden(case: Case, verdict: Verdict) -> bool:
@@ -126,7 +137,7 @@ def _case(case: Case, step: tuple[str, int], public: Outcome, whole: Outcome) ->
     results = _split(_result(case, tested), tested)
     if isinstance(case.test, CellTest) and case.test.without_hidden().has_code:
         shown = public.verdicts[step].tested
-        shown = Tested(True) if public is whole and shown.is_hidden else shown
+        shown = Tested(True) if shown is tested and shown.is_hidden else shown
         part = replace(case, title=f"{case.title}, the part that you see", hidden=False, points=0)
         results.insert(0, _result(part, shown))
     return results

@@ -56,6 +56,7 @@ class Accidents:
 class Verdict:
     tested: Tested
     is_private: bool  # a hidden test had already shown the worker something
+    place: int  # how many of the script's steps had ended
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class CellNote:
     number: int
     text: str
     is_private: bool
+    place: int
 
 
 @dataclass
@@ -70,6 +72,9 @@ class Outcome:
     verdicts: dict[tuple[str, int], Verdict] = field(default_factory=dict)
     notes: list[CellNote] = field(default_factory=list)
     checks: Counter[str] = field(default_factory=Counter)  # how often each question was checked
+
+
+Enough = Callable[[Outcome, int], bool]  # from the outcome so far, and the steps that have ended
 
 
 def run_to_the_end(
@@ -80,6 +85,7 @@ def run_to_the_end(
     *,
     with_hidden: bool,
     last: Mapping[str, int] | None = None,
+    is_enough: Enough = lambda *_: False,
 ) -> Outcome:
     """A cell or a test that ends a process is left out of the next try.
 
@@ -93,7 +99,7 @@ def run_to_the_end(
             run = _Run(script, worker, to_worker, tester, clock, accidents, with_hidden, last)
             run.prepare()
             try:
-                return run.finish()
+                return run.finish(is_enough)
             except Stopped as stopped:
                 assert run.step
                 clock.left -= 1 + worker.spent  # so that even instant crashes come to an end
@@ -116,6 +122,7 @@ class _Run:
     outcome: Outcome = field(default_factory=Outcome)
     _settled: set[str] = field(default_factory=set)  # questions whose hidden tests have run
     _is_private: bool = False
+    _place: int = 0
 
     def prepare(self) -> None:
         """No student's code has run, so a failure here is ours."""
@@ -123,12 +130,15 @@ class _Run:
         if isinstance(reply, NoRoom):
             raise MachineFault(f"The temporary folder cannot be written: {reply.cause}.")
 
-    def finish(self) -> Outcome:
+    def finish(self, is_enough: Enough) -> Outcome:
         for step in self.script.steps:
             if isinstance(step, RunCell):
                 self._run_cell(step)
             else:
                 self._check(step)
+            self._place += 1
+            if is_enough(self.outcome, self._place):
+                return self.outcome
         for question in self.script.questions:
             count = self.outcome.checks[question.id]
             if not 0 < count <= _MOST_CHECKS or self._has_hidden_to_run(question):
@@ -171,7 +181,7 @@ class _Run:
             self._note(cell, "has a shell command or an installation, which grading skips.")
 
     def _note(self, cell: RunCell, text: str) -> None:
-        self.outcome.notes.append(CellNote(cell.number, text, self._is_private))
+        self.outcome.notes.append(CellNote(cell.number, text, self._is_private, self._place))
 
     def _asked_for(self, name: str) -> None:
         for question in self.script.questions if self.script.cells_may_check else ():
@@ -198,7 +208,8 @@ class _Run:
             if test := _part_to_run(case, with_hidden=with_hidden):
                 self.step = step = question.id, count, position
                 tested = self._test(step, RunTest(test, starts_check))
-                self.outcome.verdicts[question.id, position] = Verdict(tested, self._is_private)
+                verdict = Verdict(tested, self._is_private, self._place)
+                self.outcome.verdicts[question.id, position] = verdict
                 self._is_private |= with_hidden and case.hidden and tested.has_given
                 starts_check = False
 

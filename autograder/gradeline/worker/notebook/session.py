@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +51,20 @@ def serve_notebook(channel: Channel, shell: Shell) -> None:
     vars(builtins).update(get_ipython=shell.get_ipython)
     sys.stdout = sys.stderr = Discard()
     sys.path.insert(0, "")
-    NotebookSession(channel, shell).serve(channel.receive())
+
+    def exchange(message: bytes) -> bytes:
+        channel.send(message)
+        return channel.receive()
+
+    session = NotebookSession(shell, exchange)
+    signal.signal(signal.SIGINT, session.interrupt)
+    session.serve(channel.receive())
 
 
 class NotebookSession(Session):
-    def __init__(self, channel: Channel, shell: Shell) -> None:
+    def __init__(self, shell: Shell, exchange: Callable[[bytes], bytes]) -> None:
         super().__init__(shell.user_ns)
-        self._channel = channel
+        self._exchange = exchange
         self._shell = shell
         self._opened = OpenNotebook({}, {})
         self._numbers: dict[int, int] = {}  # of the kept objects, by their ids
@@ -68,9 +75,8 @@ class NotebookSession(Session):
         self._uses = 0  # calls from the tester that are under way
         self._is_interruptible = False
         self._lock = threading.RLock()
-        signal.signal(signal.SIGINT, self._interrupt)
 
-    def _interrupt(self, *_: object) -> None:
+    def interrupt(self, *_: object) -> None:
         """The judge sends it when time is up, which may be just after the code has ended."""
         if self._is_interruptible:
             raise KeyboardInterrupt
@@ -84,28 +90,27 @@ class NotebookSession(Session):
             self._is_interruptible = before
 
     def serve(self, data: bytes) -> Resume:
-        while True:
-            reply: Message
-            try:
-                request = Unpickler(data, self).load()
-            except Exception as error:  # such as a class that only the tester can import
-                request, reply = None, Used(raised=self._thrown(error))
-            match request:
-                case Resume():
-                    return request
-                case Use():
-                    reply = self._use(request)
-                case RunCell():
-                    reply = self._run_cell(request)
-                case OpenNotebook():
-                    reply = self._open(request)
-            self._channel.send(self._encode(reply))
-            data = self._channel.receive()
+        while isinstance(reply := self.reply_to(data), bytes):
+            data = self._exchange(reply)
+        return reply
+
+    def reply_to(self, data: bytes) -> bytes | Resume:
+        try:
+            request: Use | RunCell | OpenNotebook | Resume = Unpickler(data, self).load()
+        except Exception as error:  # such as a class that only the tester can import
+            return self._encode(Used(raised=self._thrown(error)))
+        match request:
+            case Use():
+                return self._encode(self._use(request))
+            case RunCell():
+                return self._encode(self._run_cell(request))
+            case OpenNotebook():
+                return self._encode(self._open(request))
+        return request
 
     def _pause(self, message: Message) -> Resume:
         with self._lock, self._running(is_students=False):
-            self._channel.send(self._encode(message))
-            return self.serve(self._channel.receive())
+            return self.serve(self._exchange(self._encode(message)))
 
     def _encode(self, message: Message) -> bytes:
         try:

@@ -44,6 +44,11 @@ class Shell(InteractiveShell):
             return str(super().transform_cell(raw_cell))  # type: ignore[no-untyped-call]
         return raw_cell
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython compiles the cell to find out."""
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and super().should_run_async(raw_cell, **options)
+
     def showtraceback(self, *_: Any, **__: Any) -> None:
         """The caller reads the error from the cell's result."""
 
