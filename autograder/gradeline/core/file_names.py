@@ -1,8 +1,16 @@
-"""File names as Windows and macOS compare them."""
+"""File names as Windows and macOS compare and sort them."""
 
+import re
 import unicodedata
+
+_DIGITS = re.compile(r"\d+")
 
 
 def folded(name: str) -> str:
     """The same for any letter case, and for either way of storing an accent."""
     return unicodedata.normalize("NFD", name).casefold()
+
+
+def natural(name: str) -> tuple[str, str]:
+    """A sort key that puts q2 before q10."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold()), name

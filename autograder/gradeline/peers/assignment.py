@@ -42,6 +42,7 @@ class PeerAssignment(Assignment):
     """`folder` is otter's zip, or nbgrader's folder."""
 
     maker: str = ""
+    settings_file: Path = Path()  # which need not exist
     stored: Files = field(default_factory=dict, repr=False)  # all that it is read from
     given: Files = field(default_factory=dict, repr=False)  # beside each student's notebook
     needs: tuple[Library, ...] = ()
@@ -54,7 +55,7 @@ class PeerAssignment(Assignment):
 
     @property
     def settings_path(self) -> Path:
-        return settings_path(self.folder, self.spec.name)
+        return self.settings_file
 
     @property
     def private_paths(self) -> list[Path]:
@@ -146,15 +147,14 @@ def _is_worth_preloading(module: str) -> bool:
     return module.partition(".")[0] in _WORTH_PRELOADING and not _CHANGES_OTHERS.search(module)
 
 
-def settings_path(path: Path, name: str) -> Path:
+def find_settings(path: Path, name: str) -> Path:
     """Beside it, or up to two folders above: `otter assign` empties dist/autograder each time."""
     places = [folder / f"{name}.gradeline.toml" for folder in path.parents[:3]]
     is_in_dist = path.parent.name == "autograder" and len(places) == 3
     return next(filter(Path.is_file, places), places[2 if is_in_dist else 0])
 
 
-def own_settings(path: Path, name: str, more: Schema) -> dict[str, Any]:
-    file = settings_path(path, name)
+def own_settings(file: Path, more: Schema) -> dict[str, Any]:
     return (
         read_settings(file, {**POLICY_SCHEMA, "libraries": [str], **more}) if file.is_file() else {}
     )
@@ -185,6 +185,7 @@ def peer_assignment(
     name: str,
     exercises: list[Exercise],
     settings: dict[str, Any],
+    settings_file: Path,
     maker: str,
     needs: tuple[Library, ...],
 ) -> PeerAssignment:
@@ -202,12 +203,13 @@ def peer_assignment(
         data={},
         guides={},
         hidden_tests=settings.get("hidden_tests", "after_published"),
-        late=late_policy(settings_path(path, name), settings),
+        late=late_policy(settings_file, settings),
         attempts=settings.get("attempts", {}).get("limit"),
         libraries=(
             *(one.line for one in needs if one.belongs_in_image),
             *settings.get("libraries", ()),
         ),
         maker=maker,
+        settings_file=settings_file,
         needs=needs,
     )

@@ -14,7 +14,13 @@ from gradeline.core.errors import UserError
 from gradeline.core.peer_tests import NbgraderTests
 from gradeline.core.points import add_points
 from gradeline.core.spec import Exercise
-from gradeline.peers.assignment import PeerAssignment, own_settings, peer_assignment, read_members
+from gradeline.peers.assignment import (
+    PeerAssignment,
+    find_settings,
+    own_settings,
+    peer_assignment,
+    read_members,
+)
 from gradeline.peers.constants import NotConstant, assignments, constant
 from gradeline.peers.imports import imported_in
 from gradeline.peers.libraries import Library, library_for
@@ -64,7 +70,8 @@ def load_nbgrader(folder: Path) -> PeerAssignment:
         Exercise(one, one, add_points([c.points]), "value" if c.role == "test" else "written")
         for one, c in with_points.items()
     ]
-    settings = own_settings(folder, name, {})
+    settings_file = find_settings(folder, name)
+    settings = own_settings(settings_file, {})
     for seconds in (config[key] for key in _TIMEOUTS if key in config):
         limit = seconds if seconds and seconds > 0 else _NO_TIMEOUT
         settings["limits"] = {"seconds": limit} | settings.get("limits", {})
@@ -74,7 +81,9 @@ def load_nbgrader(folder: Path) -> PeerAssignment:
     stored[CONFIG] = "".join(f"{key} = {value!r}\n" for key, value in config.items()).encode()
     code = "\n".join(c.text for cells in graded.values() for c in cells if c.is_code)
     needs = _libraries(code, files)
-    assignment = peer_assignment(folder, name, exercises, settings, "nbgrader", needs)
+    assignment = peer_assignment(
+        folder, name, exercises, settings, settings_file, "nbgrader", needs
+    )
     places = (folder.parent, folder.parent.with_name("source")) if folder.parent.name else ()
     siblings = {one.parent.name for place in places for one in place.glob("*/*.ipynb")}
     return replace(

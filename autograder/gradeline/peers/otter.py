@@ -8,6 +8,7 @@ from typing import Any
 
 from gradeline.core.archive import Files, list_path, list_zip
 from gradeline.core.errors import Unreadable, UserError
+from gradeline.core.file_names import natural
 from gradeline.core.peer_tests import ManualQuestion, OtterTests, Question
 from gradeline.core.points import add_points
 from gradeline.core.policy import Scale
@@ -15,10 +16,10 @@ from gradeline.core.spec import Exercise
 from gradeline.peers.assignment import (
     PeerAssignment,
     as_exercise,
+    find_settings,
     own_settings,
     peer_assignment,
     read_members,
-    settings_path,
 )
 from gradeline.peers.imports import imported_by_tests
 from gradeline.peers.libraries import Library, listed_libraries, needed, python_version
@@ -46,14 +47,15 @@ def load_otter(path: Path) -> PeerAssignment:
     libraries = listed_libraries(
         files.get("environment.yml", b""), files.get("requirements.txt", b""), label
     )
-    sources = {p: files[p] for p in sorted(files, key=_natural) if _TEST_FILE.fullmatch(p)}
+    sources = {p: files[p] for p in sorted(files, key=natural) if _TEST_FILE.fullmatch(p)}
     sources.pop("tests/__init__.py", None)
     if not sources:
         raise UserError(f"{path} has no tests/*.py. Give the zip that `otter generate` wrote.")
     questions = [read_question(p, content, label) for p, content in sources.items()]
     if _is_before_otter_6(libraries):
         questions = [replace(question, all_or_nothing=False) for question in questions]
-    settings = own_settings(path, name, _MANUAL)
+    settings_file = find_settings(path, name)
+    settings = own_settings(settings_file, _MANUAL)
     settings.setdefault("hidden_tests", _visibility(config, questions))
     manual = settings.get("manual", [])
     exercises = list(map(as_exercise, questions))
@@ -73,11 +75,11 @@ def load_otter(path: Path) -> PeerAssignment:
     kept["environment.yml"] = _as_environment(libraries).encode()
     remark = (
         "Its manual questions have no points in the zip, and are left out. "
-        f"To mark them here, list them in {settings_path(path, name)}."
+        f"To mark them here, list them in {settings_file}."
     )
     settings.setdefault("title", config.get("assignment_name", name))
     return replace(
-        peer_assignment(path, name, exercises, settings, "otter", needed(libraries)),
+        peer_assignment(path, name, exercises, settings, settings_file, "otter", needed(libraries)),
         guides={one["id"]: one["guide"].strip() for one in manual if "guide" in one},
         preload=imported_by_tests(questions),
         given=supplied,
@@ -148,7 +150,3 @@ def _as_requirements(libraries: list[Library], *, is_required: bool) -> str:
 
 def _as_environment(libraries: list[Library]) -> str:
     return json.dumps({"dependencies": _as_requirements(libraries, is_required=False).splitlines()})
-
-
-def _natural(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)

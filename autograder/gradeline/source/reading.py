@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
 from gradeline.source.parsing import Cell
 from gradeline.source.pasted import length_without_pictures
@@ -40,10 +41,26 @@ _QUADRATIC_CODECS = ("idna", "punycode")  # for host names; no editor saves in t
 
 def read_cells(name: str, content: bytes, room: int = MAX_CELLS) -> tuple[Cell, ...]:
     """No cells for a file that is not meant as code. `room` is how many cells may yet be read."""
-    return read_with_record(name, content, room)[0]
+    return _read_with_record(name, content, room)[0]
 
 
-def read_with_record(name: str, content: bytes, room: int) -> tuple[tuple[Cell, ...], Any]:
+def read_each(
+    files: Files, problems: dict[str, str]
+) -> Iterator[tuple[str, tuple[Cell, ...], Any]]:
+    """Each file that has code, with its record. `problems` gets why others cannot be read."""
+    room = MAX_CELLS
+    for name in sorted(files.keys() - {REFUSALS}):
+        try:
+            cells, record = _read_with_record(name, files[name], room)
+        except Unreadable as problem:
+            problems[name] = str(problem)
+            continue
+        room -= len(cells)
+        if cells:
+            yield name, cells, record
+
+
+def _read_with_record(name: str, content: bytes, room: int) -> tuple[tuple[Cell, ...], Any]:
     """Also gives a notebook as it was saved, of which nothing else has been checked."""
     for start, kind in _NOT_CODE.items():
         if content[:100].lstrip()[: len(start)].lower() == start.lower():

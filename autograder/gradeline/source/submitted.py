@@ -21,7 +21,7 @@ from gradeline.source.modules import copies_of, is_edited
 from gradeline.source.parsing import Cell
 from gradeline.source.pasted import PastedPictures
 from gradeline.source.program import Program
-from gradeline.source.reading import MAX_CELLS, read_cells, written_modules
+from gradeline.source.reading import read_each, written_modules
 
 MAX_CANDIDATES = 100
 MAX_PROGRAM_CODE = 10 * 2**20  # characters in one file and all that it imports
@@ -63,19 +63,14 @@ class SubmittedCode:
         self._mentions: dict[str, _Mentions] = {}
 
     def _read_sources(self) -> None:
-        room = MAX_CELLS
-        for name in sorted(self.files.keys() - {REFUSALS}):
-            try:
-                cells = read_cells(name, self.files[name], room)
-            except Unreadable as problem:
-                is_code = re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE)
-                (self.problems if is_code else self.other_files).append(str(problem))
-                continue
-            room -= len(cells)
-            if cells:
-                self.sources[name] = tuple(map(self.pictures.taken_from, cells))
+        problems: dict[str, str] = {}
+        for name, cells, _ in read_each(self.files, problems):
+            self.sources[name] = tuple(map(self.pictures.taken_from, cells))
             for module, written in written_modules(name, cells).items():
                 self.sources.setdefault(module, written)
+        for name, problem in problems.items():
+            is_code = re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE)
+            (self.problems if is_code else self.other_files).append(problem)
 
     def _take_modules(self) -> None:
         """Takes the student's copies of the supplied modules out of the other sources."""

@@ -9,12 +9,14 @@ import psutil
 import pytest
 from borrowed_grader import borrowed_grader
 from dask_cluster import Cluster, wait_for
+from peer_files import doctests, hidden, notebook, write_zip
 from rain_course import write_source
 from tiny_course import script
 
 from gradeline.cluster.client import ClusterGrader
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import load_assignment
+from gradeline.peers.otter import load_otter
 from gradeline.pool.grader import grade_all
 
 READS_DATA = "assert open('data/rents.csv').read(); return 'done'"
@@ -103,6 +105,14 @@ def test_a_notebook_and_its_supplied_files_reach_the_workers(cluster, tmp_path):
     assignment = load_assignment(write_source(tmp_path))
     with ClusterGrader(assignment, cluster.address) as remote:
         assert remote.grade(assignment.solved()).score == 3
+
+
+def test_an_otter_zip_and_its_files_reach_the_workers(cluster, tmp_path):
+    cluster.have_workers(1)
+    tests = {"q": doctests("q", ">>> text\n'given'", hidden(">>> len(text)\n0"))}
+    path = write_zip(tmp_path / "hw.zip", tests, files={"files/data.txt": "given"})
+    with ClusterGrader(load_otter(path), cluster.address) as remote:
+        assert remote.grade({"hw.ipynb": notebook("text = open('data.txt').read()")}).score == 0.5
 
 
 def test_a_worker_with_other_versions_refuses(cluster, tiny, tmp_path):

@@ -2,9 +2,13 @@
 
 import atexit
 import json
+import os
+import subprocess
+import sys
 import zipfile
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from textwrap import dedent
 
 import nbformat
@@ -73,6 +77,14 @@ def write_source(course, name="ps1", **notebooks):
     for stem, cells in notebooks.items():
         (folder / f"{stem}.ipynb").write_bytes(notebook(*cells))
     return folder
+
+
+def run_tool(name, *arguments, cwd):
+    """Otter or nbgrader. Without cached bytecode, each kernel compiles its modules."""
+    tools = Path(sys.executable).parent
+    own = {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "PYTHONDONTWRITEBYTECODE": ""}
+    command = [tools / name, *arguments]
+    subprocess.run(command, cwd=cwd, env=os.environ | own, check=True, capture_output=True)
 
 
 @contextmanager

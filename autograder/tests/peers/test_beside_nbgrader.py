@@ -3,16 +3,12 @@
 # ruff: noqa: E501
 
 import json
-import os
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
-from pathlib import Path
 from textwrap import dedent
 
 import pytest
-from peer_files import grading, labelled, points, write_source
+from peer_files import grading, labelled, points, run_tool, write_source
 
 SOLUTIONS = {
     "squares": "def squares(n):\n    if n < 1:\n        raise ValueError\n    return [i * i for i in range(1, n + 1)]",
@@ -95,12 +91,9 @@ def problem():
 def course(tmp_path_factory):
     root = tmp_path_factory.mktemp("nbgrader")
     write_source(root, problem=problem())
-    tools = Path(sys.executable).parent
-    environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
 
-    def nbgrader(*arguments):
-        command = [tools / "nbgrader", *arguments, "ps1", "--CourseDirectory.course_id=c"]
-        subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True)
+    def nbgrader(command):
+        run_tool("nbgrader", command, "ps1", "--CourseDirectory.course_id=c", cwd=root)
 
     nbgrader("generate_assignment")
     answers = {"s001": SOLUTIONS | {"why": "It is $x^2$."}, "s002": WRONG, "s003": {}}

@@ -3,17 +3,23 @@
 # ruff: noqa: E501
 
 import json
-import os
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from peer_files import OPENING, cell, check, doctests, grading, hidden, notebook, points, write_zip
+from peer_files import (
+    OPENING,
+    cell,
+    check,
+    doctests,
+    grading,
+    hidden,
+    notebook,
+    points,
+    run_tool,
+    write_zip,
+)
 
 from gradeline.core.results_json import to_results_json
-from gradeline.peers.finding import find_any_assignment
 
 FUNCTIONS = """
     from otter.test_files import test_case
@@ -204,26 +210,28 @@ def submission(is_right):
     return notebook(*cells)
 
 
-@pytest.mark.parametrize("is_right", [True, False])
-def test_scores_equal_otters(tmp_path, is_right):
+@pytest.fixture(scope="module")
+def grader(tmp_path_factory):
     tests = {name: test for name, (test, _, _) in QUESTIONS.items()} | PLACED
     files = {"files/data/sizes.csv": "kind,size\na,1\na,3\n"}
-    path = write_zip(tmp_path / "hw.zip", tests, {"seed": 42, "points_possible": 10}, files)
+    path = tmp_path_factory.mktemp("otter") / "hw.zip"
+    with grading(write_zip(path, tests, {"seed": 42, "points_possible": 10}, files)) as started:
+        yield started
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_scores_equal_otters(tmp_path, grader, is_right):
     (tmp_path / "hw.ipynb").write_bytes(submission(is_right))
-    tools = Path(sys.executable).parent
-    command = [tools / "otter", "run", "-a", path, "hw.ipynb"]
-    environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
+    run_tool("otter", "run", "-a", grader.assignment.folder, "hw.ipynb", cwd=tmp_path)
     theirs = json.loads((tmp_path / "results.json").read_text())
     scores = {one["name"]: one for one in theirs["tests"] if "score" in one}
 
-    with grading(path) as grader:
-        result = grader.grade({"s001_renamed.ipynb": submission(is_right)})
+    result = grader.grade({"s001_renamed.ipynb": submission(is_right)})
     assert points(result) == {name: one["score"] for name, one in scores.items()}
     assert {e.id: e.max_points for e in result.exercises} == {
         name: one["max_score"] for name, one in scores.items()
     }
     lost = {name for name, one in scores.items() if one["score"] < one["max_score"]}
     assert lost == (set() if is_right else scores.keys() - {"tagged", "again"})
-    scaled = replace(result, scale=find_any_assignment(str(path)).scale)
+    scaled = replace(result, scale=grader.assignment.scale)
     assert to_results_json(scaled)["score"] == pytest.approx(theirs["score"], abs=1e-3)

@@ -168,6 +168,20 @@ def test_no_hidden_input_comes_back_in_what_is_visible(tmp_path, is_shown_at_onc
     assert "86421" not in report
 
 
+def test_the_last_check_counts_though_the_second_run_ends_before_it(tmp_path):
+    tests = {
+        "q1": doctests("q1", hidden(">>> f(86421)\n0")),
+        "q2": doctests("q2", ">>> g()\n1"),
+        "fixed": doctests("fixed", ">>> x\n2"),
+    }
+    cells = [REPEATS, "x = 1", *map(check, ("fixed", "q1", "q2")), "x = 2", check("fixed")]
+    with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
+        result = grader.grade(handed_in(*cells))
+    assert points(result) == {"q1": 1, "q2": 0, "fixed": 1}
+    assert all(case.passed for case in result.exercises[0].cases)
+    assert "Got: []" in result.exercises[2].cases[0].feedback
+
+
 def test_a_visible_verdict_cannot_signal_a_hidden_input(tmp_path):
     tests = {
         "q1": doctests("q1", hidden(">>> f(86421)\n0")),

@@ -1,5 +1,8 @@
 """An accident costs its own cell or test, and an untidy submission is still found."""
 
+import base64
+
+import nbformat
 import pytest
 from peer_files import (
     OPENING,
@@ -145,6 +148,30 @@ def test_nbgraders_names_are_those_of_each_place_in_the_notebook(tmp_path):
     ]
     with grading(write_source(tmp_path, problem=cells)) as grader:
         assert grader.grade({"problem.ipynb": notebook(*cells)}).score == 2
+
+
+def test_a_value_or_a_builtin_that_changes_after_a_test_read_it_is_read_again(tmp_path):
+    answer = "data = [1]\ndef grow():\n    global min\n    min = data.append(3) or 7"
+    second = "assert kept == [1, 2]\ngrow()\nassert (kept, min) == ([1, 2, 3], 7)"
+    cells = [
+        labelled(answer, "a", "solution"),
+        labelled("kept = data\nassert kept == [1]", "one", "test", 1),
+        labelled("data.append(2)", "b", "solution"),
+        labelled(second, "two", "test", 1),
+    ]
+    with grading(write_source(tmp_path, problem=cells)) as grader:
+        assert grader.grade({"problem.ipynb": notebook(*cells)}).score == 2
+
+
+def test_staff_see_drawn_and_attached_figures(tmp_path):
+    drawn, attached = (base64.b64encode(b"\x89PNG\r\n\x1a\n" + n).decode() for n in (b"1", b"2"))
+    folder = write_source(tmp_path, problem=[labelled("Because.", "why", "manual", 2, "markdown")])
+    code, text = (labelled("see", "why", "manual", 2, kind) for kind in ("code", "markdown"))
+    code.outputs = [nbformat.v4.new_output("display_data", {"image/png": drawn})]
+    text.attachments = {"a": {"image/png": attached}, "b": {"image/jpeg": "bm8="}}
+    with grading(folder) as grader:
+        results = [grader.grade({"problem.ipynb": notebook(one)}) for one in (code, text)]
+    assert [result.exercises[0].figures for result in results] == [(drawn,), (attached,)]
 
 
 @pytest.mark.parametrize("slip", ["np.array = [1]", "np.get_printoptions = None", "y = 10**5000"])

@@ -1,9 +1,9 @@
 """Derives each student's grade from the ledger's facts. Nothing here reads or writes."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from gradeline.core.file_names import natural
 from gradeline.core.results import (
     Adjustment,
     ExerciseResult,
@@ -45,7 +45,6 @@ NOTES = "Worth a look"
 TO_MARK = "Answers to mark, with gradeline mark or in marks.csv"
 
 _SIGNS = {BONUS: 1, DEDUCTION: -1}
-_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class Grade:
 
 def derive_grades(book: Book) -> list[Grade]:
     former = former_names(book)
-    return [derive_grade(book, student, former) for student in sorted(book.work, key=_natural)]
+    return [derive_grade(book, student, former) for student in sorted(book.work, key=natural)]
 
 
 def derive_grade(book: Book, student: str, former: Mapping[str, Sequence[str]]) -> Grade:
@@ -198,7 +197,3 @@ def marked_result(grade: Grade, tested: Result, version: AssignmentVersion) -> R
         scale=version.scale,
         adjustments=grade.adjustments if grade.points else (),
     )
-
-
-def _natural(student: str) -> tuple[str, str]:
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), student.casefold()), student

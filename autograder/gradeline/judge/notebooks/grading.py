@@ -97,7 +97,9 @@ class NotebookJudge:
             return place > end and telling.keys() <= public.verdicts.keys()
 
         public = run(with_hidden=False, is_enough=is_enough)
-        public.verdicts = whole.verdicts | public.verdicts
+        for step, verdict in whole.verdicts.items():
+            if verdict.place > end or step not in public.verdicts:
+                public.verdicts[step] = verdict
         return public, whole
 
 

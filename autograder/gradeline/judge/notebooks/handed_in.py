@@ -1,12 +1,13 @@
 """A submission's notebooks with their metadata, and the files that lie beside one."""
 
 import base64
-import binascii
+import contextlib
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from gradeline.core.archive import REFUSALS, Files
@@ -14,7 +15,7 @@ from gradeline.core.errors import Unreadable
 from gradeline.judge.notebooks.script import StaffAnswer
 from gradeline.protocol.messages import MAX_WRITTEN_ANSWER
 from gradeline.source.pasted import PastedPictures, picture_name
-from gradeline.source.reading import MAX_CELLS, read_with_record
+from gradeline.source.reading import read_each
 from gradeline.source.submitted import MAX_DATA_BYTES
 
 _IS_NOTEBOOK = re.compile(r"\.ipynb\b", re.IGNORECASE)
@@ -42,6 +43,7 @@ class NotebookCell:
     is_code: bool
     saved: Any = field(default=None, compare=False)  # as it is in the file
     pictures: tuple[str, ...] = ()  # a name for each one in its text
+    attachments: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -57,29 +59,23 @@ class Document:
 
 def read_documents(files: Files, *, scripts_too: bool) -> tuple[list[Document], list[str]]:
     """The notebooks or, if there is none, the scripts; and why other notebooks cannot be read."""
-    notebooks, scripts, room = [], [], MAX_CELLS
-    problems, others = files.get(REFUSALS, b"").decode().splitlines(), list[str]()
+    notebooks, scripts, unread = [], [], dict[str, str]()
     pasted = PastedPictures(files, ())
-    for name in sorted(files.keys() - {REFUSALS}):
-        try:
-            cells, record = read_with_record(name, files[name], room)
-        except Unreadable as problem:
-            (problems if _IS_NOTEBOOK.search(name) else others).append(str(problem))
-            continue
-        room -= len(cells)
-        if cells and cells[0].number:
+    for name, cells, record in read_each(files, unread):
+        if cells[0].number:
             saved = [*items_of(record, "cells"), *[None] * len(cells)]
-            pairs = zip(cells, saved, strict=False)
             found = tuple(
-                NotebookCell(c.number or 0, c.text, c.is_code, s, pasted.names_in(c))
-                for c, s in pairs
+                NotebookCell(c.number or 0, c.text, c.is_code, s, pasted.names_in(c), c.attachments)
+                for c, s in zip(cells, saved, strict=False)
             )
             notebooks.append(Document(name, found, part_of(record, "metadata")))
-        elif cells and scripts_too and name.lower().endswith(".py"):
+        elif scripts_too and name.lower().endswith(".py"):
             scripts.append(Document(name, (NotebookCell(1, cells[0].text, True),)))
+    problems = files.get(REFUSALS, b"").decode().splitlines()
+    problems += (problem for name, problem in unread.items() if _IS_NOTEBOOK.search(name))
     if not (notebooks or (scripts and not any(map(_IS_NOTEBOOK.search, problems)))):
         empty = "It has no notebook." if files else "The submission is empty."
-        raise Unreadable(f"{' '.join((problems or others)[:3]) or empty} {_ADVICE}")
+        raise Unreadable(f"{' '.join((problems or list(unread.values()))[:3]) or empty} {_ADVICE}")
     return notebooks or scripts, problems[:10]
 
 
@@ -105,12 +101,13 @@ def staff_answer(cells: list[NotebookCell]) -> StaffAnswer:
     Equal texts may share a mark, so the text ends with a name for each picture.
     """
     parts = [_fenced(cell.text) if cell.is_code else cell.text.strip() for cell in cells]
-    figures = tuple(figure for cell in cells for figure in _figures(cell))[:_MOST_FIGURES]
+    figures = list(islice((png for cell in cells for png in _figures(cell)), _MOST_FIGURES))
     names = [name for cell in cells for name in cell.pictures]
-    names += (picture_name(base64.b64decode(figure)) for figure in figures)
+    names += map(picture_name, figures)
     text = "\n\n".join(filter(None, parts))[:MAX_WRITTEN_ANSWER]
     ending = " ".join(list(dict.fromkeys(names))[:_MOST_NAMES])
-    return StaffAnswer(text and f"{text}\n\n{ending}".rstrip(), figures)
+    encoded = tuple(base64.b64encode(png).decode() for png in figures)
+    return StaffAnswer(text and f"{text}\n\n{ending}".rstrip(), encoded)
 
 
 def answer_elsewhere(why: str, document: Document) -> StaffAnswer:
@@ -125,16 +122,11 @@ def _fenced(code: str) -> str:
     return f"{fence}python\n{code.strip()}\n{fence}" if code.strip() else ""
 
 
-def _figures(cell: NotebookCell) -> Iterator[str]:
-    pasted = part_of(cell.saved, "attachments")
-    bundles = [part_of(output, "data") for output in items_of(cell.saved, "outputs")]
-    for bundle in [*bundles, *(pasted.values() if isinstance(pasted, dict) else ())]:
-        text = part_of(bundle, "image/png")
+def _figures(cell: NotebookCell) -> Iterator[bytes]:
+    drawn = (part_of(output, "data", "image/png") for output in items_of(cell.saved, "outputs"))
+    for text in [*drawn, *(text for _, text in cell.attachments)]:
         text = "".join(map(str, text)) if isinstance(text, list) else text
         if isinstance(text, str) and len(text) <= _MOST_FIGURE_TEXT:
-            try:
-                png = base64.b64decode(text)
-            except (binascii.Error, ValueError):
-                continue
-            if png.startswith(b"\x89PNG\r\n\x1a\n"):
-                yield base64.b64encode(png).decode()
+            with contextlib.suppress(ValueError):
+                if (png := base64.b64decode(text)).startswith(b"\x89PNG\r\n\x1a\n"):
+                    yield png

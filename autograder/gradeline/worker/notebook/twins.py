@@ -108,7 +108,9 @@ class NotebookTwins(Twins):
         """Before any of the student's code. What is not watched then counts as changed."""
         for number, state in self._as_known.items():
             if state is _AS_SENT:
-                self._as_known[number] = self._state(self.values[number]) if is_watched else _UNKNOWN
+                self._as_known[number] = (
+                    self._state(self.values[number]) if is_watched else _UNKNOWN
+                )
 
     def _new_number(self, value: Any) -> int:
         if not (type(value) in _CHANGEABLE or _is_changeable(value)):
