@@ -1,6 +1,5 @@
 """A worker as the judge sees it: typed requests in, checked replies out."""
 
-import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from gradeline.judge.replies import parse_message
 from gradeline.protocol import wire
 from gradeline.protocol.messages import MAX_PRINTED, Loaded, Message, OverLimit, Request
 from gradeline.protocol.notebook_requests import NotebookRequest
+from gradeline.protocol.pickling import pickled
 
 R = TypeVar("R", bound=Message)
 S = TypeVar("S", bound=Message)
@@ -37,7 +37,7 @@ class Connection:
         *,
         on_message: Callable[[Message], bytes | None] = lambda _: None,
         revive: Callable[[wire.Handle], Any] = lambda handle: handle,
-        dumps: Callable[[Any], bytes] = lambda r: pickle.dumps(r, pickle.HIGHEST_PROTOCOL),
+        dumps: Callable[[Any], bytes] = pickled,
     ) -> R | S:
         """`on_message` answers what the worker says on the way, and gives None for all else."""
         replies: list[Any] = []

@@ -59,7 +59,7 @@ class Judge:
             if code.problems and not is_begun and not job.only:
                 # Then the real work is probably in the file that could not be read.
                 return Result(failure="unreadable", reason=printable(" ".join(code.problems[:3])))
-            stepwise = launchers[Loading.STEPWISE]
+            stepwise = replace(launchers[Loading.STEPWISE], describes_answers=False)
             result = self._test(loads, budget, exercises, job.stages, job.lists_skipped, stepwise)
         warnings = tuple(printable(text) for text in [choice, *code.problems[:10]] if text)
         doubts = () if is_begun else (_NOT_ATTEMPTED,)

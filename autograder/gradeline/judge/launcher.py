@@ -38,6 +38,7 @@ class Launcher:
     loading: Loading
     start: Callable[[], Link]
     budget: Budget
+    describes_answers: bool = True  # for the first worker. Each later one would say the same.
     _stopped: dict[Starting, str] = field(default_factory=dict)
     _took: dict[Starting, float] = field(default_factory=dict)
     _overruns: int = 0
@@ -60,6 +61,7 @@ class Launcher:
             except Stopped as stopped:
                 self._learn(started[-1] if started else None, stopped)
             else:
+                self.describes_answers = False
                 connection.link.unavailable.update(connection.loaded.unavailable)
                 return connection
 
@@ -102,17 +104,15 @@ class Launcher:
         return connection.request(request, Loaded, NoRoom, on_message=on_message)
 
     def _load(self, connection: Connection, started: list[Starting]) -> Loaded:
-        reply = self._run(connection, Load(self.program, self.loading), started)
-        if isinstance(reply, Loaded) and reply.answers.keys() == self._exercises:
+        request = Load(self.program, self.loading, self.describes_answers)
+        reply = self._run(connection, request, started)
+        described = {e.id for e in self.program.spec.exercises if self.describes_answers}
+        if isinstance(reply, Loaded) and reply.answers.keys() == described:
             return reply
         connection.close()
         if isinstance(reply, NoRoom) and not started:  # no student code has run, so it is true
             raise MachineFault(f"The temporary folder cannot be written: {reply.cause}.")
         raise Stopped(INTERFERED)
-
-    @property
-    def _exercises(self) -> set[str]:
-        return {exercise.id for exercise in self.program.spec.exercises}
 
     def _allowance(self, statement: Starting) -> float:
         """In seconds. Zero leaves the statement out."""

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pytest
@@ -29,7 +30,7 @@ _LARGE_VALUE = wire.Handle(-1, "large value")
 Verdict = BaseException | None  # what a test raised
 
 
-@dataclass(frozen=True)
+@dataclass
 class Event:
     """One request to the worker, and what came of it."""
 
@@ -63,6 +64,12 @@ class ExerciseRun:
     is_testing: bool = False
     _is_plain: bool = False
     _results: list[Any] = field(default_factory=list)  # the latest of the current test
+
+    @cached_property
+    def function(self) -> Any:
+        """Stands for the answer, if that is a function or a class."""
+        handle = wire.Handle(-1, self.exercise.kind, operators="call")
+        return Remote.standing_for(self, handle, self.exercise.id)
 
     def attempt(self, test: str, body: Callable[["StudentFixture"], Verdict]) -> Verdict:
         """Runs one test. If it fails on unusual containers, it gets plain ones next."""
@@ -99,9 +106,9 @@ class ExerciseRun:
             raise self.fatal
         if call.through and not self.is_testing:  # feedback must not run the student's code
             raise TypeError(f"{label} can be looked into only during a test")
-        watched = self.exercise.forbid if self.calls[label] < _WATCHED_CALLS else ()
-        seed = zlib.crc32(f"{self.test} {len(self.events)}".encode())
-        call = replace(call, seed=seed, forbid=watched, starts_test=not self.events)
+        call.forbid = self.exercise.forbid if self.calls[label] < _WATCHED_CALLS else ()
+        call.seed = zlib.crc32(f"{self.test} {len(self.events)}".encode())
+        call.starts_test = not self.events
         if call.args is not None:
             self.calls[label] += 1
             self.connection.served.add(self.exercise.id)
@@ -197,7 +204,7 @@ class StudentFixture:
                 f"a test of {exercise.id} uses student.{name}; use reference.{name}, or {offered}"
             )
         if exercise.is_callable:
-            return Remote.standing_for(run, wire.Handle(-1, exercise.kind, operators="call"), name)
+            return run.function
         if name in run.lacking:
             raise Failure(f"{name} has no value.", run.lacking[name])
         value = run.perform(name, Call(None, name))

@@ -1,11 +1,9 @@
 """Makes the calls that student code sends to the judge. Only values reach the worker."""
 
 import contextlib
-import io
 import pickle
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -17,10 +15,13 @@ from gradeline.judge.budget import Stopped
 from gradeline.judge.remote import handle_of
 from gradeline.protocol import wire
 from gradeline.protocol.messages import JudgeFunction, Message, Relayed, Request
+from gradeline.protocol.pickling import Pickler
 from gradeline.protocol.wire.handles import address_of
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20
+
+_CODE = (FunctionType, type)
 
 # Student code may name these as arguments. The list is closed, since the reference will call them.
 _SUMMARIES = {
@@ -54,20 +55,18 @@ class Relay:
         self.offered = offered
         self.used: set[str] = set()
         self._call_reference = call_reference
-        self._private = private  # the assignment's folder
+        self._private = str(private)  # the assignment's folder
         self._passed: dict[str, Callable[..., Any]] = {}
         self._calls = 0
         self._size = 0
 
     def dumps(self, request: Request) -> bytes:
-        stream = io.BytesIO()
-        pickler = _Pickler(stream, pickle.HIGHEST_PROTOCOL)
+        pickler = _Pickler()
         pickler.relay = self
         try:
-            pickler.dump(request)
+            return pickler.bytes_of(request)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise SuiteFault(f"a test passes something that cannot be sent: {error}") from error
-        return stream.getvalue()
 
     def keep_back(self, thing: FunctionType | type) -> JudgeFunction | None:
         """A worker can import a library's function or class, but nothing of the course's."""
@@ -93,7 +92,7 @@ class Relay:
             self._size += len(wire.encode((args, kwargs), _refuse_unless_summary))
         except wire.WireError:
             return b""
-        result = self._answer(replace(message, args=args, kwargs=kwargs))
+        result = self._answer(Relayed(message.name, args, kwargs, message.number))
         self._size += len(result)
         return result
 
@@ -107,19 +106,19 @@ class Relay:
         return result
 
 
-class _Pickler(pickle.Pickler):
+class _Pickler(Pickler):
     relay: Relay
 
     def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, FunctionType | type) and (kept := self.relay.keep_back(thing)):
+        if isinstance(thing, _CODE) and (kept := self.relay.keep_back(thing)):
             return JudgeFunction, (kept.name,)
-        return NotImplemented
+        return super().reducer_override(thing)
 
 
 @cache
-def _is_private(module: str, assignment: Path | None) -> bool:
+def _is_private(module: str, assignment: str) -> bool:
     file = getattr(sys.modules.get(module), "__file__", None)
-    return module == "solution" or bool(file and Path(file).parent == assignment)
+    return module == "solution" or bool(file and Path(file).parent == Path(assignment))
 
 
 def _own_summary(value: Any) -> Any:

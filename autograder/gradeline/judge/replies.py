@@ -67,10 +67,12 @@ def _record(kind: Any) -> Check:
     checks = [
         _check_for(hint) for hint in typing.get_type_hints(kind, include_extras=True).values()
     ]
+    missing = dataclasses.MISSING
+    required = sum(f.default is f.default_factory is missing for f in dataclasses.fields(kind))
 
     def check(fields: Any) -> Any:
-        if len(_exactly(list, fields)) != len(checks):
+        if type(fields) is not list or not required <= len(fields) <= len(checks):
             raise wire.WireError("malformed")
-        return kind(*(check(field) for check, field in zip(checks, fields, strict=True)))
+        return kind(*[check(field) for check, field in zip(checks, fields, strict=False)])
 
     return check

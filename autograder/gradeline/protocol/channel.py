@@ -1,6 +1,5 @@
 """Whole messages over a stream socket."""
 
-import contextlib
 import socket
 import struct
 from collections.abc import Callable
@@ -20,18 +19,26 @@ class Channel:
     def send(self, message: bytes) -> None:
         rest = memoryview(_LENGTH.pack(len(message)) + message)
         while rest:
-            with contextlib.suppress(TimeoutError):
+            try:
                 rest = rest[self.stream.send(rest) :]
-            self.tick()
+            except TimeoutError:
+                self.tick()
+            else:
+                if rest:
+                    self.tick()
 
     def receive(self, limit: int | None = None) -> bytes:
         """Raises EOFError when the other side is gone, and ValueError past the limit."""
-        (length,) = _LENGTH.unpack(self._read(_LENGTH.size))
+        self._fill(_LENGTH.size)
+        (length,) = _LENGTH.unpack_from(self._unread)
         if limit is not None and length > limit:
             raise ValueError("the message is too long")
-        return self._read(length)
+        if len(self._unread) < (end := _LENGTH.size + length):
+            self._fill(end)
+        message, self._unread = self._unread[_LENGTH.size : end], self._unread[end:]
+        return message
 
-    def _read(self, size: int) -> bytes:
+    def _fill(self, size: int) -> None:
         """Reads ahead, so that a short message takes one system call."""
         parts, missing = [self._unread], size - len(self._unread)
         while missing > 0:
@@ -45,6 +52,4 @@ class Channel:
                 parts.append(part)
                 missing -= len(part)
             self.tick()
-        data = b"".join(parts)
-        self._unread = data[size:]
-        return data[:size]
+        self._unread = b"".join(parts)

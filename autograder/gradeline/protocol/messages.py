@@ -1,12 +1,14 @@
 """What the judge and a worker say to each other.
 
 Requests are trusted, and travel as pickles. What a worker sends travels on the wire, as its
-class's name and fields, and `judge.replies` checks every one of them.
+class's name and fields, and `judge.replies` checks every one of them. The records that each call
+makes are not frozen, since those take three times as long to build.
 """
 
 import enum
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -61,6 +63,7 @@ class Load:
 
     program: Program
     loading: Loading
+    describes_answers: bool = True  # which takes as long as the load itself
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class StandIn:
     graded: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Call:
     """Reads a global, or an attribute of a kept object, and calls it if there are arguments.
 
@@ -197,13 +200,14 @@ class Done:
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Relayed:
     """A call for the judge to make. It answers with the pickled result, or with nothing."""
 
     name: Text
     args: tuple[Any, ...]
-    kwargs: dict[Text, Any]
+    kwargs: dict[Text, Any] = field(default_factory=dict)
+    number: int = 0  # within one call from a test. It seeds the reference, which may draw at random
 
 
 @dataclass(frozen=True)
@@ -215,7 +219,7 @@ class Raised:
     unavailable: tuple[Text, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Called:
     value: Any = None
     raised: Raised | None = None
@@ -319,7 +323,16 @@ def as_plain(message: Message) -> list[Any]:
 
 
 def _fields(record: Any) -> Any:
-    return [_part(field) if name not in _VALUES else field for name, field in vars(record).items()]
+    """Without those at the end that have their default."""
+    given, defaults = list(vars(record).items()), _defaults(record.__class__)
+    while given and given[-1][1] is defaults[len(given) - 1]:
+        given.pop()
+    return [field if name in _VALUES else _part(field) for name, field in given]
+
+
+@cache
+def _defaults(kind: Any) -> list[Any]:
+    return [one.default for one in fields(kind)]
 
 
 def _part(field: Any) -> Any:
@@ -327,7 +340,8 @@ def _part(field: Any) -> Any:
         return tuple(map(_fields, field))
     if isinstance(field, dict):
         return {key: _part(item) for key, item in field.items()}
-    return _fields(field) if isinstance(field, Answer | Raised | Thrown) else field
+    return _fields(field) if isinstance(field, _RECORDS) else field
 
 
+_RECORDS = (Answer, Raised, Thrown)
 _VALUES = ("value", "args", "kwargs")  # the student's own, which go as they are

@@ -5,6 +5,13 @@ from collections.abc import Collection
 
 from gradeline.core.spec import Spec, plot_labels
 
+_BINDINGS = (
+    re.compile(r"(?:def|class)\s+(?=(\w+))"),
+    # Unanchored, each of a line's many `name:` would search the rest of that line for `=`.
+    re.compile(r"^[^\w\n]*(\w+)[ \t]*:[^=\n]*=", re.MULTILINE),
+    re.compile(r"\b(\w+)\s*="),
+)
+
 
 def mentions_answers(text: str, spec: Spec) -> bool:
     """Whether some text seems to hold an answer. Takes time linear in its length."""
@@ -14,13 +21,5 @@ def mentions_answers(text: str, spec: Spec) -> bool:
 
 
 def defines(text: str, wanted: Collection[str]) -> bool:
-    if not wanted:
-        return False
-    names = [re.escape(name) for name in wanted]
-    name = f"(?:{'|'.join(names)})"
-    definition = rf"(?:def|class)\s+{name}\b"
-    # Unanchored, each of a line's many `name:` would search the rest of that line for `=`.
-    annotated = rf"^[^\w\n]*{name}[ \t]*:[^=\n]*="
-    # A pattern that starts with a name is found far faster than one that starts with `\b`.
-    assignments = (rf"{one}(?<!\w{one})\s*=" for one in names)
-    return any(re.search(p, text, re.MULTILINE) for p in (definition, annotated, *assignments))
+    present = {name for name in wanted if name in text}
+    return bool(present) and any(not present.isdisjoint(p.findall(text)) for p in _BINDINGS)

@@ -1,9 +1,7 @@
 """What is observed around a call into student code: printing, libraries, changed arguments."""
 
-import contextlib
 import io
 import sys
-from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
@@ -13,7 +11,8 @@ from gradeline.protocol import wire
 from gradeline.protocol.messages import MAX_PRINTED
 
 _SHOWN_OUTPUT = 600
-_WATCHED_EVENTS = 20_000
+_WATCHED_CALLS = 20_000
+_UNCHANGING = (int, float, str)
 
 
 class Flood(BaseException):
@@ -24,10 +23,8 @@ class Printed(io.TextIOBase):
     """Keeps the start of what is printed, and counts the rest."""
 
     encoding = "utf-8"
-
-    def __init__(self) -> None:
-        self.start = ""
-        self.size = 0
+    start = ""
+    size = 0
 
     def write(self, text: str) -> int:
         if self.size < _SHOWN_OUTPUT:
@@ -47,51 +44,60 @@ class Discard(Printed):
         return len(text)
 
 
-@contextlib.contextmanager
-def captured_output() -> Iterator[Printed]:
-    with contextlib.redirect_stdout(Printed()) as output, contextlib.redirect_stderr(Printed()):
-        yield output
+class captured_output:
+    def __enter__(self) -> Printed:
+        self._before, output = (sys.stdout, sys.stderr), Printed()
+        sys.stdout, sys.stderr = output, Printed()
+        return output
+
+    def __exit__(self, *_: object) -> None:
+        sys.stdout, sys.stderr = self._before
 
 
 class Watcher:
     """Notices calls into forbidden modules, under any alias. A teaching rule, not a guard."""
 
     def __init__(self, modules: tuple[str, ...]) -> None:
-        self.prefixes = tuple(f"{module}." for module in modules)
+        self._modules = modules
         self.found = ""
-        self.events = 0
-        self.importing: FrameType | None = None
 
     def __enter__(self) -> "Watcher":
-        if self.prefixes:
-            sys.setprofile(self._observe)
+        if self._modules:
+            self._prefixes = tuple(f"{module}." for module in self._modules)
+            self._calls, self._is_importing, self._before = 0, False, sys.gettrace()
+            sys.settrace(self._observe)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.prefixes:
-            sys.setprofile(None)
+        if self._modules:
+            sys.settrace(self._before)
 
-    def _observe(self, frame: FrameType, event: str, _: Any) -> None:
-        if self.importing:
-            if event == "return" and frame is self.importing:
-                self.importing = None
-        elif event == "call":
-            self.events += 1
-            name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
-            if name.startswith(("importlib.", "_frozen_importlib")):
-                self.importing = frame
-            elif name.startswith(self.prefixes) and not name.endswith("__getattr__"):
-                self.found = next(p[:-1] for p in self.prefixes if name.startswith(p))
-            if self.found or self.events > _WATCHED_EVENTS:
-                sys.setprofile(None)
+    def _observe(self, frame: FrameType, *_: object) -> Any:
+        """Python tells it of each call, and of a return only where it asks."""
+        if self._is_importing:
+            return None
+        self._calls += 1
+        name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
+        if name.startswith(("importlib.", "_frozen_importlib")):
+            self._is_importing = True
+            return self._observe_import
+        if name.startswith(self._prefixes) and not name.endswith("__getattr__"):
+            self.found = next(p[:-1] for p in self._prefixes if name.startswith(p))
+        if self.found or self._calls > _WATCHED_CALLS:
+            sys.settrace(None)
+        return None
+
+    def _observe_import(self, _: FrameType, event: str, __: object) -> Any:
+        self._is_importing = event != "return"
+        return self._observe_import
 
 
 def fingerprint(value: Any) -> object:
     """Differs once a value, or the state of an object such as a model, has changed."""
-    if isinstance(value, int | float | str):
-        return None
     if type(value) is np.ndarray and value.dtype.kind != "O":
         return value.shape, value.dtype, value.tobytes()
+    if isinstance(value, _UNCHANGING):
+        return None
     seen: set[int] = set()
 
     def state(thing: Any) -> Any:
@@ -101,6 +107,6 @@ def fingerprint(value: Any) -> object:
         return getattr(thing, "__dict__", None)
 
     try:
-        return wire.encode(value, state)
+        return wire.contents(value, state)
     except wire.WireError:
         return None

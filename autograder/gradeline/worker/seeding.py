@@ -17,15 +17,33 @@ _SEEDERS = (random.seed, np.random.seed)  # beginners write `np.random.seed = 42
 _REAL_SEED = random.Random.seed
 _GO_BETWEENS = {"random", "secrets", "uuid", __name__}
 
-# Takes the place of the system's randomness. No seed that a student sets reaches it, so an
-# unseeded generator never passes for a seeded one, and takes no number from a seeded one.
-_entropy = random.Random()
+
+class _Entropy:
+    """Takes the place of the system's randomness. Few calls use it, so it is seeded on demand.
+
+    No seed that a student sets reaches it, so an unseeded generator never passes for a seeded one,
+    and takes no number from a seeded one.
+    """
+
+    def __init__(self) -> None:
+        self.seed: int | None = None  # that has yet to be set
+        self._generator = random.Random()
+
+    @property
+    def generator(self) -> random.Random:
+        if self.seed is not None:
+            _REAL_SEED(self._generator, self.seed + 2**64)
+            self.seed = None
+        return self._generator
+
+
+_entropy = _Entropy()
 
 
 def reseed(seed: int) -> None:
     """Unseeded code gets other numbers in each call, but the same ones in each grading."""
     seed_as_student(seed)
-    _REAL_SEED(_entropy, seed + 2**64)
+    _entropy.seed = seed
 
 
 def seed_as_student(seed: int) -> None:
@@ -35,12 +53,12 @@ def seed_as_student(seed: int) -> None:
 
 def bookmark() -> Callable[[], None]:
     """Gives a function that takes the shared generators back to where they are now."""
-    states = random.getstate(), np.random.get_state(), _entropy.getstate()
+    states = random.getstate(), np.random.get_state(), _entropy.generator.getstate()
 
     def go_back() -> None:
         random.setstate(states[0])
         np.random.set_state(states[1])
-        _entropy.setstate(states[2])
+        _entropy.generator.setstate(states[2])
 
     return go_back
 
@@ -55,15 +73,15 @@ def install() -> None:
 
     def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
         is_ours = a is None and _student_asks()
-        _REAL_SEED(self, _entropy.getrandbits(128) if is_ours else a, version)
+        _REAL_SEED(self, _entropy.generator.getrandbits(128) if is_ours else a, version)
 
     def urandom(size: int, /) -> bytes:
-        return _entropy.randbytes(size) if _student_asks() else real_urandom(size)
+        return _entropy.generator.randbytes(size) if _student_asks() else real_urandom(size)
 
     random.Random.seed = seed  # type: ignore[method-assign]
     vars(random).update(seed=vars(random)["_inst"].seed, _urandom=urandom)
     os.urandom = urandom
-    vars(numpy.random.bit_generator)["randbits"] = _entropy.getrandbits
+    vars(numpy.random.bit_generator)["randbits"] = lambda n: _entropy.generator.getrandbits(n)
 
 
 def _student_asks() -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import io
 import pickle
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -37,6 +38,7 @@ from gradeline.protocol.messages import (
     Unsendable,
     as_plain,
 )
+from gradeline.protocol.pickling import pickled
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
@@ -75,6 +77,7 @@ class Session:
         self.loader: Loader | None = None
         self.kept: list[Any] = []
         self._tell: Tell = lambda _: b""
+        self._relayed = 0  # calls sent to the judge, during the current one
         self._stand_ins = contextlib.ExitStack()
 
     def answer(self, request: bytes, tell: Tell) -> bytes:
@@ -129,7 +132,9 @@ class Session:
             loader = self.loader = Loader(request.program, request.loading, announce)
             loader.load_main(ModuleType(SUBMISSION_MODULE))
             self.namespaces = [file.namespace for file in loader.files]
-            return Findings(loader).loaded()
+            if request.describes_answers:
+                return Findings(loader).loaded()
+            return Loaded(unavailable=tuple(loader.unavailable))
 
     def advance(self, request: Advance) -> Loaded:
         assert self.loader
@@ -161,7 +166,13 @@ class Session:
 
     def judge_function(self, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
-            result = self._tell(self._encode(Relayed(name, args, kwargs)))
+            self._relayed += 1
+            watcher = sys.gettrace()
+            sys.settrace(None)  # it would slow our own code down
+            try:
+                result = self._tell(self._encode(Relayed(name, args, kwargs, self._relayed)))
+            finally:
+                sys.settrace(watcher)
             if not result:
                 raise ValueError(f"our version of {name} cannot take these arguments")
             return pickle.loads(result)
@@ -172,15 +183,16 @@ class Session:
         if call.starts_test:
             self.kept.clear()
         compared = call.arguments if call.compare_arguments else []
-        before = [fingerprint(argument) for argument in compared]
+        before = list(map(fingerprint, compared))
         seeding.reseed(call.seed)
+        self._relayed = 0
         watcher, target, value, raised = Watcher(call.forbid), None, None, None
         with captured_output() as output:
             try:
                 target = self._look_up(call)
                 with watcher:
                     value = call.applied_to(target)
-                value = pickle.dumps(value) if call.pickled else value
+                value = pickled(value) if call.pickled else value
             except (MemoryError, Flood):
                 raise
             except BaseException as error:
@@ -189,7 +201,7 @@ class Session:
                 value, raised = None, self._raised(error, target, call)
         if call.owner is None:  # each call of an answer is like a cell of its own
             figures.finish_figures()
-        changed = before != [fingerprint(argument) for argument in compared]
+        changed = before != list(map(fingerprint, compared))
         return Called(value, raised, output.start, watcher.found, changed)
 
     def _look_up(self, call: Call) -> Any:
@@ -224,7 +236,9 @@ class Unpickler(pickle.Unpickler):
         self.session = session
 
     def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module, name)
+        found = getattr(sys.modules.get(module), name, None)  # spares the import's many steps
+        if found is None:
+            found = super().find_class(module, name)
         if found is wire.Handle:
             return self.session.kept_object
         return self.session.judge_function if found is JudgeFunction else found

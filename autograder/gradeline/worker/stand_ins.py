@@ -28,6 +28,8 @@ def standing_in(
     signature = inspect.signature(own) if isinstance(own, FunctionType) else None
 
     def relay(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == count and not kwargs:
+            return ours(*args)
         # The student may have renamed parameters, or added optional ones.
         with contextlib.suppress(TypeError):
             if signature:

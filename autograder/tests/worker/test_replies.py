@@ -49,7 +49,8 @@ def test_a_message_arrives_as_it_was_sent(message):
         ["OverLimit", ["patience"]],
         ["Relayed", ["f", (), {1: 2}]],
         ["Called", [1, "error", "", "", False]],
-        ["Loaded", [{"f": ["ready"]}, (), (), True, ()]],
+        ["Starting", ["a.py"]],
+        ["Loaded", [{"f": ["ready", 1]}, (), (), True, ()]],
     ],
 )
 def test_any_other_form_is_refused(plain):

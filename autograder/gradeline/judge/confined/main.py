@@ -48,7 +48,9 @@ class _ConfinedReference:
         self._workers, self._budget = workers, budget
         # A loss on top of the reference's slice, too, is tried again in the whole file.
         loading = students if students is Loading.SLICED else Loading.REPAIRED
-        self._launcher = Launcher(key.program, loading, workers.start, Budget())
+        self._launcher = Launcher(
+            key.program, loading, workers.start, Budget(), describes_answers=False
+        )
         self._connection: Connection | None = None
 
     def __call__(self, relayed: Relayed) -> bytes:
@@ -63,9 +65,13 @@ class _ConfinedReference:
                 self._budget.charge(time.monotonic() - started)
         connection.link.budget = self._budget
         connection.link.allow(self._workers.limits.seconds)
-        call = Call(
-            None, relayed.name, relayed.args, relayed.kwargs, pickled=True, starts_test=True
+        name, args, kwargs, seed = (
+            relayed.name,
+            relayed.args,
+            relayed.kwargs,
+            relayed.number % 2**32,
         )
+        call = Call(None, name, args, kwargs, seed, pickled=True, starts_test=True)
         try:
             reply: Called | Unsendable = connection.request(call, Called, Unsendable)
         except Stopped:

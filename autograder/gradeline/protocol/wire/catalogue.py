@@ -3,6 +3,7 @@
 import numbers
 from collections import UserList, UserString, defaultdict
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,4 +74,11 @@ def kind_for(value: Any) -> Kind | None:
 
 def plainer(value: Any) -> Any:
     """The built-in value that an unlisted one stands for, or else the value itself."""
-    return next((convert(value) for base, convert in _PLAINER if isinstance(value, base)), value)
+    kind: type = type(value)
+    convert = _converter(kind)
+    return convert(value) if convert else value
+
+
+@lru_cache(maxsize=256)
+def _converter(kind: type) -> Any:
+    return next((convert for base, convert in _PLAINER if issubclass(kind, base)), None)

@@ -29,8 +29,11 @@ _HANDLE_COST = 20
 _LENGTH = struct.Struct("<I")
 _ATOMS = frozenset({type(None), bool, float, str})
 _JSON_SCALARS = _ATOMS | {int}
+_NESTED = (list, dict)
 _PACKED = frozenset({np.float64, np.float32, np.int64, np.int32, np.bool_})
+_NO_ITEMS = ("dict", (), ())
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().raw_decode
 
 
 def encode(value: Any, keep: Callable[[Any], Any], *, exact: bool = False) -> bytes:
@@ -48,13 +51,19 @@ def encode(value: Any, keep: Callable[[Any], Any], *, exact: bool = False) -> by
     return message
 
 
+def contents(value: Any, keep: Callable[[Any], Any]) -> object:
+    """All that a message would hold, to compare with another's. Quicker than writing one."""
+    encoder = _Encoder(keep, exact=False)
+    return _to_json(encoder.node(value, 0)), encoder.buffers
+
+
 def decode(message: bytes, revive: Callable[[Handle], Any] = lambda handle: handle) -> Any:
     try:
         (length,) = _LENGTH.unpack_from(message)
         require(length <= MAX_HEADER_BYTES and len(message) <= MAX_BYTES)
         end = _LENGTH.size + length
         decoder = _Decoder(memoryview(message)[end:], revive)
-        return decoder.value(json.loads(message[_LENGTH.size : end].decode()), 0)
+        return decoder.value(_from_json(message[_LENGTH.size : end].decode())[0], 0)
     except Exception as error:  # hostile input can make numpy and pandas raise anything
         raise WireError("malformed") from error
 
@@ -84,11 +93,15 @@ class _Encoder(_Budget):
             return value
         if (depth := depth + 1) > MAX_DEPTH:
             raise WireError("nested too deeply")
-        if exact is dict:
-            self.charge(keys_cost(list(value)))
-            return ["dict", self.items(value, depth), self.items(value.values(), depth)]
         if exact is list or exact is tuple:
             return [exact.__name__, self.items(value, depth)]
+        if exact is np.float64:
+            return ["f8", float(value)]
+        if exact is dict:
+            if not value:
+                return _NO_ITEMS
+            self.charge(keys_cost(list(value)))
+            return ["dict", self.items(value, depth), self.items(value.values(), depth)]
         if exact is np.ndarray and numpy_kinds.is_raw(value.dtype):
             self.is_unusual |= numpy_kinds.may_be_invalid(value.dtype)
             return self.array(value)
@@ -134,7 +147,7 @@ class _Encoder(_Budget):
         if len(values) > 8 and len(types) == 1 and types <= _PACKED:
             self.charge(2 * len(values))
             return {"packed": self.array(np.fromiter(values, types.pop(), len(values)))}
-        return [self.node(item, depth) for item in values]
+        return [item if type(item) in _ATOMS else self.node(item, depth) for item in values]
 
     def array(self, value: Any) -> list[Any]:
         if value.nbytes > self.room:
@@ -167,19 +180,23 @@ class _Decoder(_Budget):
             return node
         if (depth := depth + 1) > MAX_DEPTH:
             raise WireError
-        if kind := BY_TAG.get(node[0]):
-            return self.by_kind(kind, [self.value(part, depth) for part in node[1:]])
         match node:
             case ["list", items]:
                 return self.items(items, depth)
+            case ["f8", float(number)]:  # the commonest result of all
+                return np.float64(number)
+            case ["tuple", items]:
+                return tuple(self.items(items, depth))
+            case ["array", dtype, shape, size]:
+                return self.array(dtype, shape, size)
+            case [str(tag), *parts] if tag in BY_TAG:
+                return self.by_kind(BY_TAG[tag], [self.value(part, depth) for part in parts])
+            case ["dict", [], []]:
+                return {}
             case ["dict", keys, items]:
                 keys = self.items(keys, depth)
                 self.charge(keys_cost(keys))
                 return dict(zip(keys, self.items(items, depth), strict=True))
-            case ["tuple", items]:
-                return tuple(self.items(items, depth))
-            case ["array", *_]:
-                return self.array(*node[1:])
             case ["bytes", int(size)]:
                 return bytes(self.buffer(size))
             case ["int", int(size)] if size <= MAX_INT_BITS // 8 + 1:
@@ -206,7 +223,7 @@ class _Decoder(_Budget):
             return list(packed)
         if _JSON_SCALARS.issuperset(map(type, nodes)):
             return nodes
-        return [self.value(node, depth) for node in nodes]
+        return [self.value(node, depth) if type(node) in _NESTED else node for node in nodes]
 
     def array(self, dtype: str, shape: list[int], size: int) -> Any:
         numpy_kinds.check_shape(shape)
