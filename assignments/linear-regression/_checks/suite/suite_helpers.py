@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LinearRegression
 
 from gradeline import as_array, assert_close, fail, is_close, unpack
 
@@ -55,7 +54,7 @@ def noisy_table(rng, rows):
 
 
 def columns_of(table, names):
-    return np.column_stack([as_array(table[name], "X_test") for name in names])
+    return np.column_stack([as_array(table[name].to_numpy(), "X_test") for name in names])
 
 
 class Split:
@@ -83,7 +82,7 @@ class Split:
                 mistake="wrong_order" if is_swapped else None,
             )
         self.rows = self._find(held, as_array(y_test, "y_test", (len(held),)))
-        self.others = np.setdiff1d(np.arange(len(data)), self.rows)
+        self.others = np.delete(np.arange(len(data)), self.rows)
 
     def _check_columns(self, columns, target):
         if target in columns:
@@ -169,9 +168,11 @@ class Split:
             fail("The test rows are one block of the table.", mistake="not_shuffled")
 
     def least_squares(self, rows, intercept=True):
-        """The predictions, for the test rows, of scikit-learn's fit to these rows."""
-        model = LinearRegression(fit_intercept=intercept).fit(self.X[rows], self.y[rows])
-        return model.predict(self.X[self.rows])
+        """The predictions, for the test rows, of a fit to these rows."""
+        X, y = self.X[rows], self.y[rows]
+        centre, level = (X.mean(axis=0), y.mean()) if intercept else (0, 0)
+        slopes = np.linalg.lstsq(X - centre, y - level, rcond=None)[0]
+        return (self.X[self.rows] - centre) @ slopes + level
 
     def assert_fitted_to_other_rows(self, **suspects):
         """`suspects` name further mistakes by the rows that they would fit to."""
@@ -182,9 +183,10 @@ class Split:
             return
         other = "other_model" if hasattr(self.model, "random_state") else None  # OLS has none
         scaled = (self.X - self.X[self.others].mean(axis=0)) / self.X[self.others].std(axis=0)
-        on_scaled = LinearRegression().fit(scaled[self.others], self.y[self.others])
+        level = self.y[self.others].mean()
+        slopes = np.linalg.lstsq(scaled[self.others], self.y[self.others] - level, rcond=None)[0]
         fits = {
-            "fitted_on_scaled_rows": on_scaled.predict(self.X[self.rows]),
+            "fitted_on_scaled_rows": self.X[self.rows] @ slopes + level,
             "fitted_on_all_rows": self.least_squares(slice(None)),
             "fitted_on_test_rows": self.least_squares(self.rows),
             "no_intercept": self.least_squares(self.others, intercept=False),

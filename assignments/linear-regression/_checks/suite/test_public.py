@@ -160,7 +160,7 @@ def test_evaluate(student, reference, scoring_cases, case):
     """Gives the three metrics for the model's predictions on the test rows."""
     model, X_test, y_test = scoring_cases[case]
     result = assert_unchanged(student.evaluate, model, X_test, y_test)
-    y_true, y_pred = y_test.to_numpy(), model.predict(X_test)
+    y_true, y_pred = y_test.to_numpy(), X_test.to_numpy() @ model.coef_ + model.intercept_
     expected = {name: getattr(reference, name)(y_true, y_pred) for name in ("mae", "mse", "rmse")}
     if isinstance(result, dict) and result.keys() != expected.keys():
         if {str(key).lower() for key in result} == expected.keys():
