@@ -13,56 +13,68 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from measure import Cost, Invalid, measure, typical
+from measure import ALONE, Cost, Invalid, measure, typical
+
+_COPIES = 10  # of each notebook, in our class
+_SLOW_SECONDS = 1  # a class of notebooks that compute for longer gets no copies
+
+Scores = dict[str, float]  # by question
 
 
-def by_otter(folder: Path, notebook: Path, work: Path) -> tuple[Cost, dict[str, float]]:
-    run = measure(["otter", "run", "-a", folder / "autograder.zip", notebook], cwd=work)
+def by_otter(folder: Path, notebook: Path, work: Path) -> tuple[Cost, Scores]:
+    run = measure([*ALONE, "otter", "run", "-a", folder / "autograder.zip", notebook], cwd=work)
     tests = json.loads((work / "results.json").read_text())["tests"]
     return run.cost, {test["name"]: test["score"] for test in tests if "score" in test}
 
 
-def by_gradeline(folder: Path, submissions: Path, out: Path) -> tuple[Cost, list[dict[str, str]]]:
-    command = ["gradeline", "grade", folder / "autograder.zip", submissions, "--out", out]
-    run = measure([*command, "--jobs", "1"], cwd=out.parent)
-    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    return run.cost / len(rows), rows
+def by_gradeline(
+    folder: Path, students: list[Path], scores: dict[Path, Scores], work: Path
+) -> Cost:
+    """The time of a class that has a copy of each of these notebooks, with otter's scores."""
+    place = Path(tempfile.mkdtemp(dir=work))
+    for number, notebook in enumerate(students):
+        shutil.copytree(notebook.parent, place / "class" / f"s{number:03}")
+    command = ["gradeline", "grade", folder / "autograder.zip", "class", "--out", "grades"]
+    run = measure([*command, "--jobs", "1"], cwd=place)
+    with (place / "grades/grades.csv").open(encoding="utf-8-sig") as file:
+        for notebook, row in zip(students, csv.DictReader(file), strict=True):
+            for question, score in scores[notebook].items():
+                if abs(float(row[question] or "inf") - score) > 1e-5:
+                    raise Invalid(f"{notebook}, {question}: otter gives {score}")
+    shutil.rmtree(place)
+    return run.cost
 
 
-def compare(folder: Path, copies: int, work: Path) -> float:
-    notebooks = sorted(folder.glob("submissions/*/*.ipynb"))
-    theirs = {one.parent.name: by_otter(folder, one, work) for one in notebooks}
-    for one in notebooks:
-        for copy in range(copies):
-            shutil.copytree(one.parent, work / "class" / f"{one.parent.name}-{copy}")
-    ours, rows = by_gradeline(folder, work / "class", work / "grades")
-    cold, _ = by_gradeline(folder, notebooks[0], work / "cold")
-    for row in rows:
-        for question, score in theirs[row["student"].rpartition("-")[0]][1].items():
-            if abs(float(row[question] or "inf") - score) > 1e-5:
-                raise Invalid(f"{folder.name}, {row['student']}, {question}: otter gives {score}")
-    otter = typical([cost for cost, _ in theirs.values()])
-    scores = sum(len(scores) for _, scores in theirs.values())
-    lead, cold_lead = otter.cpu / ours.cpu, theirs[notebooks[0].parent.name][0].cpu / cold.cpu
-    cells = f"{scores} | {otter.cpu:.1f} | {ours.cpu:.2f} | {lead:.1f}× | {cold_lead:.1f}×"
-    print(f"| {folder.name} | {cells} |", flush=True)
-    return lead
+def compare(folder: Path, work: Path) -> float:
+    if not (notebooks := sorted(folder.glob("submissions/*/*.ipynb"))):
+        raise Invalid(f"{folder} has no submissions/*/*.ipynb")
+    theirs = {one: by_otter(folder, one, work) for one in notebooks}
+    scores = {one: given for one, (_, given) in theirs.items()}
+    students = notebooks
+    ours = by_gradeline(folder, students, scores, work)
+    cold = by_gradeline(folder, notebooks[:1], scores, work)
+    if (ours - cold).cpu < _SLOW_SECONDS * max(1, len(notebooks) - 1):
+        students = notebooks * _COPIES
+        ours = by_gradeline(folder, students, scores, work)
+    otter, each = typical([cost for cost, _ in theirs.values()]).cpu, ours.cpu / len(students)
+    cold_lead = theirs[notebooks[0]][0].cpu / cold.cpu
+    counts = f"{sum(map(len, scores.values()))} | {len(students)}"
+    times = f"{otter:.1f} | {each:.2f} | {otter / each:.1f}× | {cold_lead:.1f}×"
+    print(f"| {folder.name} | {counts} | {times} |", flush=True)
+    return otter / each
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--copies", type=int, default=10, help="of each notebook, in our class")
-    options = parser.parse_args()
-    print("| Assignment | Equal scores | Otter, CPU s | Gradeline | Lead | From cold |")
-    print("|---" * 6 + "|")
-    leads = []
-    for folder in options.folders:
-        with tempfile.TemporaryDirectory() as work:
-            leads.append(compare(folder.resolve(), options.copies, Path(work)))
-    print(f"\nMedian lead: {statistics.median(leads):.1f}×")
+def section(folders: list[Path], work: Path) -> float:
+    """Prints the lead on each assignment, and returns their median."""
+    print("| Assignment | Equal scores | Class | Otter, CPU s | Gradeline | Lead | From cold |")
+    print("|---" * 7 + "|")
+    median = statistics.median([compare(folder.resolve(), work) for folder in folders])
+    print(f"\nMedian lead: {median:.1f}×", end="\n\n")
+    return median
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    with tempfile.TemporaryDirectory() as scratch:
+        section(parser.parse_args().folders, Path(scratch))

@@ -37,7 +37,7 @@ class Use:
 
     call: Call
     places: dict[int, int] = field(default_factory=dict)  # the twins among its arguments
-    shapes: tuple[Any, ...] = ()  # the twins inside each of the others
+    shapes: tuple[Any, ...] = ()  # the twins inside each of the others, if there is any twin
     changed: tuple[Any, ...] = ()  # each twin that the test has changed, with its shape
     kept: tuple[int, ...] | None = None  # all that the tester still has; None to leave twins out
     watched: tuple[int, ...] = ()  # whose changes it wants to know

@@ -160,7 +160,7 @@ def _under_real_name(name: str, proxy: Proxy) -> Any:
     """This process's copy of a library's module, class or function that the notebook imported."""
     module, _, inner = proxy._handle.origin.partition(" ")[0].partition(":")
     is_class = " " in proxy._handle.origin
-    if (inner or module.rpartition(".")[2]) != name:
+    if module == TEST_MODULE or (inner or module.rpartition(".")[2]) != name:
         return None
     if module.startswith(("matplotlib", "seaborn")) and not is_class:  # the figures are theirs
         return None

@@ -1,5 +1,6 @@
 """Keeps each value that can change like its twin in the notebook, as if they were one object."""
 
+import operator
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from gradeline.protocol.messages import Call, Used
 from gradeline.protocol.notebook_requests import Use
 from gradeline.tester.passing import Passer, stays
 from gradeline.tester.proxies import is_proxy
-from gradeline.worker.notebook.twins import Twins
+from gradeline.worker.notebook.twins import NO_TWINS, Twins
 
 _MOST = 100  # the latest
 # Every twin is compared between statements. Within one, these say which are compared at each call.
@@ -62,7 +63,10 @@ class TesterTwins(Twins):
         known = set(self.values)
         shapes = tuple(map(self.shape_of, sent))
         watched = (*due, *(self.values.keys() - known))
-        call = call.with_arguments(sent) if sent else call
+        if not all(map(operator.is_, sent, call.arguments)):
+            call = call.with_arguments(sent)
+        if not places and all(shape == NO_TWINS for shape in shapes):
+            shapes = ()
         return Use(call, places, shapes, changed, tuple(self.values), watched)
 
     def _is_due(self, number: int, is_argument: bool) -> bool:

@@ -80,9 +80,13 @@ def write_source(course, name="ps1", **notebooks):
 
 
 def run_tool(name, *arguments, cwd):
-    """Otter or nbgrader. Without cached bytecode, each kernel compiles its modules."""
+    """Otter or nbgrader, with cached bytecode and without a slow import that neither needs."""
     tools = Path(sys.executable).parent
-    own = {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "PYTHONDONTWRITEBYTECODE": ""}
+    own = {
+        "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPATH": str(Path(__file__).parents[2] / "benchmarks/hidden_from_otter"),
+    }
     command = [tools / name, *arguments]
     subprocess.run(command, cwd=cwd, env=os.environ | own, check=True, capture_output=True)
 

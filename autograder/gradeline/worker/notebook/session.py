@@ -9,9 +9,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from gradeline.core.scratch import own_copies
 from gradeline.protocol import wire
@@ -41,6 +41,8 @@ from gradeline.worker.notebook.signals import Signals, recording
 from gradeline.worker.notebook.substitutes import TestersObject, otter_module
 from gradeline.worker.notebook.twins import NO_TWINS, NotebookTwins
 from gradeline.worker.session import Session, Unpickler
+
+T = TypeVar("T")
 
 
 def serve_notebook(channel: Channel, shell: Shell) -> None:
@@ -81,11 +83,10 @@ class NotebookSession(Session):
         if self._is_interruptible:
             raise KeyboardInterrupt
 
-    @contextlib.contextmanager
-    def _running(self, is_students: bool) -> Iterator[None]:
+    def _run(self, code: Callable[..., T], *args: Any, is_students: bool = True) -> T:
         before, self._is_interruptible = self._is_interruptible, is_students
         try:
-            yield
+            return code(*args)
         finally:
             self._is_interruptible = before
 
@@ -109,8 +110,11 @@ class NotebookSession(Session):
         return request
 
     def _pause(self, message: Message) -> Resume:
-        with self._lock, self._running(is_students=False):
+        def wait() -> Resume:
             return self.serve(self._exchange(self._encode(message)))
+
+        with self._lock:
+            return self._run(wait, is_students=False)
 
     def _encode(self, message: Message) -> bytes:
         try:
@@ -162,8 +166,7 @@ class NotebookSession(Session):
         self._twins.before_running()
         error: BaseException | None
         try:
-            with self._running(is_students=True):
-                result = shell.run_cell(cell.source)  # type: ignore[no-untyped-call]
+            result = self._run(shell.run_cell, cell.source)
             error = (
                 result.error_in_exec
                 if result.error_before_exec is None
@@ -189,9 +192,8 @@ class NotebookSession(Session):
             with (
                 recording(signals) if use.records else contextlib.nullcontext(),
                 contextlib.redirect_stdout(output),
-                self._running(is_students=True),
             ):
-                value = call.applied_to(self._target_of(call, use.recalls))
+                value = self._run(self._perform, call, use.recalls)
         except BaseException as error:
             raised = self._thrown(error)
         self._uses -= 1
@@ -208,11 +210,11 @@ class NotebookSession(Session):
             tuple(signals.logged),
         )
 
-    def _target_of(self, call: Call, recalls: bool) -> Any:
+    def _perform(self, call: Call, recalls: bool) -> Any:
         if call.owner is not None:
-            return self._look_up(call)
+            return call.applied_to(self._look_up(call))
         variables = self._remembered if recalls else self.namespaces[0]
-        return variables if call.name is None else variables[call.name]
+        return call.applied_to(variables if call.name is None else variables[call.name])
 
     def _with_twins(self, use: Use) -> Call:
         if use.kept is None:

@@ -49,11 +49,14 @@ class Twins(ABC):
         del self.values[number], self._as_known[number]
 
     def _number(self, value: Any) -> int:
-        return next((number for number, one in self.values.items() if one is value), 0)
+        for number, one in self.values.items():
+            if one is value:
+                return number
+        return 0
 
     def shape_of(self, value: Any) -> Shape:
         """For a value that is about to be sent."""
-        return self._shape(value, [_MOST_PARTS])
+        return NO_TWINS if type(value) in _ATOMS else self._shape(value, [_MOST_PARTS])
 
     def _shape(self, value: Any, room: list[int]) -> Shape:
         if number := self._number(value) or self._new_number(value):
