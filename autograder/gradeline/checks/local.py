@@ -12,6 +12,7 @@ from gradeline.checks.reuse import Workers
 from gradeline.checks.used_files import used_files
 from gradeline.core.archive import Files, gather, is_litter, list_path
 from gradeline.core.errors import MachineFault, Unreadable
+from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.core.results import Result
 from gradeline.core.spec import Exercise, Limits, Module, Spec
 from gradeline.judge.judging import Judge
@@ -64,7 +65,7 @@ class Handout:
 
     def files(self) -> Files:
         """Every notebook and script in the folder, with what they use."""
-        paths = (p for p in sorted(self.folder.iterdir()) if p.suffix.lower() in (".py", ".ipynb"))
+        paths = (p for p in sorted(self.folder.iterdir()) if p.suffix.lower() in CODE_ENDINGS)
         return self.work(gather(m for p in paths if not is_litter(p.name) for m in list_path(p)))
 
     @property

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO
 
 from gradeline.core.errors import Unreadable
+from gradeline.core.file_names import is_code_file
 
 Files = dict[str, bytes]  # by relative path, with forward slashes
 
@@ -109,7 +110,7 @@ def gather(members: Iterable[Member]) -> Files:
     except OSError as error:
         raise Unreadable(f"The submission cannot be read: {error.strerror}.") from error
     files = gatherer.files
-    if gatherer.refusals and not any(name.lower().endswith((".py", ".ipynb")) for name in files):
+    if gatherer.refusals and not any(map(is_code_file, files)):
         raise Unreadable(next(iter(gatherer.refusals.values())))
     if gatherer.refusals:
         files[REFUSALS] = "\n".join(gatherer.refusals.values()).encode(errors="replace")

@@ -1,9 +1,16 @@
-"""File names as Windows and macOS compare and sort them."""
+"""File names: which are of code, and how Windows and macOS compare and sort them."""
 
 import re
 import unicodedata
 
+CODE_ENDINGS = (".py", ".ipynb")
+CODE_ENDING = f"(?:{'|'.join(map(re.escape, CODE_ENDINGS))})"  # as a pattern
+
 _DIGITS = re.compile(r"\d+")
+
+
+def is_code_file(name: str) -> bool:
+    return name.lower().endswith(CODE_ENDINGS)
 
 
 def folded(name: str) -> str:

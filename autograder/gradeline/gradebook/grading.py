@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gradeline.core.archive import Files, is_litter
 from gradeline.core.errors import UserError
+from gradeline.core.heap import share_one_heap
 from gradeline.core.results import Result
 from gradeline.course.assignment import Assignment
 from gradeline.gradebook.intake.download import SINGLE, Download, read_download
@@ -97,6 +98,7 @@ def find_submissions(
 
 def grade_download(request: GradingRequest, engine: Engine) -> None:
     download, venue = request.download, request.venue
+    share_one_heap()
     with open_to_grade(request.out) as store:
         claim(store, request.assignment)
         marks = MarksFile(store, request.marker)

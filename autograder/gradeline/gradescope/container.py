@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from gradeline.core.archive import REFUSALS, Files, gather, list_path
 from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import Unreadable
+from gradeline.core.file_names import is_code_file
 from gradeline.core.results import Result, grader_error
 from gradeline.core.results_json import to_results_json
 from gradeline.core.spec import STAGES
@@ -105,7 +106,7 @@ def _within_memory(files: Files) -> Files:
     """Code first, then the smallest of the rest."""
     kept: Files = {}
     refusals, room = files.pop(REFUSALS, b"").splitlines(), MAX_SENT_BYTES
-    for name in sorted(files, key=lambda n: (not n.endswith((".py", ".ipynb")), len(files[n]))):
+    for name in sorted(files, key=lambda n: (not is_code_file(n), len(files[n]))):
         if len(files[name]) <= room:
             kept[name] = files[name]
             room -= len(files[name])

@@ -17,6 +17,7 @@ from gradeline.core.archive import (
     is_litter,
 )
 from gradeline.core.errors import UserError
+from gradeline.core.file_names import is_code_file
 from gradeline.core.peer_tests import Question
 from gradeline.core.points import add_points
 from gradeline.core.spec import Exercise, Limits, Spec
@@ -136,7 +137,7 @@ class PeerAssignment(Assignment):
 
 def _imports(files: Files) -> Iterator[str]:
     for name, content in files.items():
-        if name.lower().endswith((".py", ".ipynb")):
+        if is_code_file(name):
             yield from ["matplotlib.pyplot"] if _DRAWS.search(content) else ()
             for module, inner in _IMPORT.findall(content):
                 yield module.decode().rstrip(".")

@@ -10,6 +10,7 @@ from typing import Any
 
 from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
+from gradeline.core.file_names import CODE_ENDING
 from gradeline.source.parsing import Cell
 from gradeline.source.pasted import length_without_pictures
 
@@ -31,7 +32,7 @@ _NOT_CODE = {
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
 }
-_MAY_BE_CODE = re.compile(r"\.(py|ipynb)\b|\.(json|txt)$|(^|/)[^./]+$", re.IGNORECASE)
+_MAY_BE_CODE = re.compile(rf"{CODE_ENDING}\b|\.(json|txt)$|(^|/)[^./]+$", re.IGNORECASE)
 _WRITES_MODULE = re.compile(
     r"\s*%%(?:writefile|file)[ \t]+(?P<appends>(?:-a|--append)[ \t]+)?"
     r"[\"']?(?P<path>\S{1,255}\.py)[\"']?[ \t]*\n"

@@ -13,7 +13,7 @@ from typing import Any
 
 from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
-from gradeline.core.file_names import folded
+from gradeline.core.file_names import CODE_ENDING, folded, is_code_file
 from gradeline.core.handout_prose import ANSWER_LABEL
 from gradeline.core.spec import Module, Spec
 from gradeline.source.mentions import defines, mentions_answers
@@ -69,7 +69,7 @@ class SubmittedCode:
             for module, written in written_modules(name, cells).items():
                 self.sources.setdefault(module, written)
         for name, problem in problems.items():
-            is_code = re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE)
+            is_code = re.search(rf"{CODE_ENDING}\b", name, re.IGNORECASE)
             (self.problems if is_code else self.other_files).append(problem)
 
     def _take_modules(self) -> None:
@@ -104,7 +104,7 @@ class SubmittedCode:
             name = f"the module {self._handed_in[0]}".replace("/", ".")
             self.sources[name] = (Cell(name, None, ""),)
             return [name]
-        found = found or [n for n in self.sources if n.lower().endswith((".py", ".ipynb"))]
+        found = found or list(filter(is_code_file, self.sources))
         if not found:
             causes = " ".join((self.problems or self.other_files)[:3])
             empty = "It has no Python file." if self.files else "The submission is empty."

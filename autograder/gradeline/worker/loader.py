@@ -15,6 +15,7 @@ from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
+from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.parsing import Statement, split_statement
@@ -123,7 +124,7 @@ class Loader:
             if beside or (file and "." in name) or not PathFinder.find_spec(name, path):
                 spec = ModuleSpec(name, self)  # type: ignore[arg-type]
                 # In a package, a plain file must not pass for one: `from . import x` starts there.
-                if "." not in name or place.suffix not in (".py", ".ipynb"):
+                if "." not in name or place.suffix not in CODE_ENDINGS:
                     spec.submodule_search_locations = [os.path.abspath(folder)]
                 return spec
         return None

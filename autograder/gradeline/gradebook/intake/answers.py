@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
+from gradeline.core.file_names import is_code_file
 from gradeline.core.spec import Spec
 from gradeline.gradebook.intake.students import Submission
 from gradeline.source.answer_cells import labelled_answers, text_answers
@@ -25,7 +26,7 @@ def attempted(files: Files, spec: Spec) -> bool:
 def defines_exercises(files: Files, spec: Spec) -> bool:
     """True of the untouched template too, and of any code where we have no template."""
     if not spec.template:
-        return any(name.lower().endswith((".ipynb", ".py")) for name in files)
+        return any(map(is_code_file, files))
     return _any_mentions_answers(files, spec, set())
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gradeline.core.errors import Unreadable, UserError
+from gradeline.core.file_names import is_code_file
 from gradeline.core.spec import Spec
 from gradeline.gradebook.intake.answers import defines_exercises, readable_files
 from gradeline.gradebook.intake.attempts import latest_attempts
@@ -30,7 +31,6 @@ _LAYOUTS: dict[Lms, Layout] = {
     "brightspace": brightspace,
     "canvas": canvas,
 }
-_CODE = (".py", ".ipynb")
 _GRADESCOPE_FOLDER = re.compile(r"assignment_\d+_export")
 _OTTER_MARKER = "__zip_filename__"
 
@@ -148,7 +148,7 @@ def _from_lms(entries: list[Entry], spec: Spec) -> Download | None:
     lms = max(readings, key=lambda lms: _fit(readings[lms]))
     known = {placed.entry.name for placed in readings[lms]}
     strays = [entry for entry in entries if entry.name not in known]
-    rivals = sum(e.is_folder or e.is_zip or e.name.lower().endswith(_CODE) for e in strays)
+    rivals = sum(e.is_folder or e.is_zip or is_code_file(e.name) for e in strays)
     if len({p.submission.source for p in readings[lms] if p.submission}) <= rivals:
         return None
     placed = [

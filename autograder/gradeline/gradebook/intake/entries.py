@@ -9,9 +9,10 @@ from pathlib import Path
 
 from gradeline.core.archive import Member, is_litter, list_path, list_zip
 from gradeline.core.errors import Unreadable
+from gradeline.core.file_names import CODE_ENDING
 from gradeline.core.wording import printable
 
-_EXTENSION = re.compile(r"(\.(ipynb|py|tar)){0,4}\.\w{1,8}$", re.IGNORECASE)
+_EXTENSION = re.compile(rf"({CODE_ENDING}|\.tar){{0,4}}\.\w{{1,8}}$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

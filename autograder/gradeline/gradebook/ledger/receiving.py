@@ -20,7 +20,7 @@ from gradeline.gradebook.ledger.roster_entries import upload_timed
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now, read_time, time_text
 
-_BATCH_BYTES = 16 * 2**20  # of new files, stored in one transaction
+_BATCH_BYTES = 4 * 2**20  # of new files, stored in one transaction
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ class Store:
 
             listed = one("SELECT files FROM contents WHERE content = ?", upload.content)
             return {
-                name: zlib.decompress(one("SELECT data FROM blobs WHERE digest = ?", digest))
+                name: _unpacked(one("SELECT data FROM blobs WHERE digest = ?", digest))
                 for name, digest in json.loads(listed).items()
             }
 
@@ -156,6 +156,10 @@ class Store:
     def set(self, name: str, value: object) -> None:
         if self.setting(name) != value:
             self.database.execute("REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
+
+
+def _unpacked(blob: bytes) -> bytes:
+    return zlib.decompress(blob, bufsize=len(blob))  # a large file then needs no second copy
 
 
 def _bodies(rows: list[Any]) -> Any:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gradeline.core.atomic import write_atomically
+from gradeline.core.atomic import replacing
 from gradeline.core.errors import UserError
-from gradeline.core.zipping import reproducible_zip
+from gradeline.core.zipping import write_zip
 from gradeline.gradebook.intake.students import Lms
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.grades import Grade
@@ -61,13 +61,15 @@ def write_feedback(folder: Path, out: Path) -> None:
         terminal.show_notices(marks.notices)
         packed = pack(store, grades)
         folders = StudentFiles(store).folders
-    pages = {student: folder / "students" / name for student, name in folders.items()}
-    for line in _left_out(packed, pages):
-        say(line)
-    if not packed.files:
-        stale = f" {out} is from an earlier run." if out.exists() else ""
-        raise UserError(f"There is no feedback to pack, so nothing was written.{stale}")
-    write_atomically(out, reproducible_zip(packed.files, compress=True))
+        pages = {student: folder / "students" / name for student, name in folders.items()}
+        for line in _left_out(packed, pages):
+            say(line)
+        if not packed.files:
+            stale = f" {out} is from an earlier run." if out.exists() else ""
+            raise UserError(f"There is no feedback to pack, so nothing was written.{stale}")
+        with replacing(out) as stream:
+            files = ((name, packed.files[name]()) for name in sorted(packed.files))
+            write_zip(stream, files, compress=True)
     say(f"\nWrote {out}, with the feedback of {counted(len(packed.included), 'student')}.")
     say(_WHERE_TO_UPLOAD[packed.lms])
     if not packed.lms and _lacks_download_names(book):

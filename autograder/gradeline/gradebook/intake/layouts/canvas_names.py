@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from statistics import median
 
+from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.gradebook.intake.entries import Entry
 from gradeline.gradebook.intake.layouts.placed import Placed, handed_in
 from gradeline.gradebook.intake.students import Student
@@ -114,7 +115,7 @@ def _own_names(files: list[str], stem: str) -> list[str]:
     plain = [_unnumbered(file, stem) for file in files]
     uses = Counter(plain)
     names = [new if uses[new] == 1 else old for old, new in zip(files, plain, strict=True)]
-    for template in (f"{stem}.py", f"{stem}.ipynb"):
+    for template in (stem + ending for ending in CODE_ENDINGS):
         # Of two files that attempt as much, the one with the template's name is graded.
         copies = [i for i, name in enumerate(plain) if name == template]
         for i in copies:
