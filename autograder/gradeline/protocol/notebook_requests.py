@@ -45,6 +45,15 @@ class Use:
     remembers: bool = False  # the variables, as they are before this call
     recalls: bool = False  # reads a variable as it was then
 
+    def flattened(self) -> tuple[Any, ...]:
+        """How it travels. Pickling the two classes would take longer than all the rest."""
+        call, *others = vars(self).values()
+        return tuple(vars(call).values()), *others
+
+    @classmethod
+    def rebuilt(cls, call: tuple[Any, ...], *others: Any) -> "Use":
+        return cls(Call(*call), *others)
+
 
 @dataclass(frozen=True)
 class Resume:

@@ -117,7 +117,7 @@ class Notebook:
 
     def _as_seen_there(self, argument: Any) -> Any:
         """A temporary file lies in the tester's folder, and its twin in the worker's."""
-        is_path = not is_proxy(argument) and isinstance(argument, str | Path)
+        is_path = issubclass(type(argument), (str, Path))
         is_ours = is_path and str(argument).startswith(self._folder)
         return type(argument)(str(argument).removeprefix(self._folder)) if is_ours else argument
 
@@ -180,10 +180,13 @@ class Notebook:
             self._undefined = frozenset()
         try:
             return self.connection.request(
-                use, Used, on_message=self._on_message, revive=self._revive, dumps=self.passer.dumps
+                use, Used, on_message=self._on_message, revive=self._revive, dumps=self._dumps
             )
         except Stopped:
             raise WorkerLost from None
+
+    def _dumps(self, use: Use) -> bytes:
+        return self.passer.dumps(use.flattened())
 
     def _on_message(self, message: Message) -> bytes | None:
         return self.passer.answer(message) if isinstance(message, Relayed) else None

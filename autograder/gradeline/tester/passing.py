@@ -9,6 +9,7 @@ from typing import Any
 
 from gradeline.protocol.messages import JudgeFunction, Relayed
 from gradeline.protocol.notebook_requests import Resume
+from gradeline.protocol.pickling import Pickler
 from gradeline.protocol.wire import Handle
 from gradeline.tester.errors import Unsupported
 
@@ -25,14 +26,12 @@ class Passer:
         self._kept: dict[str, Any] = {}
 
     def dumps(self, value: Any) -> bytes:
-        stream = io.BytesIO()
-        pickler = _Pickler(stream, pickle.HIGHEST_PROTOCOL)
+        pickler = _Pickler()
         pickler.kept, pickler.handles = self._kept, self.handles
         try:
-            pickler.dump(value)
+            return pickler.bytes_of(value)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise Unsupported(f"passes something that cannot be sent ({error})") from None
-        return stream.getvalue()
 
     def answer(self, call: Relayed) -> bytes:
         name, _, attribute = call.name.partition(".")
@@ -49,7 +48,7 @@ class Passer:
             return self.dumps(Resume(error=kind(str(error))))
 
 
-class _Pickler(pickle.Pickler):
+class _Pickler(Pickler):
     kept: dict[str, Any]
     handles: dict[int, Handle]
 
@@ -59,7 +58,7 @@ class _Pickler(pickle.Pickler):
         if handle := self.handles.get(id(thing)):
             return Handle, (handle.number, "")
         if not stays(thing):
-            return NotImplemented
+            return super().reducer_override(thing)
         title = thing.__name__ if issubclass(type(thing), FunctionType | type) else "object"
         name = f"{title.replace('.', '_')} {id(thing)}"
         self.kept[name] = thing

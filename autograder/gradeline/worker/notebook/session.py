@@ -97,12 +97,14 @@ class NotebookSession(Session):
 
     def reply_to(self, data: bytes) -> bytes | Resume:
         try:
-            request: Use | RunCell | OpenNotebook | Resume = Unpickler(data, self).load()
+            request: tuple[Any, ...] | RunCell | OpenNotebook | Resume = Unpickler(
+                data, self
+            ).load()
         except Exception as error:  # such as a class that only the tester can import
             return self._encode(Used(raised=self._thrown(error)))
         match request:
-            case Use():
-                return self._encode(self._use(request))
+            case tuple():
+                return self._encode(self._use(Use.rebuilt(*request)))
             case RunCell():
                 return self._encode(self._run_cell(request))
             case OpenNotebook():
