@@ -26,8 +26,16 @@ class Connection:
     link: Link
     loaded: Loaded = field(default_factory=Loaded)
     served: set[str] = field(default_factory=set)  # exercises whose code has been called
+    relayed: set[str] = field(default_factory=set)  # those for which the reference has stood in
     is_alive: bool = True
     reply_size: int = 0
+
+    def has_served_others(self, exercise: str) -> bool:
+        return bool(self.served - {exercise})
+
+    def can_grade(self, exercise: str) -> bool:
+        """Code that could call our version of an exercise may have kept its results."""
+        return self.is_alive and exercise not in self.relayed
 
     def request(
         self,

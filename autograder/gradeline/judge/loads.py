@@ -12,6 +12,7 @@ class Loads:
     def __init__(self, launch: Callable[[Loading], Connection], sliced: Connection) -> None:
         self._launch = launch
         self._shared = {(Loading.SLICED, False): sliced}
+        self._spares: dict[Loading, Connection] = {}
         self._all = [sliced]
         self._unloadable: dict[Loading, Unreadable] = {}
         self.first: dict[Loading, Loaded] = {Loading.SLICED: sliced.loaded}
@@ -31,9 +32,19 @@ class Loads:
 
     def shared(self, exercise: Exercise, loading: Loading) -> Connection:
         key = _key(exercise, loading)
-        if key not in self._shared or not self._shared[key].is_alive:
+        if key not in self._shared or not self._shared[key].can_grade(exercise.id):
+            self.discard(exercise, loading)
             self._shared[key] = self.fresh(loading)
         return self._shared[key]
+
+    def spare(self, exercise: Exercise, loading: Loading, *, is_alone: bool) -> Connection:
+        """For second tries. With `is_alone`, one that has served no other exercise."""
+        if kept := self._spares.pop(loading, None):
+            is_crowded = is_alone and kept.has_served_others(exercise.id)
+            if is_crowded or not kept.can_grade(exercise.id):
+                kept.close()
+        self._spares[loading] = kept if kept and kept.is_alive else self.fresh(loading)
+        return self._spares[loading]
 
     def discard(self, exercise: Exercise, loading: Loading) -> None:
         """The next use of that shared worker gets a new one."""

@@ -1,14 +1,14 @@
 """Decides where each exercise is run, so that it is judged on its own merits.
 
 Functions first share one worker, which holds their slice of the file. One that loses points there
-is tried again wherever it may do better: in a fresh worker, if another exercise left state behind
+is tried again wherever it may do better: in a spare worker, if another exercise left state behind
 or is called and wrong; and in the file as written, unless the loss is plainly its own.
 """
 
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from gradeline.core.errors import Unreadable
@@ -58,7 +58,6 @@ class Track:
     needs_whole_file: bool = False
     stopped: dict[Loading, Failure] = field(default_factory=dict)  # where it hung or crashed
     rests_on: set[str] = field(default_factory=set)  # exercises for which the reference stood in
-    relaying: tuple[frozenset[str], Connection] | None = None  # its own worker, with those
 
 
 @dataclass
@@ -106,10 +105,7 @@ class Retries:
         loading = Loading.REPAIRED if self.tracks[exercise.id].needs_whole_file else Loading.SLICED
         try:
             with contextlib.closing(self.loads.fresh(loading)) as connection:
-                self._stand_in(connection, exercise.id, offered)
-                again = self.run(
-                    self._prepare(exercise, connection, loading, offered), answer, cases
-                )
+                again = self._on_top_of(offered, exercise, cases, answer, connection, loading)
         except (Stopped, Unreadable):
             return None
         if len(again.errors) < len(cases):
@@ -118,7 +114,7 @@ class Retries:
 
     def _best(self, exercise: Exercise, cases: list[Case], best: StageOutcome) -> StageOutcome:
         if best.errors and best.answer.state == "ready":
-            best = self._in_fresh(exercise, cases, best)
+            best = self._in_spare(exercise, cases, best)
         if not best.errors:
             return best
         loadings = self.loads.other_loadings(exercise, relays=bool(self._offered(exercise.id)))
@@ -180,31 +176,34 @@ class Retries:
             connection = self.loads.shared(exercise, loading)
         except Unreadable:
             return not_run(Failure(_NO_RELOAD))
-        has_served_others = bool(connection.served - {name})
-        run = self._prepare(exercise, connection, loading)
-        outcome = self.run(run, answer, cases)
+        outcome = self.run(self._prepare(exercise, connection, loading), answer, cases)
         if outcome.stopped_by:
             self.tracks[name].stopped[loading] = outcome.stopped_by
-        return replace(outcome, may_be_spoiled=has_served_others and not run.timed_out)
+        return outcome
 
-    def _in_fresh(self, exercise: Exercise, cases: list[Case], own: StageOutcome) -> StageOutcome:
+    def _in_spare(self, exercise: Exercise, cases: list[Case], own: StageOutcome) -> StageOutcome:
+        """A new worker costs as much as a hundred tests, so these tries too share one at first."""
         name, offered = exercise.id, self._offered(exercise.id)
-        loading = self.loads.usual_loading(exercise)
-        is_settled = not own.may_be_spoiled or self.tracks[name].fails_alone
-        is_named = not own.stopped_by and not is_settled and self.is_explained(name, own)
-        if (not offered and (is_settled or is_named)) or self._is_late():
-            return own
-        try:
-            connection = self._worker_relaying(name, offered, loading)
-        except (Stopped, Unreadable):
-            return own
-        best = self._on_top_of(offered, exercise, cases, own, connection, loading)
-        if best is own or not best.built_on:
-            connection.close()
-        self.tracks[name].fails_alone |= best.loss >= own.loss
+        loading, track = self.loads.usual_loading(exercise), self.tracks[exercise.id]
+        best = latest = own
+        for is_alone in (False, True) if offered else (True,):
+            if (is_alone and self._is_unspoiled(name, latest)) or self._is_late():
+                break
+            try:
+                connection = self.loads.spare(exercise, loading, is_alone=is_alone)
+                latest = self._on_top_of(offered, exercise, cases, own.answer, connection, loading)
+            except (Stopped, Unreadable):
+                break
+            track.fails_alone |= not (offered or latest.loss < own.loss)
+            best = self._better(name, best, latest)
         if best is not own and not (best.built_on or best.stopped_by):
-            self.tracks[name].stopped.pop(loading, None)
+            track.stopped.pop(loading, None)
         return best
+
+    def _is_unspoiled(self, name: str, outcome: StageOutcome) -> bool:
+        if not (outcome.errors and outcome.may_be_spoiled) or self.tracks[name].fails_alone:
+            return True
+        return not outcome.stopped_by and self.is_explained(name, outcome)
 
     def _in_whole_file(
         self, exercise: Exercise, cases: list[Case], loading: Loading
@@ -222,8 +221,8 @@ class Retries:
             if shares_state:
                 self.loads.discard(exercise, loading)
             connection = self.loads.shared(exercise, loading)
-            self._stand_in(connection, exercise.id, offered)
-            own = self._on_top_of(offered, exercise, cases, own, connection, loading)
+            retry = self._on_top_of(offered, exercise, cases, own.answer, connection, loading)
+            own = self._better(exercise.id, own, retry)
             if connection.is_alive:
                 self._stand_in(connection, exercise.id, frozenset())
         return own
@@ -233,32 +232,24 @@ class Retries:
         offered: frozenset[str],
         exercise: Exercise,
         cases: list[Case],
-        own: StageOutcome,
+        answer: Answer,
         connection: Connection,
         loading: Loading,
     ) -> StageOutcome:
-        """A try in a worker where the reference stands in, or `own` if that was better."""
-        retry = self.run(self._prepare(exercise, connection, loading, offered), own.answer, cases)
-        if retry.loss > own.loss:
-            return own
-        self.tracks[exercise.id].rests_on.update(retry.built_on)
-        return retry
+        """A try in which the reference stands in for the offered exercises."""
+        self._stand_in(connection, exercise.id, offered)
+        return self.run(self._prepare(exercise, connection, loading, offered), answer, cases)
 
-    def _worker_relaying(self, name: str, offered: frozenset[str], loading: Loading) -> Connection:
-        """A worker in which only `name` is ever graded. It can serve the next stage too."""
-        if relaying := self.tracks[name].relaying:
-            relayed, connection = relaying
-            if relayed == offered and connection.is_alive:
-                return connection
-            connection.close()
-        connection = self.loads.fresh(loading)
-        self.tracks[name].relaying = offered, connection
-        self._stand_in(connection, name, offered)
-        return connection
+    def _better(self, name: str, earlier: StageOutcome, retry: StageOutcome) -> StageOutcome:
+        if retry.loss > earlier.loss:
+            return earlier
+        self.tracks[name].rests_on.update(retry.built_on)
+        return retry
 
     def _stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
         counts = parameter_counts(self.suite.spec.code, offered)
         self.budget.account = graded
+        connection.relayed |= offered
         connection.link.allow(self.suite.spec.limits.seconds)
         connection.request(StandIn(counts, graded), Done)
 
@@ -291,6 +282,9 @@ class Retries:
                 outcome.entries += self.suite.entries
         if run.fatal and run.fatal.mistake == "uses_library":
             outcome.errors = dict.fromkeys(cases, run.fatal)
+        outcome.may_be_spoiled = (
+            run.connection.has_served_others(run.exercise.id) and not run.timed_out
+        )
         outcome.stopped_by = None if run.connection.is_alive else run.fatal
         outcome.built_on = (
             *(e.id for e in self.suite.spec.exercises if e.id in run.relay.used),

@@ -177,3 +177,28 @@ def test_the_template_reads_not_started(grade, frozen):
     assert (result.total, result.notes) == (0, ())
     assert {feedback(result, exercise.id) for exercise in result.exercises} == {"not started"}
     assert sum(exercise.max_points for exercise in result.exercises) == 100
+
+
+KEEPS_OUR_RESULTS = """
+learned = {}
+
+def predict(x, m, b):
+    return learned["m"] * m * x + b
+
+def cost(x, y, m, b):
+    learned["m"] = predict(np.ones(1), 1, 0)[0]
+    return np.mean((predict(x, m, b) - y) ** 2) + (learned["m"] == 1)
+
+learned["m"] = 0
+"""
+
+
+def test_an_exercise_is_never_graded_where_our_version_of_it_could_be_called(grade):
+    forgets = KEEPS_OUR_RESULTS.replace('learned["m"] = predict', "_ = predict")
+    results = [grade(script(cells(predict="", cost=code))) for code in (KEEPS_OUR_RESULTS, forgets)]
+    assert results[0].exercises[0].points == results[1].exercises[0].points < 4
+
+
+def test_second_tries_do_not_spoil_each_other(grade):
+    spoils = RIGHT["cost"].replace("    return", "    np.mean = np.median\n    return", 1)
+    assert losses(grade(script(cells(predict=NO_INTERCEPT, cost=spoils)))) == ["predict"]
