@@ -5,19 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from gradeline.core.results import ExerciseResult, Result
-from gradeline.core.spec import STAGES, Example
+from gradeline.core.results import Result
+from gradeline.core.spec import Example
 from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
 from gradeline.course.review import handout_complaints
 from gradeline.pool.grader import HAS_WARM_SERVER, Grader
 from gradeline.protocol.jobs import GradeJob, RehearseJob
 from gradeline.verify.examples import Examples
-
-_UNSTEADY = (
-    "Does it differ from run to run, as a timing does? Then leave that part out of it, or write a "
-    "test of the rest."
-)
+from gradeline.verify.solution import failure, losses, solution_complaints
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ def verify_assignment(
             if number:
                 grader.reseed(f"{assignment.seed}/{number}")
             checks = _Checks(assignment, grader, is_thorough=HAS_WARM_SERVER and not number)
-            found = checks.solution()
+            found = solution_complaints(assignment, grader)
             if not found:  # else every other complaint would follow from this one
                 found = [
                     line
@@ -76,21 +72,10 @@ class _Checks:
                 if not only or example.exercise in only:
                     yield partial(check, example)
 
-    def solution(self) -> list[str]:
-        result = self.grader.grade(self.assignment.solved(), stages=STAGES)
-        where = str(self.assignment.solution)
-        variables = {e.id for e in self.assignment.spec.exercises if e.kind == "value"}
-        return _failure(where, result) or [
-            f"{where}: {exercise.id} loses points. "
-            f"{_UNSTEADY if exercise.id in variables else 'Fix it, or its test.'} "
-            f"{exercise_text(exercise)}"
-            for exercise in _losses(result)
-        ]
-
     def template(self) -> list[str]:
         result = self.grader.grade(self.assignment.unsolved())
         where = str(self.assignment.solution)
-        return _failure(where, result) or [
+        return failure(where, result) or [
             f"{where}: the untouched template earns points for {exercise.id}. "
             "Put more of it between the solution markers, or make its tests stricter."
             for exercise in result.exercises
@@ -108,7 +93,7 @@ class _Checks:
         where = f"{self.mistakes.path}: {mistake.name}"
         result = self._grade(self.mistakes, mistake, in_worker)
         if result.failure:
-            return _failure(where, result)
+            return failure(where, result)
         own = next(exercise for exercise in result.exercises if exercise.id == mistake.exercise)
         if own.is_made_good:  # by the solution's own answer, which stands above the mistake
             tested = (replace(case, is_excused=False) for case in own.cases if not case.given_back)
@@ -120,7 +105,7 @@ class _Checks:
         complaints = [
             f"{where} also costs points in {other.id}. Give the public tests of {own.id} the kind "
             f"of input that shows it there. {exercise_text(other)}"
-            for other in _losses(result)
+            for other in losses(result)
             if other.id != own.id and not other.is_made_good
         ]
         named = [diagnosis.id for diagnosis in own.mistakes]
@@ -136,10 +121,10 @@ class _Checks:
     def variant(self, variant: Example) -> list[str]:
         where = f"{self.variants.path}: {variant.name}"
         result = self._grade(self.variants, variant, self.is_thorough)
-        return _failure(where, result) or [
+        return failure(where, result) or [
             f"{where} loses points in {exercise.id}. Make the test accept it, or rule it out in "
             f"the statement and move it to mistakes.py. {exercise_text(exercise)}"
-            for exercise in _losses(result)
+            for exercise in losses(result)
         ]
 
     def _grade(self, examples: Examples, example: Example, in_worker: bool) -> Result:
@@ -150,12 +135,3 @@ class _Checks:
         return self.grader.run(
             GradeJob(files, main=main, only=example.exercise, with_dependants=True)
         )
-
-
-def _losses(result: Result) -> list[ExerciseResult]:
-    return [exercise for exercise in result.exercises if not all(c.passed for c in exercise.cases)]
-
-
-def _failure(where: str, result: Result) -> list[str]:
-    cause = " ".join(result.staff_notes) or result.reason
-    return [f"{where} cannot be graded. Fix this first: {cause}"] if result.failure else []

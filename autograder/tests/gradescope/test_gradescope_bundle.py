@@ -72,7 +72,7 @@ def test_a_solution_that_fails_its_tests_is_not_shipped(tmp_path):
     solution.write_text(solution.read_text().replace("3 * x", "3 + x"))
     said = command(folder, tmp_path / "tiny.zip")
     assert said.exit_code == 1
-    assert "does not earn full marks" in said.output
+    assert "solution.py cannot be graded" in said.output
     assert "test_triple" in said.output
     assert not (tmp_path / "tiny.zip").exists()
 
