@@ -25,6 +25,7 @@ sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "te
 from podman import Podman
 
 _SMALL = 2
+_MOST_SECONDS_A_RUN, _MOST_SHARE_A_STUDENT = 3, 0.15
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -63,6 +64,7 @@ def main(size: int, repeats: int) -> None:
             for side, (cost, _) in runs.items():
                 costs.setdefault((side, len(students)), []).append(cost)
     print(f"Classes of {_SMALL} and {size}, {repeats} times. Load: {os.getloadavg()[0]:.1f}.")
+    is_met = True
     for kind in ("wall", "cpu"):
         student, run = {}, {}
         for side in sides:
@@ -70,10 +72,16 @@ def main(size: int, repeats: int) -> None:
             print(f"{kind} s, {side}: {spread(small)} and {spread(large)}")
             student[side] = (statistics.fmean(large) - statistics.fmean(small)) / (size - _SMALL)
             run[side] = statistics.fmean(small) - _SMALL * student[side]
+        seconds, share = run["container"] - run["here"], student["container"] / student["here"] - 1
         print(
-            f"{kind}: a run {run['here']:.2f} s, {run['container'] - run['here']:+.2f} s; "
-            f"a student {student['here'] * 1000:.0f} ms, "
-            f"{student['container'] / student['here'] - 1:+.1%}"
+            f"{kind}: a run {run['here']:.2f} s, {seconds:+.2f} s; "
+            f"a student {student['here'] * 1000:.0f} ms, {share:+.1%}"
+        )
+        is_met &= seconds < _MOST_SECONDS_A_RUN and share < _MOST_SHARE_A_STUDENT
+    if not is_met:
+        sys.exit(
+            f"The goal is under {_MOST_SECONDS_A_RUN} s a run, "
+            f"and under {_MOST_SHARE_A_STUDENT:.0%} a student."
         )
 
 
