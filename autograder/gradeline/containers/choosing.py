@@ -11,7 +11,7 @@ from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
 from gradeline.gradebook.grading import Venue, Work
 from gradeline.gradebook.output.terminal import say
-from gradeline.pool.grader import Grader, Grades, missing_guard, readable, usable_cores
+from gradeline.pool import grader as pool
 from gradeline.protocol.guards import GuardsUnavailable
 
 if TYPE_CHECKING:  # most runs on Linux never need it
@@ -36,7 +36,7 @@ class HereOrContainer(Venue):
 
     def resume(self, record: dict[str, str]) -> None:
         self.base = self.base or record.get("base")
-        if self.container is None and (missing := missing_guard()):
+        if self.container is None and (missing := pool.missing_guard()):
             self._leave_this_machine(missing)
         elif self.container is None and record:
             self.container, self._reason = True, _AS_BEFORE
@@ -73,18 +73,18 @@ class HereOrContainer(Venue):
         say(f"{self._reason}Grading in a container, with {self._image.program.name}.")
 
     @contextmanager
-    def grader(self, work: Work, protected: Sequence[Path]) -> Iterator[Grades]:
+    def grader(self, work: Work, protected: Sequence[Path]) -> Iterator[pool.Grades]:
         with ExitStack() as stack:
             if self.container:
                 yield self._in_container(work, stack)
             else:
                 yield self._here(work, protected, stack)
 
-    def _here(self, work: Work, protected: Sequence[Path], stack: ExitStack) -> Grades:
-        prepared = self.assignment.for_class(readable(work))
-        jobs = min(self.jobs or usable_cores(), len(work))
+    def _here(self, work: Work, protected: Sequence[Path], stack: ExitStack) -> pool.Grades:
+        prepared = self.assignment.for_class(pool.readable(work))
+        jobs = min(self.jobs or pool.usable_cores(), len(work))
         try:
-            grader = Grader(prepared, jobs=jobs, trust=self.trust, protected=protected)
+            grader = pool.Grader(prepared, jobs=jobs, trust=self.trust, protected=protected)
             return stack.enter_context(grader)
         except UserError as error:  # only trying the guards shows that they hold
             if self.container is False or not isinstance(error.__cause__, GuardsUnavailable):
@@ -93,11 +93,11 @@ class HereOrContainer(Venue):
         self.prepare()
         return self._in_container(work, stack)
 
-    def _in_container(self, work: Work, stack: ExitStack) -> Grades:
+    def _in_container(self, work: Work, stack: ExitStack) -> pool.Grades:
         from gradeline.containers.client import ContainerGrader
 
         assert self._image
-        prepared = self.assignment.for_class(readable(work), in_image=True)
+        prepared = self.assignment.for_class(pool.readable(work), in_image=True)
         grader = ContainerGrader(prepared, self._image, jobs=self.jobs, submissions=len(work))
         for note in stack.enter_context(grader).notes:
             say(note)
