@@ -29,6 +29,7 @@ class Examples:
     def __init__(self, assignment: Assignment, file: ExampleFile) -> None:
         self.file = file
         self.assignment = assignment
+        self._exercises = {exercise.id: exercise for exercise in assignment.spec.exercises}
         self.path: Path = assignment.folder / f"{file}.py"
         source = self.path.read_text(encoding="utf-8-sig") if self.path.is_file() else ""
         tree = _WithoutGradeline().visit(ast.parse(source))
@@ -39,12 +40,14 @@ class Examples:
             if not isinstance(n, ast.Pass)
         ]
 
-    def code(self, exercise: str, name: str) -> str:
-        """Python that redefines the exercise. It may use the module `solution`."""
+    def require(self, name: str) -> None:
         if name not in self._defined:
             raise UserError(f"{self.path}: define {name} in this file, with def or class.")
-        (target,) = (e for e in self.assignment.spec.exercises if e.id == exercise)
-        binding = _binding(target, name)
+
+    def code(self, exercise: str, name: str) -> str:
+        """Python that redefines the exercise. It may use the module `solution`."""
+        self.require(name)
+        binding = _binding(self._exercises[exercise], name)
         return "\n\n".join([*(piece.code for piece in self._needed_by(name)), binding]) + "\n"
 
     def _needed_by(self, name: str) -> list[_Piece]:
@@ -59,9 +62,19 @@ class Examples:
 
     def files(self, exercise: str, name: str) -> Files:
         """The solution with this one answer replaced, so that later exercises build on it."""
+        return self._ending_with(exercise, self.code(exercise, name))
+
+    def broken(self, exercise: str) -> Files:
+        """The same, with an answer that nothing can build on."""
+        target = self._exercises[exercise]
+        form = (
+            "def {}(*_, **__):\n    raise ValueError\n" if target.is_callable else "{} = object()\n"
+        )
+        return self._ending_with(exercise, "".join(map(form.format, target.names)))
+
+    def _ending_with(self, exercise: str, code: str) -> Files:
         solution, *_ = self.assignment.solved().values()
-        code, spec = self.code(exercise, name), self.assignment.spec
-        names = {one for e in spec.exercises if e.id == exercise for one in e.names}
+        spec, names = self.assignment.spec, set(self._exercises[exercise].names)
         home = next((m.path for m in spec.modules if names and names <= set(m.names)), None)
         files = self.assignment.solved("" if home else code)
         if home:
