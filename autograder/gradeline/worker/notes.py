@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from gradeline.protocol.messages import Loading
 from gradeline.source.parsing import Statement
 from gradeline.source.slicing import ANY_NAME
-from gradeline.worker.layout import is_students
 from gradeline.worker.loader import LoadedFile, Loader
+from gradeline.worker.outline import is_students
 
 MAX_NOTES = 50
 

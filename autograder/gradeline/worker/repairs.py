@@ -68,15 +68,20 @@ class History:
             last_call.update(dict.fromkeys(statement.names.later.called, position))
             for name, attribute in statement.names.later.attributes:
                 attributes[name].add(attribute)
-        meant = {name: self._module(name, used) for name, used in attributes.items()}
-        meant |= {name: self._helper(name, position) for name, position in last_call.items()}
-        meant |= {name: self._answer(name) for name in self._answers}
+        reused = set(filter(self._is_reused, [*attributes, *last_call, *self._answers]))
+        meant = {name: self._module(name, attributes[name]) for name in reused & attributes.keys()}
+        meant |= {name: self._helper(name, last_call[name]) for name in reused & last_call.keys()}
+        meant |= {name: self._answer(name) for name in reused & self._answers.keys()}
         for name, binding in meant.items():
             value = self._namespace.get(name, vars(builtins).get(name, _MISSING))
             is_usable = callable(value) or isinstance(value, ModuleType)
             if binding and binding.value is not value and not (only_broken and is_usable):
                 self._namespace[name] = binding.value
                 self.restored.add(name)
+
+    def _is_reused(self, name: str) -> bool:
+        held = self.bindings.get(name, ())
+        return len(held) != 1 or not self.current(name) or name in vars(builtins)
 
     def _answer(self, name: str) -> Binding | None:
         """The lowest that the student wrote. A stub or a library's function never replaces it."""

@@ -7,7 +7,8 @@ from typing import Any
 
 from gradeline.source.parsing import Statement
 from gradeline.worker.figures import finish_figures, watching_figures
-from gradeline.worker.layout import Block, Layout
+from gradeline.worker.layout import Layout
+from gradeline.worker.outline import Block
 from gradeline.worker.plot import Plot, figures_in
 
 

@@ -7,10 +7,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from gradeline.judge.comparing import values
-from gradeline.judge.comparing.display import digits_apart, kind_of, show
+from gradeline.judge.comparing.display import digits_apart, show
 from gradeline.judge.comparing.failure import fail, wrong_kind
 from gradeline.judge.comparing.values import Numbers
 from gradeline.protocol.wire.scipy_kinds import is_sparse
@@ -18,13 +20,6 @@ from gradeline.protocol.wire.scipy_kinds import is_sparse
 RTOL = 1e-5  # lets float32 through
 
 Floats = NDArray[np.float64]
-_INSTEAD_OF_A_NUMBER = {
-    "an array": "not_one_number",
-    "a Series": "not_one_number",
-    "text": "text_for_number",
-    "a function": "not_called",
-    "a method": "not_called",
-}
 
 
 @dataclass(frozen=True)
@@ -43,8 +38,17 @@ def as_number(actual: Any, what: str = "The result") -> float:
     if values.is_gap(number):
         return math.nan
     if not values.is_real(number):
-        wrong_kind(actual, "one number", what, _INSTEAD_OF_A_NUMBER.get(kind_of(actual)))
+        wrong_kind(actual, "one number", what, _mistaken_for_a_number(actual))
     return values.to_float(number)
+
+
+def _mistaken_for_a_number(value: Any) -> str | None:
+    if isinstance(value, np.ndarray | ExtensionArray | pd.Series):
+        return "not_one_number"
+    if isinstance(value, str):
+        return "text_for_number"
+    # One that stays in the worker is known by its class's name alone.
+    return "not_called" if type(value).__name__ in ("function", "method") else None
 
 
 def as_array(actual: Any, what: str = "The result", shape: tuple[int, ...] | None = None) -> Floats:
