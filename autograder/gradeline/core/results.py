@@ -9,6 +9,7 @@ from gradeline.core.policy import Scale, scaled
 
 T = TypeVar("T")
 Status = Literal["graded", "pending", "unreadable", "grader-error"]
+GENERAL = "general_"  # starts the id of a hint that stands in where no known mistake fits
 
 
 def late_penalty(autograded: float, percent: float | None) -> float:
