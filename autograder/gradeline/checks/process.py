@@ -40,6 +40,7 @@ class WorkerProcess:
         method: str | None = None,
     ) -> None:
         method = method or START_METHOD
+        self.limits = limits
         self.folder = Path(tempfile.mkdtemp(prefix="checks-"))
         (self.folder / "data").mkdir()
         copy_files(given, self.folder)
@@ -79,16 +80,9 @@ class WorkerProcess:
 
 
 class LocalWorker(ProcessLink):
-    def __init__(
-        self,
-        given: Mapping[str, Path],
-        limits: Limits,
-        preload: Sequence[str],
-        prepare: Prepare | None = None,
-        method: str | None = None,
-    ) -> None:
-        self._process = WorkerProcess(given, limits, preload, prepare, method).once_ready()
-        super().__init__(self._process.stream, self._process.process.pid, limits)
+    def __init__(self, process: WorkerProcess) -> None:
+        self._process = process.once_ready()
+        super().__init__(process.stream, process.process.pid, process.limits)
 
     def end(self) -> int:
         return self._process.end()

@@ -38,7 +38,7 @@ class Workers:
 
     def start(self) -> ProcessLink:
         if process.START_METHOD == "fork":
-            return LocalWorker(self.given, self.limits, self.preload)
+            return LocalWorker(WorkerProcess(self.given, self.limits, self.preload))
         while self.idle:
             if (spare := self.idle.pop()).becomes_ready():
                 return _KeptWorker(self, spare)

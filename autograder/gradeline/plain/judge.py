@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable
 from functools import partial
 
-from gradeline.checks.process import LocalWorker
+from gradeline.checks.process import LocalWorker, WorkerProcess
 from gradeline.core.spec import Limits
 from gradeline.judge.confined.workers import Workers
 from gradeline.protocol.channel import Channel
@@ -36,7 +36,8 @@ class _PlainWorkers(Workers):
 
     def start(self, role: Role = "answers") -> LocalWorker:
         prepare = partial(_life_of, role, self.site)
-        self._started.append(LocalWorker(self._given, self.limits, (), prepare, method="spawn"))
+        process = WorkerProcess(self._given, self.limits, (), prepare, method="spawn")
+        self._started.append(LocalWorker(process))
         return self._started[-1]
 
     def reset(self) -> None:
