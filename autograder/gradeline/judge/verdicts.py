@@ -13,6 +13,7 @@ from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.diagnosis.common_mistakes import COMMON_HINTS
 from gradeline.judge.diagnosis.feedback import hidden_feedback, public_feedback
+from gradeline.judge.diagnosis.general import general_hints, match_some
 from gradeline.judge.diagnosis.naming import AnswerKey, match_outputs, name_failure
 from gradeline.judge.diagnosis.signature import signature
 from gradeline.judge.proxy import Event
@@ -60,6 +61,7 @@ class Verdicts:
         matched = self._match(exercise, outcome)
         self._earlier[exercise] |= _telling(outcome)
         self.lost[exercise].update(outcome.errors)
+        hints = self._hints(exercise, outcome, matched)
         for case in cases:
             result = CaseResult(
                 title=case.title,
@@ -70,7 +72,7 @@ class Verdicts:
                 is_sealed=case.stage == "hidden" and exercise in self._choices,
             )
             if error := outcome.errors.get(case):
-                mistake = self._mistake(case, outcome, matched)
+                mistake = hints.get(case)
                 feedback = self._feedback(case, outcome, mistake)
                 symptom = hidden_feedback(error)
                 result = replace(
@@ -110,6 +112,23 @@ class Verdicts:
                 seen = {case: signature(found) for case, found in events.items()}
                 outcome.matched = match_outputs(self.key, exercise, seen)
         return outcome.matched
+
+    def _hints(
+        self, exercise: str, outcome: StageOutcome, matched: str | None
+    ) -> dict[Case, Diagnosis]:
+        """A general hint is the last resort. It explains too little to spare an answer a retry."""
+        named = {c: hint for c in outcome.errors if (hint := self._mistake(c, outcome, matched))}
+        if len(named) == len(outcome.errors) or any(c.mistake for c in self.cases[exercise]):
+            return named
+        rest = {
+            c: e for c, e in _telling(outcome).items() if c in outcome.errors and c not in named
+        }
+        with contextlib.suppress(*_ODD_VALUE):
+            for case, other in match_some(self.key, exercise, rest).items():
+                if hint := self._mistake(case, outcome, other):
+                    named[case] = hint
+            return named or general_hints(self.key, rest, outcome.errors)
+        return named
 
     def _mistake(self, case: Case, outcome: StageOutcome, matched: str | None) -> Diagnosis | None:
         if outcome.answer.state == "syntax error":
