@@ -100,7 +100,7 @@ shape = ...
 # NumPy, with its default method.
 #
 # - **`upper_fence`**: the fence for the rain on the wet days.
-# - **`downpours`**: the rows of `wet`, with all its columns, whose rain is above that fence.
+# - **`downpours`**: the rows of `wet`, with all its columns, whose rain is above that fence. Here any order will do.
 
 # %%
 # TODO: replace the dots with your code.
@@ -245,8 +245,8 @@ residuals = ...
 #
 # Give the model what it missed.
 #
-# - **`better_model`**: a `LinearRegression` that predicts `gas` from `temperature` and `insulated`, in
-#   that order.
+# - **`better_model`**: a `LinearRegression` that predicts `gas` from `temperature` and `insulated`. If you
+#   give it an array, which has no names, keep that order.
 # - **`saving`**: how much less gas it predicts for a week after the insulation than for a week before it
 #   at the same temperature. This is a positive number, in thousands of cubic feet.
 

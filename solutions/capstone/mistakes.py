@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 from gradeline import mistake
 
 CANCELS = "Misses above and below cancel in your result. You want their sizes."
+SQUARES = "You square the misses. That is another metric: what does the A in MAE mean?"
 UNSEEN = "A category that was not in the training rows stops your code. Read the encoder's options."
 
 # baseline_mae
@@ -43,6 +44,50 @@ def median_miss(y_train, y_test):
 @mistake("baseline_mae", hint=CANCELS)
 def cancels(y_train, y_test):
     return (y_test - y_train.median()).mean()
+
+
+@mistake("baseline_mae", id="cancels")
+def cancels_reversed(y_train, y_test):
+    return (y_train.median() - y_test).mean()
+
+
+@mistake("baseline_mae", id="cancels")
+def size_of_mean(y_train, y_test):
+    return abs(cancels(y_train, y_test))
+
+
+@mistake("baseline_mae", hint=SQUARES)
+def squared(y_train, y_test):
+    return ((y_test - y_train.median()) ** 2).mean()
+
+
+@mistake("baseline_mae", id="squared")
+def root_of_squared(y_train, y_test):
+    return np.sqrt(squared(y_train, y_test))
+
+
+@mistake("baseline_mae", hint="You return the guess itself. How far off is it?")
+def returns_the_guess(y_train, y_test):
+    return y_train.median()
+
+
+@mistake("baseline_mae", id="median_of_test")
+def median_of_all(y_train, y_test):
+    return solution.baseline_mae(pd.concat([y_train, y_test]), y_test)
+
+
+@mistake(
+    "baseline_mae", hint="The two arguments have changed roles. Which does the guess learn from?"
+)
+def arguments_exchanged(y_train, y_test):
+    return solution.baseline_mae(y_test, y_train)
+
+
+@mistake(
+    "baseline_mae", hint="You divide by the number of training rows. How many misses are there?"
+)
+def over_training_rows(y_train, y_test):
+    return (y_test - y_train.median()).abs().sum() / len(y_train)
 
 
 # add_features
@@ -97,6 +142,32 @@ def loses_rows(houses):
 def adds_in_place(houses):
     houses["age"] = houses["year_sold"] - houses["year_built"]
     return solution.add_features(houses)
+
+
+@mistake(
+    "add_features",
+    hint="Your ages are counted to one year for all houses. Up to which year should each run?",
+)
+def fixed_year(houses):
+    return solution.add_features(houses).assign(age=2024 - houses["year_built"])
+
+
+@mistake(
+    "add_features",
+    hint="You take the logarithm of the total area. Which column does the statement name?",
+)
+def log_of_total(houses):
+    richer = solution.add_features(houses)
+    return richer.assign(log_area=np.log(richer["total_area"]))
+
+
+@mistake(
+    "add_features",
+    hint="A new column is missing. Is its name spelt as in the statement, and do you return "
+    "the table that has it?",
+)
+def column_missing(houses):
+    return solution.add_features(houses).rename(columns={"age": "house_age"})
 
 
 # make_preprocessor
@@ -156,14 +227,44 @@ def typed_in_columns(numeric, categorical):
     return side_by_side(solution.NUMERIC, solution.CATEGORICAL)
 
 
+@mistake(
+    "make_preprocessor",
+    hint="The numeric columns do not come through as numbers. Which steps does their list get?",
+)
+def numbers_lost(numeric, categorical):
+    return make_column_transformer((OneHotEncoder(handle_unknown="ignore"), categorical))
+
+
+@mistake(
+    "make_preprocessor",
+    hint="Text reaches the steps for numbers. Which list of columns goes to which steps?",
+    error=r"non-numeric data|could not convert string",
+)
+def text_to_numbers(numeric, categorical):
+    return make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+
+
+@mistake(
+    "make_preprocessor",
+    hint="You standardise first, so filling the gaps moves the mean and the spread again.",
+)
+def scales_before_filling(numeric, categorical):
+    return side_by_side(numeric, categorical, [StandardScaler(), SimpleImputer(strategy="median")])
+
+
+@mistake("make_preprocessor", hint="Return the transformer itself. We fit it to rows of our own.")
+def not_a_transformer(numeric, categorical):
+    return side_by_side(numeric, categorical).transformers
+
+
 # cross_validated_mae
 
 
-def misses_by_fold(model, X, y, folds, learns_from=np.logical_not):
+def misses_by_fold(model, X, y, folds, learns_from=np.logical_not, scores=np.copy, size=np.abs):
     for fold in np.unique(folds):
         held = folds == fold
-        known = learns_from(held)
-        yield np.abs(clone(model).fit(X[known], y[known]).predict(X[held]) - y[held])
+        known, scored = learns_from(held), scores(held)
+        yield size(clone(model).fit(X[known], y[known]).predict(X[scored]) - y[scored])
 
 
 @mistake("cross_validated_mae", hint="Each fold is scored by a model that has already seen it.")
@@ -220,6 +321,62 @@ def counts_folds(model, X, y, folds):
 )
 def fits_the_original(model, X, y, folds):
     return solution.cross_validated_mae(model.fit(X, y), X, y, folds)
+
+
+@mistake("cross_validated_mae", id="fits_the_fold")
+def roles_exchanged(model, X, y, folds):
+    return np.mean([m.mean() for m in misses_by_fold(model, X, y, folds, np.copy, np.logical_not)])
+
+
+@mistake(
+    "cross_validated_mae",
+    hint="You score the rows that the model learned from. Which were held out?",
+)
+def scores_fitted_rows(model, X, y, folds):
+    return np.mean([m.mean() for m in misses_by_fold(model, X, y, folds, scores=np.logical_not)])
+
+
+@mistake(
+    "cross_validated_mae", hint="Only the first fold counts. Check how far your return is indented."
+)
+def first_fold_only(model, X, y, folds):
+    return next(misses_by_fold(model, X, y, folds)).mean()
+
+
+@mistake(
+    "cross_validated_mae",
+    hint="Your result grows with the number of folds. How are their errors combined?",
+)
+def adds_up_folds(model, X, y, folds):
+    return sum(m.mean() for m in misses_by_fold(model, X, y, folds))
+
+
+@mistake("cross_validated_mae", hint=SQUARES, id="squared")
+def squared_by_fold(model, X, y, folds):
+    return np.mean([np.mean(m**2) for m in misses_by_fold(model, X, y, folds)])
+
+
+@mistake("cross_validated_mae", id="squared")
+def rooted_by_fold(model, X, y, folds):
+    return np.mean([np.mean(m**2) ** 0.5 for m in misses_by_fold(model, X, y, folds)])
+
+
+@mistake("cross_validated_mae", hint=CANCELS, id="cancels")
+def signed_by_fold(model, X, y, folds):
+    return np.mean([m.mean() for m in misses_by_fold(model, X, y, folds, size=np.positive)])
+
+
+@mistake("cross_validated_mae", id="cancels")
+def signed_by_fold_reversed(model, X, y, folds):
+    return -signed_by_fold(model, X, y, folds)
+
+
+@mistake(
+    "cross_validated_mae",
+    hint="You fit a model of your own. Where does the argument model come in?",
+)
+def own_model(model, X, y, folds):
+    return solution.cross_validated_mae(LinearRegression(), X, y, folds)
 
 
 # fit_model
@@ -361,3 +518,51 @@ def summed(y_true, y_pred, groups):
 @mistake("error_by_group", hint="Every group gets the error of all the rows. Pick out its own.")
 def same_for_all(y_true, y_pred, groups):
     return dict.fromkeys(groups, np.abs(y_true - y_pred).mean())
+
+
+@mistake("error_by_group", id="cancels")
+def signed_by_group_reversed(y_true, y_pred, groups):
+    return signed_by_group(y_pred, y_true, groups)
+
+
+@mistake("error_by_group", id="cancels")
+def size_of_group_mean(y_true, y_pred, groups):
+    return pd.Series(y_true - y_pred).groupby(groups).mean().abs().to_dict()
+
+
+@mistake("error_by_group", hint=SQUARES, id="squared")
+def squared_by_group(y_true, y_pred, groups):
+    return pd.Series((y_true - y_pred) ** 2).groupby(groups).mean().to_dict()
+
+
+@mistake("error_by_group", id="squared")
+def rooted_by_group(y_true, y_pred, groups):
+    return (pd.Series(squared_by_group(y_true, y_pred, groups)) ** 0.5).to_dict()
+
+
+@mistake("error_by_group", hint="You take each group's middle miss. What does the M in MAE mean?")
+def median_by_group(y_true, y_pred, groups):
+    return pd.Series(np.abs(y_true - y_pred)).groupby(groups).median().to_dict()
+
+
+@mistake(
+    "error_by_group", hint="You divide by the number of all the rows. How many has each group?"
+)
+def over_all_rows(y_true, y_pred, groups):
+    return summed(y_true / len(groups), y_pred / len(groups), groups)
+
+
+@mistake(
+    "error_by_group",
+    hint="Only each group's last row counts. Do you add to its entry, or replace it?",
+)
+def last_row_only(y_true, y_pred, groups):
+    return dict(zip(groups, np.abs(y_true - y_pred), strict=True))
+
+
+@mistake(
+    "error_by_group",
+    hint="You return the errors without their groups' names. Which container has keys?",
+)
+def without_names(y_true, y_pred, groups):
+    return list(solution.error_by_group(y_true, y_pred, groups).values())

@@ -297,10 +297,11 @@ with once_finished("exercises 3 and 4"):
 # | 80% of the baseline's | 4 | 6 |
 # | 110% of the plain line's | | 7 |
 # | 95% of the plain line's | 5 | |
-# | 90% of the plain line's | | 8 |
+# | 90% of the plain line's, and 95% in Ames too | | 8 |
 #
 # A model that uses every column and honestly passes the check that you can run should earn them
-# all. If your course has a leaderboard, it shows your MAE in a second synthetic town, and does not
+# all. If yours draws random numbers, set its `random_state`, so that it scores the same each time.
+# If your course has a leaderboard, it shows your MAE in a second synthetic town, and does not
 # affect your grade.
 #
 # *Example.* If the plain line misses by 40,000 dollars and your model by 36,000, that is 90%.
@@ -343,7 +344,7 @@ with once_finished("fit_model"):
 #
 # **Write `error_by_group(y_true, y_pred, groups)`.** All three are flat NumPy arrays of one length,
 # and `groups` holds a name for each row. Return a dict that maps each name to the MAE of its rows.
-# The order of the keys does not matter.
+# The order of the keys does not matter, and a Series labelled with the names will do too.
 #
 # *Example.* For `y_true = [10, 20, 30]`, `y_pred = [12, 25, 26]` and
 # `groups = ["old", "new", "old"]`, the result is `{"old": 3.0, "new": 5.0}`.

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 from gradeline import as_array, assert_close, assert_unchanged, fail, is_close
 
 NEW_COLUMNS = ["age", "total_area", "log_area"]
+AMES_SHARE = 0.95  # of the plain line's MAE
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,18 @@ def with_gaps(houses, rng):
     return houses.assign(**numeric.mask(rng.random(numeric.shape) < 0.01))
 
 
+def real_sales(ames):
+    """Real houses, at 1.6 times their prices."""
+    rng = np.random.default_rng(0)
+    ames = ames.iloc[rng.permutation(len(ames))]
+    houses, prices = with_gaps(ames.drop(columns="sale_price"), rng), ames["sale_price"] * 1.6
+    houses.loc[houses.index[-3:], ["neighborhood", "building_type"]] = "New_Estate", "Loft"
+    train, test = slice(1500), slice(1500, None)
+    return Sales(
+        houses.iloc[train], prices.iloc[train], houses.iloc[test], prices.iloc[test].to_numpy()
+    )
+
+
 def _is_due_to_gaps(method, rows):
     """Whether the nan or inf goes away once the rows have no gaps."""
     filled = rows.fillna(rows.select_dtypes("number").median().fillna(0))
@@ -63,8 +76,9 @@ def predicted(model, X):
     return predictions.ravel()
 
 
-def fitted(student, sales):
-    model = assert_unchanged(student.fit_model, sales.X_train, sales.y_train)
+def fitted(student, sales, keeps_arguments=False):
+    fit = partial(assert_unchanged, student.fit_model) if keeps_arguments else student.fit_model
+    model = fit(sales.X_train, sales.y_train)
     if not hasattr(model, "predict"):
         mistake = None if model is None else "not_a_model"
         fail("The result should be a fitted model, with a predict method.", mistake=mistake)
@@ -85,7 +99,7 @@ def assert_prices_each_alone(model, X, together):
 
 
 def assert_is_a_model(student, sales):
-    model = fitted(student, sales)
+    model = fitted(student, sales, keeps_arguments=True)
     predictions = predicted(model, sales.X_test)
     assert_prices_each_alone(model, sales.X_test, predictions)
     _assert_within(model, predictions, sales, 0.8 * sales.baseline)
@@ -131,7 +145,11 @@ def assert_feature(student, houses, expected, name):
     """Judges one new column, whatever the others hold."""
     result = _as_table(student.add_features(houses))
     if name not in result:
-        fail(f"The result has no column {name}.")
+        fail(f"The result has no column {name}.", mistake="column_missing")
+    if name == "age" and len(result) == len(houses):
+        years = as_array(result[name], "The column age") + houses["year_built"].to_numpy()
+        if np.ptp(years) == 0 < np.ptp(houses["year_sold"].to_numpy()):
+            fail("Every age is counted up to the same year.", mistake="fixed_year")
     assert_close(result[name], expected[name].to_numpy(), f"The column {name}")
 
 
@@ -154,14 +172,15 @@ def assert_preprocesses(student, train, test, numeric, categorical):
     """Judges what the output holds, so that any order of columns and any scaling will do."""
     steps = assert_unchanged(student.make_preprocessor, numeric, categorical)
     if not (hasattr(steps, "fit") and hasattr(steps, "transform")):
-        fail("The result should have the methods fit and transform.")
+        mistake = None if steps is None else "not_a_transformer"
+        fail("The result should have the methods fit and transform.", mistake=mistake)
     steps.fit(train)
     unlisted = [name for name in train if name not in (*numeric, *categorical)]
     known, new = _transformed(steps, train, unlisted), _transformed(steps, test, unlisted)
     if known.shape[1] != new.shape[1]:
-        fail("New rows get another number of columns.", mistake="encodes_each_batch")
+        fail("New rows get another number of columns.")
     if not is_close(_transformed(steps, test.tail(1), unlisted), new[-1:], scale=1):
-        fail("A row comes out differently when it comes alone.", mistake="encodes_each_batch")
+        fail("A row comes out differently when it comes alone.")
     for name in numeric:
         _assert_has_column(known, new, train[name], test[name])
     for name in categorical:
@@ -214,7 +233,10 @@ def _assert_has_column(known, new, train, test):
     column = output[:, following.argmax()]
     seen = column[: len(train)]
     if abs(seen.mean()) > 0.01 or abs(seen.std() - 1) > 0.1:
-        fail("A numeric column is not standardised.", mistake="not_standardised")
+        before = seen[has_value[: len(train)]]
+        is_early = abs(before.mean()) < 1e-6 and abs(before.std() - 1) < 1e-6
+        mistake = "scales_before_filling" if is_early else "not_standardised"
+        fail("A numeric column is not standardised.", mistake=mistake)
     slope, intercept = np.polyfit(column[has_value], values[has_value], 1)
     if not is_close(slope * column + intercept, np.where(has_value, values, train.median())):
         fail("A gap is not filled with the training median.", mistake="other_filling")

@@ -10,16 +10,18 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 from suite_helpers import (
+    AMES_SHARE,
     NEW_COLUMNS,
     assert_accurate,
     assert_feature,
     assert_features,
     assert_is_a_model,
     assert_preprocesses,
+    real_sales,
 )
 from town import draw_town
 
-from gradeline import assert_close, assert_unchanged, exercise
+from gradeline import as_number, assert_close, assert_unchanged, exercise, is_close
 
 
 @pytest.fixture(scope="session")
@@ -107,10 +109,20 @@ def contests(houses, private_rng):
             ["living_area"],
             rng.permutation([3] * 50 + [700] * 30 + [8] * 9 + [4]),
         ),
+        case(LinearRegression(), ["living_area"], rng.permutation([0, 1, 2] * 30)),
     ]
 
 
-@exercise("cross_validated_mae", points=9)
+@exercise("cross_validated_mae", points=6)
+def test_equal_folds(student, contests):
+    """Scores three equal folds, each by a fit to the others, whatever its sign or divisor."""
+    *arguments, expected = contests[2]
+    size = abs(as_number(student.cross_validated_mae(*arguments)))
+    if not is_close(size, 3 * expected):
+        assert_close(size, expected)
+
+
+@exercise("cross_validated_mae", points=3)
 @pytest.mark.parametrize("case", range(2))
 def test_cross_validated_mae(student, contests, case):
     """Agrees with scikit-learn's cross-validation, for any model and any folds."""
@@ -121,6 +133,11 @@ def test_cross_validated_mae(student, contests, case):
 @pytest.fixture(scope="session")
 def town(dataset, private_rng):
     return draw_town(dataset("ames.csv"), private_rng("graded town"))
+
+
+@pytest.fixture(scope="session")
+def sales(dataset):
+    return real_sales(dataset("ames.csv"))
 
 
 @exercise("fit_model", points=6)
@@ -136,9 +153,11 @@ def test_nears_the_line(student, town):
 
 
 @exercise("fit_model", points=8)
-def test_beats_the_line(student, town):
-    """Misses by at most 90% of the plain line's MAE, on synthetic houses."""
+def test_beats_the_line(student, town, sales):
+    """Misses by at most 90% of the plain line's MAE on synthetic houses, and 95% in Ames."""
     assert_accurate(student, town, 0.9)
+    # Models rank differently in each town, so no share there is as strict as this for all of them.
+    assert_accurate(student, sales, AMES_SHARE)
 
 
 @pytest.fixture(scope="session")

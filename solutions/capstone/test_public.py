@@ -6,17 +6,17 @@ import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 from suite_helpers import (
+    AMES_SHARE,
     NEW_COLUMNS,
-    Sales,
     assert_accurate,
     assert_feature,
     assert_features,
     assert_is_a_model,
     assert_preprocesses,
-    with_gaps,
+    real_sales,
 )
 
-from gradeline import assert_close, assert_unchanged, exercise
+from gradeline import assert_close, assert_unchanged, exercise, fail, is_close
 
 nan = np.nan
 
@@ -101,21 +101,16 @@ def test_cross_validated_mae(student, reference, model, folds):
     """Averages the errors on the folds, each from a fit to the other rows."""
     arguments = model, X, Y, np.array(folds)
     result = assert_unchanged(student.cross_validated_mae, *arguments)
+    if isinstance(result, float) and np.isnan(result):
+        renumbered = np.unique(folds, return_inverse=True)[1]
+        if not is_close(student.cross_validated_mae(model, X, Y, renumbered), nan):
+            fail("The result is nan for folds with these numbers.", mistake="counts_folds")
     assert_close(result, reference.cross_validated_mae(*arguments))
 
 
 @pytest.fixture(scope="session")
 def sales(dataset):
-    """Real houses, at 1.6 times their prices."""
-    rng = np.random.default_rng(0)
-    ames = dataset("ames.csv")
-    ames = ames.iloc[rng.permutation(len(ames))]
-    houses, prices = with_gaps(ames.drop(columns="sale_price"), rng), ames["sale_price"] * 1.6
-    houses.loc[houses.index[-3:], ["neighborhood", "building_type"]] = "New_Estate", "Loft"
-    train, test = slice(1500), slice(1500, None)
-    return Sales(
-        houses.iloc[train], prices.iloc[train], houses.iloc[test], prices.iloc[test].to_numpy()
-    )
+    return real_sales(dataset("ames.csv"))
 
 
 @exercise("fit_model", points=4)
@@ -127,7 +122,7 @@ def test_beats_baseline(student, sales):
 @exercise("fit_model", points=5)
 def test_is_accurate(student, sales):
     """Misses by at most 95% of the plain line's MAE."""
-    assert_accurate(student, sales, 0.95)
+    assert_accurate(student, sales, AMES_SHARE)
 
 
 @exercise("error_by_group", points=4)
@@ -142,4 +137,6 @@ def test_error_by_group(student, reference, y_true, y_pred, groups):
     """Gives each group's MAE."""
     arguments = np.array(y_true), np.array(y_pred), np.array(groups.split(), dtype=object)
     result = assert_unchanged(student.error_by_group, *arguments)
+    if isinstance(result, list | np.ndarray) and np.shape(result) == (len(set(arguments[2])),):
+        fail("The result should be a dict.", mistake="without_names")
     assert_close(result, reference.error_by_group(*arguments))

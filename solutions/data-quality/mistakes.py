@@ -8,7 +8,7 @@ import solution
 
 from gradeline import mistake
 
-TEXT_COLUMN = "A column of text has reached a calculation. Which columns can have a correlation?"
+TEXT_COLUMN = "A column of text or dates is not left out. Which columns can have a correlation?"
 LISTS_TARGET = "The target is in your list. It always agrees perfectly with itself."
 
 # parse_amount
@@ -94,6 +94,75 @@ def stops_at_words(value):
     return float(str(value)) if np.isnan(amount) else amount
 
 
+@mistake(
+    "parse_amount", hint="An amount that ends in K or M is lost. Do you deal with both letters?"
+)
+def letters(value):
+    return np.nan if "M" in str(value).upper() else solution.parse_amount(value)
+
+
+@mistake(
+    "parse_amount",
+    hint="An amount with a decimal point is lost. Does your way of reading digits allow one?",
+)
+def decimals(value):
+    return np.nan if "." in str(value) else solution.parse_amount(value)
+
+
+@mistake(
+    "parse_amount",
+    hint="A letter stands for the wrong number. Count the zeros in a thousand and a million.",
+)
+def other_factor(value):
+    return solution.parse_amount(str(value).upper().replace("M", "K"))
+
+
+@mistake(
+    "parse_amount",
+    hint="Text that is no amount comes back as text. What should stand for an unknown amount?",
+)
+def gives_text_back(value):
+    amount = solution.parse_amount(value)
+    return value if np.isnan(amount) and isinstance(value, str) else amount
+
+
+@mistake(
+    "parse_amount",
+    hint="int cannot read this text. Amounts can have decimals.",
+    error=r"invalid literal for int",
+)
+def whole_numbers_only(value):
+    return int(str(solution.parse_amount(value)))
+
+
+@mistake(
+    "parse_amount",
+    hint="Empty text has no first or last character. Deal with it before you look for one.",
+    error=r"string index out of range",
+)
+def empty_text(value):
+    amount = solution.parse_amount(value)
+    return amount if str(value)[-1] else np.nan
+
+
+@mistake(
+    "parse_amount",
+    hint="isnan takes numbers only, and a cell can be text or None.",
+    error=r"isnan' not supported|must be real number",
+)
+def gap_test_on_text(value):
+    return np.nan if np.isnan(value) else solution.parse_amount(value)
+
+
+@mistake(
+    "parse_amount",
+    hint="A gap can arrive as None, which float refuses.",
+    error=r"float\(\) argument must be.*NoneType",
+)
+def none_to_float(value):
+    return solution.parse_amount(value if isinstance(value, str) else float(value))
+
+
 # clean_table
 
 
@@ -146,6 +215,64 @@ def cleans_in_place(data, keys, target):
     return data.drop_duplicates(keys, keep="last")
 
 
+@mistake(
+    "clean_table",
+    hint="A row that is repeated is lost altogether. One of its versions should stay.",
+)
+def drops_all_repeats(data, keys, target):
+    return data.dropna(subset=[target]).drop_duplicates(keys, keep=False)
+
+
+@mistake(
+    "clean_table", hint="Repeated rows remain. pandas methods return a new table: do you keep it?"
+)
+def keeps_repeats(data, keys, target):
+    return data.dropna(subset=[target])
+
+
+@mistake(
+    "clean_table",
+    hint="You compare the target to find repeats. Which columns say what a row is about?",
+)
+def repeats_by_target(data, keys, target):
+    return solution.clean_table(data, [target], target)
+
+
+@mistake("clean_table", id="whole_row_copies")
+def target_among_keys(data, keys, target):
+    return solution.clean_table(data, [*keys, target], target)
+
+
+@mistake(
+    "clean_table",
+    hint="You look for repeats in one key at a time. Repeats agree in all of them at once.",
+)
+def each_key_alone(data, keys, target):
+    return solution.clean_table(first_key_only(data, keys, target), keys[-1:], target)
+
+
+@mistake("clean_table", id="invents_targets")
+def zero_targets(data, keys, target):
+    return solution.clean_table(data.fillna({target: 0}), keys, target)
+
+
+@mistake("clean_table", id="reorders")
+def groups_rows(data, keys, target):
+    return data.dropna(subset=[target]).groupby(keys, as_index=False).last()
+
+
+@mistake("clean_table", hint="Gaps in other columns are filled. They should stay as they are.")
+def fills_other_gaps(data, keys, target):
+    return solution.clean_table(data, keys, target).fillna(0)
+
+
+@mistake(
+    "clean_table", hint="Some columns are gone, perhaps into the index. All of them are wanted."
+)
+def loses_columns(data, keys, target):
+    return solution.clean_table(data, keys, target).set_index(keys)
+
+
 # find_outliers
 
 
@@ -196,7 +323,9 @@ def inverted(values):
     return (values >= low) & (values <= high)
 
 
-@mistake("find_outliers", hint="You never mark anything. Can one value be beyond both fences?")
+@mistake(
+    "find_outliers", hint="You never mark anything. Print your fences. Must a value be beyond both?"
+)
 def both_at_once(values):
     low, high = fences(values)
     return (values < low) & (values > high)
@@ -228,6 +357,52 @@ def not_a_mask(values):
 def python_or(values):
     low, high = fences(values)
     return values < low or values > high
+
+
+@mistake("find_outliers", hint="You find only the small outliers. There are two fences.")
+def low_side_only(values):
+    return values < fences(values)[0]
+
+
+@mistake("find_outliers", id="other_reach")
+def at_the_quartiles(values):
+    return beyond(values, *fences(values, 0))
+
+
+@mistake("find_outliers", hint="Each of your fences starts from the wrong quartile.")
+def from_the_far_quartile(values):
+    return beyond(values, *fences(values, 0.5))
+
+
+@mistake(
+    "find_outliers",
+    hint="Your quartiles lie next to the minimum. Does percentile take shares, or percentages?",
+)
+def shares_for_percentages(values):
+    first, third = np.nanpercentile(values, [0.25, 0.75])
+    return beyond(values, first - 1.5 * (third - first), third + 1.5 * (third - first))
+
+
+@mistake(
+    "find_outliers",
+    hint="You measure with the mean and the standard deviation, which an outlier drags along.",
+    id="by_deviations",
+)
+def two_deviations(values):
+    return np.abs(values - np.nanmean(values)) > 2 * np.nanstd(values)
+
+
+@mistake("find_outliers", id="inverted")
+def negated_mask(values):
+    return ~solution.find_outliers(values)
+
+
+@mistake(
+    "find_outliers",
+    hint="You turn gaps into zeros, which moves the quartiles. They should play no part.",
+)
+def gaps_as_zero(values):
+    return solution.find_outliers(np.nan_to_num(values))
 
 
 # rank_features
@@ -281,6 +456,64 @@ def ranks_text(data, target):
     return descending(data.corr()[target].drop(target).abs())
 
 
+@mistake(
+    "rank_features",
+    hint="Your ranking runs from the most negative correlation up. What makes one strong?",
+)
+def signed_rising(data, target):
+    return list(correlations(data, target).sort_values().index)
+
+
+@mistake(
+    "rank_features",
+    hint="Your columns are in the table's order. Do you sort them, and keep the result?",
+)
+def not_sorted(data, target):
+    return list(correlations(data, target).index)
+
+
+@mistake("rank_features", hint="You sort the names themselves. What should decide their order?")
+def sorted_by_name(data, target):
+    return sorted(correlations(data, target).index)
+
+
+@mistake("rank_features", id="sorted_by_name")
+def sorted_by_name_backwards(data, target):
+    return sorted(correlations(data, target).index, reverse=True)
+
+
+@mistake(
+    "rank_features",
+    hint="A column that never changes is not last. Its correlation is nan, which does not sort"
+    " like a number.",
+)
+def constant_misplaced(data, target):
+    return descending(correlations(data, target).abs().fillna(2))
+
+
+@mistake(
+    "rank_features",
+    hint="You fill the gaps first, which changes the correlations. Which rows should each use?",
+)
+def fills_gaps(data, target):
+    return solution.rank_features(data.select_dtypes("number").fillna(0), target)
+
+
+@mistake(
+    "rank_features", hint="A numeric column is missing. Whole numbers and decimals both count."
+)
+def decimals_only(data, target):
+    return [name for name in solution.rank_features(data, target) if data[name].dtype == float]
+
+
+@mistake(
+    "rank_features",
+    id="text_column",
+)
+def lists_other_columns(data, target):
+    return [*solution.rank_features(data, target), *data.select_dtypes(exclude="number")]
+
+
 # find_leaks
 
 
@@ -306,6 +539,41 @@ def fixed_threshold(data, target, threshold):
 @mistake("find_leaks", hint=LISTS_TARGET, id="lists_target")
 def target_as_leak(data, target, threshold):
     return [target, *solution.find_leaks(data, target, threshold)]
+
+
+@mistake("find_leaks", id="straight_lines_only")
+def straight_and_rising(data, target, threshold):
+    return above(correlations(data, target), threshold)
+
+
+@mistake(
+    "find_leaks", hint="You list the columns that are below the threshold. Which are the suspects?"
+)
+def below_threshold(data, target, threshold):
+    scores = correlations(data, target, "spearman").abs()
+    return list(scores.index[scores < threshold])
+
+
+@mistake("find_leaks", hint="A column that never changes is in your list. Its correlation is nan.")
+def lists_constant(data, target, threshold):
+    return above(correlations(data, target, "spearman").abs().fillna(1), threshold)
+
+
+@mistake("find_leaks", hint="Only the first leak is listed. Check how far your return is indented.")
+def first_leak_only(data, target, threshold):
+    return solution.find_leaks(data, target, threshold)[:1]
+
+
+@mistake(
+    "find_leaks", hint="You return the correlations. Only the names are wanted.", id="not_names"
+)
+def leaks_with_scores(data, target, threshold):
+    return correlations(data, target, "spearman")[solution.find_leaks(data, target, threshold)]
+
+
+@mistake("find_leaks", hint=TEXT_COLUMN, id="text_column", error=r"could not convert string")
+def text_among_leaks(data, target, threshold):
+    return above(data.corr(method="spearman")[target].drop(target).abs(), threshold)
 
 
 # leaky_columns
@@ -367,7 +635,11 @@ def future_first(data, date_column, periods):
     return solution.split_by_time(data, date_column, periods)[::-1]
 
 
-@mistake("split_by_time", hint="You cut at the wrong date. Count the distinct dates in your test.")
+@mistake(
+    "split_by_time",
+    hint="You cut at the wrong date. Count the distinct dates in your test, not its rows or the "
+    "days on the calendar.",
+)
 def wrong_cutoff(data, date_column, periods):
     return cut(data, data[date_column] > distinct(data, date_column)[-periods])
 
@@ -490,3 +762,45 @@ def min_max(train, test):
 @mistake("prepare", hint="You return the test table first.")
 def wrong_order(train, test):
     return solution.prepare(train, test)[::-1]
+
+
+@mistake("prepare", hint="You divide by the variance. Which measure has the column's unit?")
+def by_variance(train, test):
+    tables = filled(train, test, train.median())
+    divisors = tables[0].var(ddof=0).where(train.nunique() > 1, 1)
+    return [(table - tables[0].mean()) / divisors for table in tables]
+
+
+@mistake("prepare", hint="You fill the gaps, but the columns are not standardised.")
+def only_filled(train, test):
+    return filled(train, test, train.median())
+
+
+@mistake(
+    "prepare",
+    hint="The test table is filled but not scaled. Is it scaled by numbers from before train was?",
+)
+def test_left_raw(train, test):
+    return solution.prepare(train, test)[0], test.fillna(train.median())
+
+
+@mistake("prepare", hint="You subtract the median. It fills the gaps, but what is subtracted?")
+def centres_on_median(train, test):
+    return [
+        table - solution.prepare(train, train.median().to_frame().T)[1].iloc[0]
+        for table in solution.prepare(train, test)
+    ]
+
+
+@mistake("prepare", hint="You drop the rows that have gaps. They should be filled.")
+def drops_rows(train, test):
+    return solution.prepare(train.dropna(), test.dropna())
+
+
+@mistake(
+    "prepare",
+    hint="Only a column that never changes comes out wrong. What exactly is subtracted from "
+    "it, and what is it divided by?",
+)
+def constant_column(train, test):
+    return [table * (train.nunique() > 1) for table in solution.prepare(train, test)]

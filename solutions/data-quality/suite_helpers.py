@@ -1,5 +1,6 @@
 """Checks that the public and the hidden suite share."""
 
+from collections import Counter
 from contextlib import contextmanager
 
 import numpy as np
@@ -27,6 +28,8 @@ def showing(**tables):
 
 def assert_cleaned(student, data, keys, target, expected):
     result = assert_unchanged(student.clean_table, data, keys, target)
+    if isinstance(result, pd.DataFrame) and set(result.columns) < set(data.columns):
+        fail("Some columns are missing.", mistake="loses_columns")
     if isinstance(result, pd.DataFrame) and list(result.columns) == list(data.columns):
         if result[target].isna().any():
             fail("The target still has gaps.", mistake="keeps_missing_targets")
@@ -35,6 +38,9 @@ def assert_cleaned(student, data, keys, target, expected):
                 f"Too {'many' if len(result) > len(expected) else 'few'} rows are kept.",
                 detail=f"{len(expected)} rows should be kept, not {len(result)}.",
             )
+        targets = result[target].tolist(), expected[target].tolist()
+        if targets[0] != targets[1] and Counter(targets[0]) == Counter(targets[1]):
+            fail("The rows are not in their original order.", mistake="reorders")
     assert_close(result, expected)
 
 
@@ -83,8 +89,23 @@ def assert_ranked(student, data, target, expected):
     result = assert_unchanged(student.rank_features, data, target)
     if isinstance(result, set | frozenset):
         fail("A set has no order. The result should be a list.")
-    if as_names(result, target) != expected:
-        fail("The ranking is wrong.", detail=f"The ranking should be {expected}.")
+    names = as_names(result, target)
+    if names != expected:
+        mistake = _fault_in_ranking(names, expected, data)
+        fail("The ranking is wrong.", detail=f"The ranking should be {expected}.", mistake=mistake)
+
+
+def _fault_in_ranking(names, expected, data):
+    if set(names) & set(data.select_dtypes(exclude="number")):
+        return "text_column"
+    constant = {name for name in expected if data[name].nunique() == 1}
+    if sorted(names) == sorted(expected) and constant and names[-1] not in constant:
+        return "constant_misplaced"
+    types = {data[name].dtype for name in set(expected) - set(names)}
+    is_by_type = len(types) == 1 and not types & {
+        data[name].dtype for name in names if name in data
+    }
+    return "decimals_only" if is_by_type and set(expected) - set(names) - constant else None
 
 
 def assert_leaks(student, data, target, threshold, expected):
@@ -146,6 +167,9 @@ def assert_prepared(student, train, test, expected, any_divisor=False):
         fail("The result holds nan or inf.", mistake=mistake)
     if (np.abs(result[1][:, is_flat]) > 1e12).any():
         fail("A column that never changes has become huge.", mistake="tiny_spread")
+    is_off = ~np.isclose(np.vstack(result), np.vstack(wanted), atol=1e-4).all(axis=0)
+    if is_off.any() and not is_off[~is_flat].any():
+        fail("A column that never changes is wrong.", mistake="constant_column")
     for name, got, right in zip(("train", "test"), result, wanted, strict=True):
         assert_close(got, right, name, scale=1)
 
@@ -154,6 +178,9 @@ def _prepared(result, train, test):
     parts = unpack(result, "train", "test")
     if [np.shape(part) for part in parts] == [test.shape, train.shape] != [train.shape, test.shape]:
         fail("The tables are in the wrong order.", mistake="wrong_order")
+    for part, table in zip(parts, (train, test), strict=True):
+        if np.shape(part) == table.dropna().shape != table.shape:
+            fail("Some rows are missing.", mistake="drops_rows")
     return as_array(parts[0], "train", train.shape), as_array(parts[1], "test", test.shape)
 
 

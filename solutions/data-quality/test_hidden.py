@@ -206,8 +206,15 @@ def suspects(private_rng, sales, weather):
         threshold = np.mean([1, *found][passing : passing + 2])
         return data, target, float(threshold), list(found.index[found > threshold])
 
+    # Most days are dry, so another rank for equal values moves the correlation past a threshold.
+    pair = days[["wind", "precipitation"]]
+    wind = strengths(pair, "precipitation", stats.spearmanr)["wind"]
+    ties = [
+        (pair, "precipitation", wind - 1e-5, ["wind"]),
+        (pair, "precipitation", wind + 1e-5, []),
+    ]
     return [
-        [case(disguised, "precipitation", 2), case(disguised, "precipitation", 3)],
+        [case(disguised, "precipitation", 2), case(disguised, "precipitation", 3), *ties],
         [case(weeks, "average_price", 4), case(days, "wind", 0)],
     ]
 
@@ -287,6 +294,7 @@ def preparations(private_rng, sales, weather):
     last = weeks.tail(1).assign(large_units=np.nan, shops=-4, tax=0.2)
     # One spread is exactly 1, and the two tables share their row labels.
     coins = pd.DataFrame({"toss": rng.permutation([0, 2] * 3), "dice": rng.permutation(6)})
+    coins["serial"] = np.array([0, 1, 3, 4, 2, 2]) + 2**20  # nearly constant, for its size
     return {
         "whole": case(whole.head(60), whole.tail(30) + 5),
         "gaps": case(days.head(60), days.tail(30) + 5),

@@ -32,26 +32,29 @@ def table(**columns):
 AMOUNTS = [
     ["42", "$75", "1,250,300.75", "-$8.25"],
     ["130K", "2.5M", "7k", " 1.25K "],
-    ["0", 7.5, -12],
+    ["0", 7.5, -12, 0],
 ]
 # If a value is lost but its twin is read, the one difference between them is the cause.
 TWINS = {
-    "$75": ("75", "dollar_sign"),
-    "1,250,300.75": ("1250300.75", "commas"),
-    "-$8.25": ("$8.25", "loses_minus"),
-    "7k": ("7K", "small_letters"),
-    " 1.25K ": (" 1.25K", "spaces"),
-    "0": ("1", "zero_as_gap"),
-    7.5: ("7.5", "text_only"),
-    -12: ("-12", "text_only"),
+    "$75": {"75": "dollar_sign"},
+    "1,250,300.75": {"1250300.75": "commas", "1,250,300": "decimals"},
+    "-$8.25": {"$8.25": "loses_minus"},
+    "130K": {"130": "letters"},
+    "2.5M": {"2.5K": "letters", "2M": "decimals"},
+    "7k": {"7K": "small_letters"},
+    " 1.25K ": {" 1.25K": "spaces"},
+    "0": {"1": "zero_as_gap"},
+    0: {1: "zero_as_gap"},
+    7.5: {"7.5": "text_only"},
+    -12: {"-12": "text_only"},
 }
 
 
 def why_lost(student, value):
-    if value in TWINS:
-        twin, mistake = TWINS[value]
+    for twin, mistake in TWINS.get(value, {}).items():
         with suppress(AssertionError):
-            return None if np.isnan(as_number(student.parse_amount(twin))) else mistake
+            if not np.isnan(as_number(student.parse_amount(twin))):
+                return mistake
     return None
 
 
@@ -68,6 +71,9 @@ def test_parse_amount(student, reference, amounts):
             )
         if expected and is_close(result, -expected):
             fail("The result has the wrong sign.", mistake="loses_minus" if expected < 0 else None)
+        if value in ("130K", "2.5M") and result > 0 and not is_close(result, expected):
+            is_scaled = np.isclose(result / float(value[:-1]), 10.0 ** np.arange(1, 10)).any()
+            fail(f"{value!r} is {expected:,}.", mistake="other_factor" if is_scaled else None)
         assert_close(result, expected, rtol=EXACT)
 
 
@@ -75,7 +81,8 @@ def assert_no_amounts(student, values):
     for value in values:
         result = student.parse_amount(value)
         if not (pd.api.types.is_scalar(result) and is_close(result, nan)):
-            mistake = "gap_as_zero" if is_close(result, 0) else None
+            text = "gives_text_back" if isinstance(result, str) else None
+            mistake = "gap_as_zero" if is_close(result, 0) else text
             fail("The result should be np.nan.", mistake=mistake)
 
 

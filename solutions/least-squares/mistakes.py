@@ -100,6 +100,62 @@ def centres_in_place(x, y):
     return solution.correlation(x, y)
 
 
+@mistake("correlation", id="covariance")
+def sample_covariance(x, y):
+    return sums(x, y)[0] / (len(x) - 1)
+
+
+@mistake("correlation", id="covariance")
+def sum_of_products(x, y):
+    return sums(x, y)[0]
+
+
+@mistake("correlation", hint="The root covers only a part of the denominator. Check your brackets.")
+def root_of_one_sum(x, y):
+    xy, xx, yy = sums(x, y)
+    return xy / (np.sqrt(xx) * yy)
+
+
+@mistake("correlation", hint="You add the two sums of squares. How does the formula combine them?")
+def sums_added(x, y):
+    xy, xx, yy = sums(x, y)
+    return xy / np.sqrt(xx + yy)
+
+
+@mistake(
+    "correlation", hint="You halve the denominator. Python raises to a power before it divides."
+)
+def halves_for_root(x, y):
+    xy, xx, yy = sums(x, y)
+    return xy / ((xx * yy) ** 1 / 2)
+
+
+@mistake(
+    "correlation", hint="You multiply the squares row by row. Each is added up on its own first."
+)
+def one_sum_below(x, y):
+    dx, dy = x - x.mean(), y - y.mean()
+    return dx @ dy / np.sqrt(dx**2 @ dy**2)
+
+
+@mistake("correlation", id="not_centred")
+def raw_squares_below(x, y):
+    return sums(x, y)[0] / np.sqrt((x @ x) * (y @ y))
+
+
+@mistake("correlation", id="not_centred")
+def raw_products_above(x, y):
+    return x @ y / np.sqrt(np.prod(sums(x, y)[1:]))
+
+
+@mistake(
+    "correlation",
+    hint="Deviations always add up to 0. Square or multiply them first: check your brackets.",
+)
+def deviations_cancel(x, y):
+    return np.sum(x - x.mean()) * np.sum(y - y.mean()) / np.sqrt(np.prod(sums(x, y)[1:]))
+
+
 # slope_from_correlation
 
 
@@ -123,7 +179,61 @@ def ignores_correlation(r, x_spread, y_spread):
     return y_spread / x_spread
 
 
-# rent_line. A handout records the first two, so their numbers are only rough.
+@mistake(
+    "slope_from_correlation",
+    hint="You square the spreads. They are already in the units of x and y.",
+)
+def squared_spreads(r, x_spread, y_spread):
+    return r * y_spread**2 / x_spread**2
+
+
+@mistake(
+    "slope_from_correlation", hint="You square r. By how many spreads of y does the line rise?"
+)
+def squared_r(r, x_spread, y_spread):
+    return r**2 * y_spread / x_spread
+
+
+@mistake(
+    "slope_from_correlation",
+    hint="Your slope is never negative. What should a falling cloud get?",
+    id="loses_sign",
+)
+def unsigned_r(r, x_spread, y_spread):
+    return abs(r) * y_spread / x_spread
+
+
+@mistake(
+    "slope_from_correlation",
+    hint="You return r itself, which has no unit. Where do the spreads come in?",
+)
+def r_for_slope(r, x_spread, y_spread):
+    return r
+
+
+@mistake(
+    "slope_from_correlation", hint="You divide by r. Should a looser cloud have a steeper line?"
+)
+def divides_by_r(r, x_spread, y_spread):
+    return y_spread / x_spread / r
+
+
+@mistake(
+    "slope_from_correlation", hint="A wider spread of y should make the line steeper. Does yours?"
+)
+def divides_by_both(r, x_spread, y_spread):
+    return r / (x_spread * y_spread)
+
+
+@mistake(
+    "slope_from_correlation",
+    hint="Your slope does not depend on y_spread. In what unit is the rise?",
+)
+def without_y_spread(r, x_spread, y_spread):
+    return r / x_spread
+
+
+# rent_line
 
 
 @mistake("rent_line", hint=ORDER, id="wrong_order")
@@ -149,9 +259,14 @@ def joins_the_ends():
     return 0.0015, 0.3
 
 
-@mistake("rent_line", id="rounded_early")
-def rounded_very_early():
-    return through_means(*APARTMENTS, 0.0015)
+@mistake("rent_line", hint="Your slope fits, but b does not. Check each sign and mean in b.")
+def misses_the_means():
+    return 0.0016, 4.4
+
+
+@mistake("rent_line", hint="b follows from your m, but m is off. Check both sums, and their order.")
+def wrong_tilt():
+    return through_means(*APARTMENTS, 0.0123456)
 
 
 # fit_line
@@ -221,6 +336,98 @@ def library_line(x, y):
     return fit.coef_[0], fit.intercept_
 
 
+@mistake("fit_line", hint="Your slope is upside down. Which sum is divided by which?")
+def slope_upside_down(x, y):
+    xy, xx, _ = sums(x, y)
+    return through_means(x, y, xx / xy)
+
+
+@mistake("fit_line", id="not_centred")
+def raw_squares_in_slope(x, y):
+    return through_means(x, y, sums(x, y)[0] / (x @ x))
+
+
+@mistake("fit_line", id="not_centred")
+def raw_products_in_slope(x, y):
+    return through_means(x, y, x @ y / sums(x, y)[1])
+
+
+@mistake("fit_line", hint="Your slope sets a mean against a total. Treat both sums alike.")
+def mean_over_sum(x, y):
+    xy, xx, _ = sums(x, y)
+    return through_means(x, y, xy / len(x) / xx)
+
+
+@mistake("fit_line", id="mean_over_sum")
+def sum_over_mean(x, y):
+    return through_means(x, y, sums(x, y)[0] / np.var(x))
+
+
+@mistake("fit_line", id="mixed_divisors")
+def sample_variance_below(x, y):
+    return through_means(x, y, sums(x, y)[0] / len(x) / np.var(x, ddof=1))
+
+
+@mistake(
+    "fit_line", hint="You take a root in the slope's denominator. Does the formula for m have one?"
+)
+def root_in_slope(x, y):
+    xy, xx, _ = sums(x, y)
+    return through_means(x, y, xy / np.sqrt(xx))
+
+
+@mistake("fit_line", id="root_in_slope")
+def over_the_spread(x, y):
+    return through_means(x, y, sums(x, y)[0] / len(x) / np.std(x))
+
+
+@mistake("fit_line", id="x_from_y")
+def spreads_exchanged_in_line(x, y):
+    return through_means(x, y, solution.correlation(x, y) * np.std(x) / np.std(y))
+
+
+@mistake("fit_line", hint="The slope is right, but it plays no part in your b.")
+def intercept_without_slope(x, y):
+    return solution.fit_line(x, y)[0], y.mean() - x.mean()
+
+
+@mistake("fit_line", hint="The slope is right, but the mean of x plays no part in your b.")
+def intercept_without_mean(x, y):
+    m, _ = solution.fit_line(x, y)
+    return m, y.mean() - m
+
+
+@mistake(
+    "fit_line",
+    hint="Your b has a value for each row. Which single point must the line pass through?",
+)
+def intercept_per_row(x, y):
+    m, _ = solution.fit_line(x, y)
+    return m, y - m * x
+
+
+@mistake(
+    "fit_line", hint="Your line is moved to meet the first row. Which point must it pass through?"
+)
+def intercept_from_first_row(x, y):
+    m, _ = solution.fit_line(x, y)
+    return m, y[0] - m * x[0]
+
+
+@mistake("fit_line", id="through_origin")
+def zero_intercept(x, y):
+    return solution.fit_line(x, y)[0], 0
+
+
+@mistake(
+    "fit_line",
+    hint="Deviations always add up to 0. Square or multiply them first: check your brackets.",
+    id="deviations_cancel",
+)
+def squares_the_deviations_sum(x, y):
+    return through_means(x, y, sums(x, y)[0] / np.sum(x - x.mean()) ** 2)
+
+
 # residuals
 
 
@@ -257,6 +464,31 @@ def residuals_of_best_line(x, y, m, b):
 @mistake("residuals", hint="Whole-number inputs lose their decimals. What type has your array?")
 def truncated(x, y, m, b):
     return (y - m * x - b).astype(y.dtype)
+
+
+@mistake("residuals", hint="You square the residuals. That comes in the next exercise.")
+def squared_residuals(x, y, m, b):
+    return (y - m * x - b) ** 2
+
+
+@mistake("residuals", hint="You return the predictions. What are they taken from?")
+def predictions(x, y, m, b):
+    return m * x + b
+
+
+@mistake("residuals", hint="m and b have changed places. Which of them multiplies x?")
+def swapped_parameters(x, y, m, b):
+    return y - (b * x + m)
+
+
+@mistake("residuals", hint="x and y have changed places. Which of them does the line predict?")
+def swapped_arrays(x, y, m, b):
+    return x - (m * y + b)
+
+
+@mistake("residuals", hint="You measure from the mean of y. Where do m and b come in?")
+def deviations(x, y, m, b):
+    return y - y.mean()
 
 
 # residual_sum_of_squares
@@ -311,6 +543,69 @@ def caret(x, y, m, b):
     return np.sum((y - m * x - b) ^ 2)
 
 
+@mistake(
+    "residual_sum_of_squares",
+    hint="You add up the sizes of the residuals. What does the second S stand for?",
+)
+def total_of_sizes(x, y, m, b):
+    return np.sum(np.abs(y - m * x - b))
+
+
+@mistake(
+    "residual_sum_of_squares", hint="Your residuals are doubled, not squared. Count the stars."
+)
+def doubled(x, y, m, b):
+    return np.sum((y - m * x - b) * 2)
+
+
+@mistake(
+    "residual_sum_of_squares", hint="Only a part of each residual is squared. Check your brackets."
+)
+def squares_one_term(x, y, m, b):
+    return np.sum(y - (m * x + b) ** 2)
+
+
+@mistake("residual_sum_of_squares", id="squares_one_term")
+def difference_of_squares(x, y, m, b):
+    return np.sum(y**2 - (m * x + b) ** 2)
+
+
+@mistake("residual_sum_of_squares", hint=NO_INTERCEPT, id="no_intercept")
+def total_without_intercept(x, y, m, b):
+    return rss(y, m * x)
+
+
+@mistake(
+    "residual_sum_of_squares", hint="You measure from the mean of y. Where do m and b come in?"
+)
+def total_about_the_mean(x, y, m, b):
+    return tss(y)
+
+
+@mistake(
+    "residual_sum_of_squares",
+    hint="Only the first row counts. Check how far your return is indented.",
+)
+def first_row(x, y, m, b):
+    return (y[0] - m * x[0] - b) ** 2
+
+
+@mistake(
+    "residual_sum_of_squares",
+    hint="Only the last row counts. Does your loop add to the total, or replace it?",
+)
+def last_row(x, y, m, b):
+    return (y[-1] - m * x[-1] - b) ** 2
+
+
+@mistake(
+    "residual_sum_of_squares",
+    hint="You set the predictions against the mean of y. What is a residual?",
+)
+def explained_sum(x, y, m, b):
+    return rss(m * x + b, y.mean())
+
+
 # r_squared
 
 
@@ -355,7 +650,7 @@ def total_not_centred(y_true, y_pred):
     return 1 - rss(y_true, y_pred) / np.sum(y_true**2)
 
 
-@mistake("r_squared", hint="You divide a mean by a total. Treat both parts alike.")
+@mistake("r_squared", hint="You set a mean against a total. Treat both parts alike.")
 def mean_over_total(y_true, y_pred):
     return 1 - rss(y_true, y_pred) / len(y_true) / tss(y_true)
 
@@ -373,6 +668,45 @@ def never_negative(y_true, y_pred):
 @mistake("r_squared", id="uses_library")
 def library_score(y_true, y_pred):
     return r2_score(y_true, y_pred)
+
+
+@mistake("r_squared", hint="Your fraction is upside down. Which sum is the yardstick?")
+def ratio_upside_down(y_true, y_pred):
+    return 1 - tss(y_true) / rss(y_true, y_pred)
+
+
+@mistake("r_squared", hint="The 1 is divided too. Check your brackets.")
+def one_in_numerator(y_true, y_pred):
+    return (1 - rss(y_true, y_pred)) / tss(y_true)
+
+
+@mistake("r_squared", id="mean_over_total")
+def total_over_mean(y_true, y_pred):
+    return 1 - rss(y_true, y_pred) / np.var(y_true)
+
+
+@mistake("r_squared", hint="You add up sizes where the formula has squares.")
+def sizes_for_squares(y_true, y_pred):
+    return 1 - np.abs(y_true - y_pred).sum() / np.abs(y_true - y_true.mean()).sum()
+
+
+@mistake("r_squared", hint="Your misses cancel, since they are not squared one by one.")
+def misses_not_squared(y_true, y_pred):
+    return 1 - np.sum(y_true - y_pred) / tss(y_true)
+
+
+@mistake("r_squared", id="misses_not_squared")
+def total_miss_squared(y_true, y_pred):
+    return 1 - np.sum(y_true - y_pred) ** 2 / tss(y_true)
+
+
+@mistake(
+    "r_squared",
+    hint="Your score is never negative. What do very bad predictions get?",
+    id="loses_sign",
+)
+def unsigned_score(y_true, y_pred):
+    return abs(solution.r_squared(y_true, y_pred))
 
 
 # outlier_effect
@@ -417,3 +751,23 @@ def truncated_point(x, y, new_x, new_y):
 )
 def list_append(x, y, new_x, new_y):
     x.append(new_x)
+
+
+@mistake("outlier_effect", hint="new_x and new_y have changed places. Which array does each join?")
+def point_mirrored(x, y, new_x, new_y):
+    return solution.outlier_effect(x, y, new_y, new_x)
+
+
+@mistake("outlier_effect", hint="The new point takes the place of a row. It should be one more.")
+def replaces_a_row(x, y, new_x, new_y):
+    return line_with(x[:-1], y[:-1], new_x, new_y) - solution.fit_line(x, y)
+
+
+@mistake("outlier_effect", hint="You divide by the old line. The plain differences are wanted.")
+def relative_changes(x, y, new_x, new_y):
+    return np.divide(solution.outlier_effect(x, y, new_x, new_y), solution.fit_line(x, y))
+
+
+@mistake("outlier_effect", id="relative_changes")
+def ratios(x, y, new_x, new_y):
+    return line_with(x, y, new_x, new_y) / solution.fit_line(x, y)

@@ -162,9 +162,10 @@ def outliers(for_each_cloud, private_rng):
 
 
 @exercise("outlier_effect", points=9)
-@pytest.mark.parametrize("kind", KINDS)
-def test_outlier_effect(student, outliers, kind):
+@pytest.mark.parametrize("kinds", [KINDS[:2], KINDS[2:]])
+@pytest.mark.parametrize("part", ["slope_change", "intercept_change"])
+def test_outlier_effect(student, outliers, kinds, part):
     """Agrees with two fits by scikit-learn, wherever the point lies."""
-    for arguments, change in outliers[kind]:
+    for arguments, change in outliers[kinds[0]] + outliers[kinds[1]]:
         result = assert_unchanged(student.outlier_effect, *arguments)
-        assert_same_effect(result, change, *arguments[:2])
+        assert_same_effect(result, change, *arguments[:2], only=part)

@@ -18,11 +18,18 @@ LINES = [(*CLOUDS[0], 2.0, 1.5), (*CLOUDS[1], 0.75, -1.25), (*CLOUDS[2], 0.6, 0.
 OUTLIERS = [(*CLOUDS[0], 12.0, 1.0), (*CLOUDS[1], 7.5, 30.25), (*CLOUDS[2], -0.05, 0.2)]
 
 
+def assert_sums_hold(ratio):
+    if isinstance(ratio, float) and (abs(ratio) > 1e9 or abs(ratio) < 1e-12):
+        fail("One of your sums is 0, but for rounding.", mistake="deviations_cancel")
+
+
 @exercise("correlation", points=6)
 @pytest.mark.parametrize("cloud", CLOUDS)
 def test_correlation(student, reference, cloud):
     """Says how closely the points follow a rising or a falling line."""
-    assert_close(assert_unchanged(student.correlation, *cloud), reference.correlation(*cloud))
+    result = assert_unchanged(student.correlation, *cloud)
+    assert_sums_hold(result)
+    assert_close(result, reference.correlation(*cloud))
 
 
 @exercise("slope_from_correlation", points=3)
@@ -41,10 +48,20 @@ def test_rent_line(student):
         return np.allclose(np.polyval(line, APARTMENTS[0]), APARTMENTS[1], atol=0.15)
 
     m, b = unpack(student.rent_line, "m", "b", what="rent_line")
-    line = np.array([as_number(m, "m"), as_number(b, "b")])
+    m, b = line = np.array([as_number(m, "m"), as_number(b, "b")])
+    own_b = APARTMENTS[1].mean() - m * APARTMENTS[0].mean()
+    if 0 < m < 0.01 and m == round(m, 5) and min(abs(b - own_b), abs(b - round(own_b, 2))) < 6e-4:
+        fail("b was worked out from an m with fewer than six decimals.", mistake="rounded_early")
+    if np.allclose(np.polyval(line, APARTMENTS[0][::3]), APARTMENTS[1][::3]):
+        fail("Your line meets two apartments exactly.", mistake="joins_the_ends")
     if not is_near(line):
-        repairs = {"wrong_order": line[::-1], "in_dollars": line / 1000}
-        mistake = next((name for name, other in repairs.items() if is_near(other)), None)
+        repairs = {
+            "wrong_order": line[::-1],
+            "in_dollars": line / 1000,
+            "misses_the_means": (m, own_b),
+        }
+        tilt = "wrong_tilt" if np.isclose(b, own_b, rtol=0.02) else None
+        mistake = next((name for name, other in repairs.items() if is_near(other)), tilt)
         fail("Your line does not pass close to the four apartments.", mistake=mistake)
 
 
@@ -53,6 +70,7 @@ def test_rent_line(student):
 def test_fit_line(student, reference, cloud):
     """Gives the slope and the intercept of the least squares line."""
     result = assert_unchanged(student.fit_line, *cloud)
+    assert_sums_hold(unpack(result, "m", "b")[0])
     assert_same_line(result, reference.fit_line(*cloud), *cloud)
 
 

@@ -327,6 +327,15 @@ def library_cost(x, y, m, b):
     return metrics.mean_squared_error(y, m * x + b)
 
 
+@mistake(
+    "cost",
+    hint="You measure how much the errors vary. A line that is always 5 off would cost 0.",
+    id="variance",
+)
+def variance_of_errors(x, y, m, b):
+    return np.var(errors(x, y, m, b))
+
+
 # gradient_step
 
 
@@ -1421,6 +1430,14 @@ def pops_target(data, features, target, test_size, seed):
     return with_model(train_test_split(data[features], y, test_size=test_size, random_state=seed))
 
 
+@mistake(
+    "split_and_fit",
+    hint="You return more or fewer than three values. Which three does the statement list?",
+)
+def other_values(data, features, target, test_size, seed):
+    return with_model(split(data, features, target, test_size, seed))[0]
+
+
 # evaluate
 
 
@@ -1539,3 +1556,9 @@ def looks_up_by_label(model, X_test, y_test):
 def removed_option(model, X_test, y_test):
     rmse = metrics.mean_squared_error(y_test, model.predict(X_test), squared=False)
     return three_metrics(y_test, model.predict(X_test)) | {"rmse": rmse}
+
+
+@mistake("evaluate", hint="Your numbers are right, but a key is not spelt as in the statement.")
+def other_keys(model, X_test, y_test):
+    scores = three_metrics(y_test, model.predict(X_test))
+    return dict(zip(["mae", "mse", "root_mse"], scores.values(), strict=True))

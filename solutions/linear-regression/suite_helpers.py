@@ -61,6 +61,8 @@ class Split:
     """What split_and_fit returned, traced back to the rows of the table."""
 
     def __init__(self, result, data, features, target):
+        if len(result) != 3 if isinstance(result, tuple) else hasattr(result, "predict"):
+            fail("The result should be 3 values, (model, X_test, y_test).", mistake="other_values")
         self.model, self.X_test, y_test = unpack(result, "model", "X_test", "y_test")
         self.X, self.y = columns_of(data, features), data[target].to_numpy(float)
         self.data, self.features, self.target = data, features, target

@@ -17,7 +17,7 @@ from suite_helpers import (
     noisy_table,
 )
 
-from gradeline import assert_close, assert_unchanged, exercise, unpack
+from gradeline import assert_close, assert_unchanged, exercise, fail, is_close, unpack
 
 KINDS = ["decimals", "whole numbers", "tiny", "houses", "edges"]
 HOUSE_FEATURES = ["year_built", "living_area", "lot_area"]
@@ -89,7 +89,18 @@ def test_cost(student, lines, pairs, kind):
         assert_close(assert_unchanged(student.cost, *line), expected["mse"])
 
 
-@exercise("gradient_step", points=9)
+@exercise("gradient_step", points=6)
+@pytest.mark.parametrize("part", [0, 1])
+def test_each_parameter(student, reference, lines, part):
+    """Moves m rightly, and b, whatever the other does and whichever comes first."""
+    x, y, m, b = lines["decimals"][0]
+    wanted = reference.gradient_step(x, y, m, b, 0.02)[part]
+    pair = unpack(student.gradient_step(x, y, m, b, 0.02), "m", "b")
+    if not is_close(pair[1 - part], wanted, scale=abs((m, b)[part])):
+        assert_close(pair[part], wanted, f"The new {'mb'[part]}", scale=abs((m, b)[part]))
+
+
+@exercise("gradient_step", points=3)
 @pytest.mark.parametrize("kind", KINDS)
 def test_gradient_step(student, reference, lines, kind):
     """Takes the right step for any sign, scale, type and length."""
@@ -223,7 +234,18 @@ def scoring_cases(houses, table):
     ]
 
 
-@exercise("evaluate", points=6)
+@exercise("evaluate", points=4.8)
+@pytest.mark.parametrize("metric", SCIKIT_LEARN)
+def test_each_metric(student, scoring_cases, metric):
+    """Works out the MAE, the MSE and the RMSE, under any names."""
+    *arguments, expected = scoring_cases[0]
+    result = student.evaluate(*arguments)
+    found = result.values() if isinstance(result, dict) else result
+    if not any(is_close(number, expected[metric]) for number in found):
+        fail(f"No value is the {metric.upper()}.")
+
+
+@exercise("evaluate", points=1.2)
 @pytest.mark.parametrize("case", [0, 1])
 def test_evaluate(student, scoring_cases, case):
     """Agrees with scikit-learn's metrics, for any fitted model."""

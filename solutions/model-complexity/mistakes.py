@@ -3,6 +3,7 @@
 import numpy as np
 import solution
 from numpy.polynomial.polynomial import polyfit, polyval
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import PolynomialFeatures
 
@@ -91,6 +92,27 @@ def library_powers(x, degree):
     return PolynomialFeatures(degree, include_bias=False).fit_transform(x[:, None])
 
 
+@mistake(
+    "polynomial_features",
+    hint="Every column has the highest power. Which variable changes in your loop?",
+)
+def same_power(x, degree):
+    return columns(x, [degree] * degree)
+
+
+@mistake(
+    "polynomial_features",
+    hint="Only the highest power comes back. Where do the earlier columns go?",
+)
+def highest_power_only(x, degree):
+    return x.astype(float) ** degree
+
+
+@mistake("polynomial_features", hint="You raise the power to x. Which of the two is the base?")
+def base_and_exponent_exchanged(x, degree):
+    return np.arange(1.0, degree + 1) ** x[:, None]
+
+
 # fit_polynomial
 
 
@@ -139,6 +161,58 @@ def never_converted(x, y, degree):
     return np.polynomial.Polynomial.fit(x, y, degree).coef
 
 
+@mistake("fit_polynomial", hint="Your highest power is one too low. How many coefficients are due?")
+def one_degree_short(x, y, degree):
+    return polyfit(x, y, degree - 1)
+
+
+@mistake(
+    "fit_polynomial", hint="Your highest power is one too high. How many coefficients are due?"
+)
+def one_degree_more(x, y, degree):
+    return polyfit(x, y, degree + 1)
+
+
+@mistake(
+    "fit_polynomial", hint="You fit a line, whatever the degree. Which table does your model get?"
+)
+def always_a_line(x, y, degree):
+    return polyfit(x, y, 1)
+
+
+@mistake("fit_polynomial", hint="You predict x from y. Which of the two is the target?")
+def x_from_y(x, y, degree):
+    return polyfit(y, x, degree)
+
+
+@mistake("fit_polynomial", id="column_of_zeros")
+def no_intercept(x, y, degree):
+    return column_of_zeros(x, y, degree)[1:]
+
+
+@mistake(
+    "fit_polynomial",
+    hint="There is an extra 0 after your constant. A model that fits its own intercept needs "
+    "no column of ones.",
+)
+def constant_twice(x, y, degree):
+    return np.insert(polyfit(x, y, degree), 1, 0)
+
+
+@mistake(
+    "fit_polynomial",
+    hint="You return the constant and the weights apart. One flat array is wanted.",
+)
+def constant_apart(x, y, degree):
+    coefficients = polyfit(x, y, degree)
+    return coefficients[0], coefficients[1:]
+
+
+@mistake("fit_polynomial", hint="You return a model. Which of its numbers are asked for?")
+def returns_the_model(x, y, degree):
+    return LinearRegression().fit(columns(x, range(1, degree + 1)), y)
+
+
 # predict_polynomial
 
 
@@ -179,6 +253,64 @@ def whole_number_total(x, coefficients):
     return total
 
 
+@mistake(
+    "predict_polynomial", hint="Each coefficient is raised to the power too. Check your brackets."
+)
+def raises_the_coefficient(x, coefficients):
+    return sum((c * x.astype(float)) ** power for power, c in enumerate(coefficients))
+
+
+@mistake("predict_polynomial", hint="You multiply x by each power. Count the stars.")
+def multiplies_by_power(x, coefficients):
+    return sum(c * x * power for power, c in enumerate(coefficients))
+
+
+@mistake(
+    "predict_polynomial",
+    hint="Only the last term counts. Does your loop add to the total, or replace it?",
+)
+def highest_term_only(x, coefficients):
+    return coefficients[-1] * x.astype(float) ** (len(coefficients) - 1)
+
+
+@mistake(
+    "predict_polynomial", hint="Only the constant counts. Check how far your return is indented."
+)
+def constant_only(x, coefficients):
+    return coefficients[0] + 0.0 * x
+
+
+@mistake(
+    "predict_polynomial",
+    hint="After the constant, every power is one too low. Which goes with the next coefficient?",
+)
+def powers_one_too_low(x, coefficients):
+    return coefficients[0] + polyval(x, coefficients[1:])
+
+
+@mistake(
+    "predict_polynomial",
+    hint="You take the last coefficient for the constant. Where does the statement put it?",
+)
+def constant_from_the_end(x, coefficients):
+    return polyval(x, np.roll(coefficients, 1))
+
+
+@mistake(
+    "predict_polynomial", hint="Only the first two coefficients count. There can be any number."
+)
+def line_only(x, coefficients):
+    return polyval(x, coefficients[:2])
+
+
+@mistake(
+    "predict_polynomial",
+    hint="Equal coefficients get the same power. index finds only the first of them.",
+)
+def finds_power_by_value(x, coefficients):
+    return sum(c * x.astype(float) ** list(coefficients).index(c) for c in coefficients)
+
+
 # fit_power_law
 
 
@@ -213,6 +345,39 @@ def slope_for_intercept(x, y):
 @mistake("fit_power_law", hint=ORDER, id="wrong_order")
 def exponent_first(x, y):
     return solution.fit_power_law(x, y)[::-1]
+
+
+@mistake(
+    "fit_power_law",
+    hint="You fit a line to the values themselves. What makes a power law straight?",
+)
+def no_logarithms(x, y):
+    return polyfit(x, y, 1)
+
+
+@mistake("fit_power_law", id="no_logarithms")
+def no_logarithms_undone(x, y):
+    intercept, k = polyfit(x, y, 1)
+    return np.exp(intercept), k
+
+
+@mistake("fit_power_law", hint="Only x is transformed, which fits another kind of curve.")
+def logarithm_of_x_only(x, y):
+    log_a, k = polyfit(np.log(x), y, 1)
+    return np.exp(log_a), k
+
+
+@mistake("fit_power_law", id="mixed_bases")
+def undone_in_base_ten(x, y):
+    log_a, k = polyfit(np.log(x), np.log(y), 1)
+    return 10**log_a, k
+
+
+@mistake(
+    "fit_power_law", hint="You predict x from y. Which of the two is the target?", id="x_from_y"
+)
+def law_of_x_from_y(x, y):
+    return solution.fit_power_law(y, x)
 
 
 # error_curves
@@ -259,6 +424,61 @@ def first_degree_only(x_train, y_train, x_valid, y_valid, degrees):
     return solution.error_curves(x_train, y_train, x_valid, y_valid, degrees[:1])
 
 
+@mistake(
+    "error_curves",
+    hint="You average the sizes of the misses. In an RMSE, the root comes after the mean.",
+)
+def mean_sizes(x_train, y_train, x_valid, y_valid, degrees):
+    fits = [polyfit(x_train, y_train, degree) for degree in degrees]
+    parts = (x_train, y_train), (x_valid, y_valid)
+    return [[np.abs(polyval(x, fit) - y).mean() for fit in fits] for x, y in parts]
+
+
+@mistake(
+    "error_curves",
+    hint="Your errors grow with the number of rows. Which step of the RMSE is missing?",
+)
+def root_of_total(x_train, y_train, x_valid, y_valid, degrees):
+    train, valid = solution.error_curves(x_train, y_train, x_valid, y_valid, degrees)
+    return np.multiply(train, np.sqrt(len(x_train))), np.multiply(valid, np.sqrt(len(x_valid)))
+
+
+@mistake(
+    "error_curves", hint="Both lists score the training rows. Which rows does the second need?"
+)
+def training_twice(x_train, y_train, x_valid, y_valid, degrees):
+    return solution.error_curves(x_train, y_train, x_train, y_train, degrees)
+
+
+@mistake(
+    "error_curves", hint="Both lists score the validation rows. Which rows does the first need?"
+)
+def validation_twice(x_train, y_train, x_valid, y_valid, degrees):
+    return [solution.error_curves(x_train, y_train, x_valid, y_valid, degrees)[1]] * 2
+
+
+@mistake(
+    "error_curves",
+    hint="Only the last degree is kept. Where are your lists made, and where added to?",
+)
+def last_degree_only(x_train, y_train, x_valid, y_valid, degrees):
+    return solution.error_curves(x_train, y_train, x_valid, y_valid, degrees[-1:])
+
+
+@mistake(
+    "error_curves", hint="Your errors are in rising order of degree. Which order is asked for?"
+)
+def sorts_degrees(x_train, y_train, x_valid, y_valid, degrees):
+    return solution.error_curves(x_train, y_train, x_valid, y_valid, sorted(degrees))
+
+
+@mistake("error_curves", hint="You return a pair for each degree. Two lists are wanted.")
+def pair_for_each_degree(x_train, y_train, x_valid, y_valid, degrees):
+    return list(
+        zip(*solution.error_curves(x_train, y_train, x_valid, y_valid, degrees), strict=True)
+    )
+
+
 # diagnose
 
 
@@ -289,9 +509,43 @@ def any_gap(train_error, valid_error, acceptable):
     return "overfitting" if valid_error > train_error else "good"
 
 
-@mistake("diagnose", hint="You reject an error that equals acceptable. Is it above the limit?")
+@mistake("diagnose", hint="You go wrong where an error equals acceptable. Is that above the limit?")
 def rejects_the_limit(train_error, valid_error, acceptable):
     return solution.diagnose(train_error, valid_error, np.nextafter(acceptable, 0))
+
+
+@mistake("diagnose", id="rejects_the_limit")
+def rejects_training_limit(train_error, valid_error, acceptable):
+    return (
+        "underfitting"
+        if train_error >= acceptable
+        else solution.diagnose(train_error, valid_error, acceptable)
+    )
+
+
+@mistake("diagnose", id="rejects_the_limit")
+def rejects_validation_limit(train_error, valid_error, acceptable):
+    return solution.diagnose(train_error, np.nextafter(valid_error, np.inf), acceptable)
+
+
+@mistake(
+    "diagnose",
+    hint="You set the gap between the errors against acceptable. What does the statement compare?",
+)
+def judges_the_gap(train_error, valid_error, acceptable):
+    return solution.diagnose(train_error, valid_error - train_error, acceptable)
+
+
+@mistake("diagnose", hint="You call a model underfitting though it does well on its own rows.")
+def either_error_underfits(train_error, valid_error, acceptable):
+    return "underfitting" if max(train_error, valid_error) > acceptable else "good"
+
+
+@mistake(
+    "diagnose", hint="Your verdict is not one of the statement's three words. Check each letter."
+)
+def misspelt(train_error, valid_error, acceptable):
+    return solution.diagnose(train_error, valid_error, acceptable).title()
 
 
 # cross_validation_error
@@ -371,6 +625,98 @@ def shuffled_with_0(x, y, degree, folds):
     return fold_errors(x, y, degree, shuffled_blocks(x, folds, 0)).mean()
 
 
+@mistake(
+    "cross_validation_error",
+    hint="You fit to the fold. Which rows should the polynomial learn from?",
+)
+def fits_the_fold(x, y, degree, folds):
+    parts = blocks(x, folds)
+    fits = [polyfit(x[held], y[held], degree) for held in parts]
+    return np.mean(
+        [rmse(np.delete(x, h), np.delete(y, h), f) for h, f in zip(parts, fits, strict=True)]
+    )
+
+
+@mistake("cross_validation_error", hint="You score each fit on all the rows. Which were held out?")
+def scores_all_rows(x, y, degree, folds):
+    parts = blocks(x, folds)
+    return np.mean([rmse(x, y, polyfit(np.delete(x, h), np.delete(y, h), degree)) for h in parts])
+
+
+@mistake(
+    "cross_validation_error",
+    hint="Your result grows with the number of folds. How are their errors combined?",
+)
+def adds_up_folds(x, y, degree, folds):
+    return fold_errors(x, y, degree, blocks(x, folds)).sum()
+
+
+@mistake(
+    "cross_validation_error",
+    hint="You divide the folds' total by the number of rows. How many errors are there?",
+)
+def over_all_rows(x, y, degree, folds):
+    return adds_up_folds(x, y, degree, folds) / len(x)
+
+
+@mistake(
+    "cross_validation_error",
+    hint="Only the first fold counts. Check how far your return is indented.",
+)
+def first_fold_only(x, y, degree, folds):
+    return fold_errors(x, y, degree, blocks(x, folds))[0]
+
+
+@mistake(
+    "cross_validation_error",
+    hint="Large folds count for more in your mean. Each should count the same.",
+)
+def weighs_folds(x, y, degree, folds):
+    parts = blocks(x, folds)
+    return np.average(fold_errors(x, y, degree, parts), weights=[len(held) for held in parts])
+
+
+@mistake(
+    "cross_validation_error",
+    hint="You average the sizes of the misses. In an RMSE, the root comes after the mean.",
+    id="mean_sizes",
+)
+def sizes_by_fold(x, y, degree, folds):
+    parts = [(h, polyfit(np.delete(x, h), np.delete(y, h), degree)) for h in blocks(x, folds)]
+    return np.mean([np.abs(polyval(x[h], fit) - y[h]).mean() for h, fit in parts])
+
+
+@mistake(
+    "cross_validation_error",
+    hint="You deal the rows out in turn. Which rows does the statement put in each fold?",
+)
+def deals_rows_out(x, y, degree, folds):
+    return fold_errors(x, y, degree, [np.arange(n, len(x), folds) for n in range(folds)]).mean()
+
+
+@mistake(
+    "cross_validation_error",
+    hint="You sort the rows. Which rows does the statement put in each fold?",
+)
+def sorts_rows(x, y, degree, folds):
+    return fold_errors(x, y, degree, np.array_split(np.argsort(x), folds)).mean()
+
+
+@mistake("cross_validation_error", id="remainder_never_scored")
+def remainder_dropped(x, y, degree, folds):
+    kept = len(x) // folds * folds
+    return solution.cross_validation_error(x[:kept], y[:kept], degree, folds)
+
+
+@mistake(
+    "cross_validation_error",
+    hint="You leave out every row whose x occurs in the fold. Rows can share an x: go by position.",
+)
+def removes_by_value(x, y, degree, folds):
+    parts = [(h, ~np.isin(x, x[h])) for h in blocks(x, folds)]
+    return np.mean([rmse(x[h], y[h], polyfit(x[rest], y[rest], degree)) for h, rest in parts])
+
+
 # choose_degree
 
 
@@ -411,6 +757,27 @@ def returns_the_error(x, y, degrees, folds):
     return min(estimates(x, y, degrees, folds))
 
 
+@mistake(
+    "choose_degree",
+    hint="You always return the first degree. Does your loop go on, and can a later one win?",
+)
+def always_first(x, y, degrees, folds):
+    return degrees[0]
+
+
+@mistake(
+    "choose_degree",
+    hint="You always return the last degree. Do you keep both the best error and its degree?",
+)
+def always_last(x, y, degrees, folds):
+    return degrees[-1]
+
+
+@mistake("choose_degree", hint="You return the lowest degree. What should be lowest?")
+def always_lowest(x, y, degrees, folds):
+    return min(degrees)
+
+
 # outlier_shift
 
 
@@ -441,3 +808,49 @@ def spoils_callers_array(x, y, degree, row, amount):
     y = np.asarray(y, float)  # no copy, if y holds floats
     y[row] += amount
     return polyval(x, polyfit(x, y, degree)) - before
+
+
+@mistake(
+    "outlier_shift", hint="Every prediction moves by amount. How many values of y should change?"
+)
+def shifts_every_row(x, y, degree, row, amount):
+    return np.full(len(x), amount)
+
+
+@mistake(
+    "outlier_shift", hint="You change the row before. From which number are positions counted?"
+)
+def one_row_early(x, y, degree, row, amount):
+    return solution.outlier_shift(x, y, degree, row - 1, amount)
+
+
+@mistake("outlier_shift", hint="You change the next row. From which number are positions counted?")
+def one_row_late(x, y, degree, row, amount):
+    return solution.outlier_shift(x, y, degree, (row + 1) % len(x), amount)
+
+
+@mistake("outlier_shift", hint="You return the shift at one row. How many values are asked for?")
+def that_row_only(x, y, degree, row, amount):
+    return solution.outlier_shift(x, y, degree, row, amount)[row]
+
+
+@mistake("outlier_shift", hint="Your shifts have lost their signs. Can a prediction move down?")
+def unsigned_shifts(x, y, degree, row, amount):
+    return np.abs(solution.outlier_shift(x, y, degree, row, amount))
+
+
+@mistake("outlier_shift", hint="You return the new predictions. How far did they move?")
+def new_predictions(x, y, degree, row, amount):
+    return polyval(x, polyfit(x, y, degree)) + solution.outlier_shift(x, y, degree, row, amount)
+
+
+@mistake("outlier_shift", hint="You subtract the coefficients. What is asked for at each x?")
+def shift_of_coefficients(x, y, degree, row, amount):
+    return polyfit(x, solution.outlier_shift(x, y, degree, row, amount), degree)
+
+
+@mistake(
+    "outlier_shift", hint="You change every row that has the same x. Only one position is meant."
+)
+def every_row_with_that_x(x, y, degree, row, amount):
+    return polyval(x, polyfit(x, amount * (x == x[row]), degree))

@@ -15,7 +15,7 @@ from suite_helpers import (
     assert_same_verdicts,
 )
 
-from gradeline import assert_close, assert_unchanged, exercise
+from gradeline import as_array, as_number, assert_close, assert_unchanged, exercise, fail
 
 KINDS = ["drawn", "real"]
 
@@ -101,7 +101,20 @@ def fits(for_each_curve):
     return found
 
 
-@exercise("fit_polynomial", points=7.2)
+@exercise("fit_polynomial", points=5)
+def test_weights(student, fits):
+    """Finds the weights of the powers, wherever it puts them and the constant."""
+    case, coefficients, _, _ = fits["drawn"][0]
+    result = student.fit_polynomial(*case)
+    parts = result if isinstance(result, tuple | list) else [result]
+    found = np.concatenate(
+        [as_array(part).ravel() if np.ndim(part) else [as_number(part)] for part in parts]
+    )
+    if not np.isclose(found[:, None], coefficients[1:], atol=1e-6, rtol=1e-4).any(axis=0).all():
+        fail("The weights are not those of least squares.")
+
+
+@exercise("fit_polynomial", points=2.2)
 @pytest.mark.parametrize("kind", KINDS)
 def test_fit_polynomial(student, fits, kind):
     """Agrees with scikit-learn for any degree."""
@@ -212,7 +225,28 @@ def cross_validations(curves):
     }
 
 
-@exercise("cross_validation_error", points=9)
+@pytest.fixture(scope="session")
+def even_folds(curves):
+    """Rows that divide evenly, and each usual way to make one number of the folds' misses."""
+    x, y = (values[:20] for values in curves["drawn"][0][:2])
+    misses = np.array(
+        [fitted(x[rest], y[rest], 2)[1](x[held]) - y[held] for rest, held in KFold(4).split(x)]
+    )
+    squares = np.mean(misses**2, axis=1)
+    roots = np.sqrt(squares)
+    summaries = roots.mean(), roots.sum(), squares.mean(), squares.mean() ** 0.5, abs(misses).mean()
+    return (x, y, 2, 4), summaries
+
+
+@exercise("cross_validation_error", points=6)
+def test_holds_out_each_fold(student, even_folds):
+    """Predicts each of four equal folds from the other rows, however it sums up the misses."""
+    case, summaries = even_folds
+    if not np.isclose(abs(as_number(student.cross_validation_error(*case))), summaries).any():
+        fail("The result does not come from the misses on the held-out folds.")
+
+
+@exercise("cross_validation_error", points=3)
 @pytest.mark.parametrize("kind", [*KINDS, "edges"])
 def test_cross_validation_error(student, cross_validations, kind):
     """Agrees with scikit-learn's folds, from two folds to one for each row."""

@@ -56,6 +56,17 @@ def descent(X, y, rate, tolerance, max_steps, move=step, judge=verdict, start=No
     return w, b, history, "unfinished"
 
 
+def judged_by(diverges, converges):
+    """Each rule is given the rise in the cost, and the tolerance."""
+
+    def judge(before, after, tolerance):
+        if diverges(after - before, tolerance):
+            return "diverged"
+        return "converged" if converges(after - before, tolerance) else None
+
+    return judge
+
+
 def flags(columns, values):
     return columns, np.array([[value == level for level in columns] for value in values], int)
 
@@ -97,6 +108,33 @@ def weights_on_the_left(X, w, b):
     return w @ X + b
 
 
+@mistake("predict", hint="You add up down the columns. Along which axis lie one row's features?")
+def sums_down_columns(X, w, b):
+    return np.sum(X * w, axis=0) + b
+
+
+@mistake("predict", hint="You add up all the rows too. How many predictions should come back?")
+def sums_everything(X, w, b):
+    return np.sum(X * w) + b
+
+
+@mistake("predict", hint="b is added to the weights. Check your brackets.")
+def intercept_in_weights(X, w, b):
+    return X @ (w + b)
+
+
+@mistake("predict", hint="b enters with the wrong sign.")
+def subtracts_intercept(X, w, b):
+    return X @ w - b
+
+
+@mistake(
+    "predict", hint="Only the last feature counts. Does your loop add to the total, or replace it?"
+)
+def last_feature_only(X, w, b):
+    return X[:, -1] * w[-1] + b
+
+
 # cost
 
 
@@ -130,9 +168,61 @@ def every_pair(X, y, w, b):
     return np.mean(((X @ w + b)[:, None] - y) ** 2)
 
 
-@mistake("cost", hint="You square the mean error, after misses above and below have cancelled.")
+@mistake("cost", hint="You square too late, after misses above and below have cancelled.")
 def squares_the_mean(X, y, w, b):
     return np.mean(errors(X, y, w, b)) ** 2
+
+
+@mistake("cost", hint="Misses above and below cancel out. What stops that?")
+def not_squared(X, y, w, b):
+    return np.mean(errors(X, y, w, b))
+
+
+@mistake("cost", id="not_squared")
+def not_squared_reversed(X, y, w, b):
+    return -np.mean(errors(X, y, w, b))
+
+
+@mistake("cost", hint="You average the sizes of the errors. What does the formula do to each one?")
+def absolute_errors(X, y, w, b):
+    return np.mean(np.abs(errors(X, y, w, b)))
+
+
+@mistake("cost", hint="Your errors are doubled, not squared. Count the stars.")
+def doubled_errors(X, y, w, b):
+    return np.mean(errors(X, y, w, b) * 2)
+
+
+@mistake("cost", id="squares_the_mean")
+def squares_the_sum(X, y, w, b):
+    return np.sum(errors(X, y, w, b)) ** 2 / len(y)
+
+
+@mistake("cost", hint="Only a part of the error is squared. Check your brackets.")
+def squares_one_term(X, y, w, b):
+    return np.mean(X @ w + b - y**2)
+
+
+@mistake("cost", hint="Your cost does not depend on b.", id="no_intercept")
+def cost_without_intercept(X, y, w, b):
+    return solution.cost(X, y, w, 0)
+
+
+@mistake("cost", hint="The minus sign reaches only a part of the prediction. Check your brackets.")
+def unbracketed_prediction(X, y, w, b):
+    return solution.cost(X, y, w, -b)
+
+
+@mistake("cost", hint="You divide by the number of cells in X. How many errors are there?")
+def cost_per_cell(X, y, w, b):
+    return np.sum(errors(X, y, w, b) ** 2) / X.size
+
+
+@mistake(
+    "cost", hint="You measure how much the errors vary. A model that is always 5 off would cost 0."
+)
+def variance(X, y, w, b):
+    return np.var(errors(X, y, w, b))
 
 
 # gradient
@@ -198,6 +288,42 @@ def intercept_gradient_first(X, y, w, b):
 @mistake("gradient", hint=SHAPES, id="shapes", error=r"^ValueError.*(matmul|not aligned|broadcast)")
 def not_transposed(X, y, w, b):
     return 2 * X @ errors(X, y, w, b) / len(y), 2 * errors(X, y, w, b).mean()
+
+
+@mistake("gradient", hint="Your errors leave out b.", id="no_intercept")
+def errors_without_intercept(X, y, w, b):
+    return solution.gradient(X, y, w, 0)
+
+
+@mistake("gradient", hint="You use the predictions where the errors belong. Where is y?")
+def errors_without_targets(X, y, w, b):
+    return solution.gradient(X, 0 * y, w, b)
+
+
+@mistake("gradient", hint="You use squared errors, which cannot tell up from down.")
+def squared_errors(X, y, w, b):
+    e = errors(X, y, w, b) ** 2
+    return 2 * X.T @ e / len(y), 2 * e.mean()
+
+
+@mistake("gradient", id="sums_over_features")
+def averages_over_features(X, y, w, b):
+    return 2 * np.mean(X.T @ errors(X, y, w, b)), solution.gradient(X, y, w, b)[1]
+
+
+@mistake("gradient", id="sums_over_features")
+def averages_every_cell(X, y, w, b):
+    return 2 * np.mean(X.T * errors(X, y, w, b)), solution.gradient(X, y, w, b)[1]
+
+
+@mistake("gradient", hint="w_gradient has a value for each cell of X. What adds up the rows?")
+def never_added_up(X, y, w, b):
+    return 2 * X.T * errors(X, y, w, b) / len(y), solution.gradient(X, y, w, b)[1]
+
+
+@mistake("gradient", hint="You move w and b. This function only says how the cost changes.")
+def returns_a_step(X, y, w, b):
+    return step(X, y, w, b, 1)
 
 
 # standardize
@@ -269,6 +395,45 @@ def skips_first_column(X_train, X_new):
     train, new = solution.standardize(X_train, X_new)
     train[:, 0], new[:, 0] = X_train[:, 0], X_new[:, 0]
     return train, new
+
+
+@mistake("standardize", hint="You divide by the spreads, but never subtract the means.")
+def not_centred(X_train, X_new):
+    return both_scaled(X_train, X_new, 0, spreads_of(X_train))
+
+
+@mistake("standardize", hint="You subtract the means, but never divide by the spreads.")
+def not_divided(X_train, X_new):
+    return both_scaled(X_train, X_new, X_train.mean(axis=0), 1)
+
+
+@mistake("standardize", hint="Only the mean is divided by the spread. Check your brackets.")
+def divides_the_mean(X_train, X_new):
+    return both_scaled(X_train, X_new, X_train.mean(axis=0) / spreads_of(X_train), 1)
+
+
+@mistake(
+    "standardize",
+    hint="X_new comes back as it was. Is it scaled, and by numbers from before X_train was?",
+)
+def new_rows_left_raw(X_train, X_new):
+    return solution.standardize(X_train, X_new)[0], X_new
+
+
+@mistake("standardize", hint="You summarise each row. Which axis gives a value for each column?")
+def along_rows(X_train, X_new):
+    X = X_train
+    return (X - X.mean(axis=1, keepdims=True)) / X.std(axis=1, keepdims=True), X_new
+
+
+@mistake(
+    "standardize",
+    hint="Only a constant column comes out wrong. What exactly is subtracted from it, and what"
+    " is it divided by?",
+)
+def constant_column(X_train, X_new):
+    train, new = solution.standardize(X_train, X_new)
+    return train, np.where(np.ptp(X_train, axis=0), new, 0)
 
 
 # descend
@@ -387,6 +552,106 @@ def one_after_the_other(X, y, learning_rate, tolerance, max_steps):
     return descent(X, y, learning_rate, tolerance, max_steps, move)
 
 
+@mistake(
+    "descend", hint="You carry on when the cost changes by exactly tolerance. Read that rule again."
+)
+def strict_tolerance(X, y, learning_rate, tolerance, max_steps):
+    judge = judged_by(np.greater, lambda rise, limit: abs(rise) < limit)
+    return descent(X, y, learning_rate, tolerance, max_steps, judge=judge)
+
+
+@mistake(
+    "descend", hint="You call even the smallest rise divergence. By how much must the cost rise?"
+)
+def any_rise_diverges(X, y, learning_rate, tolerance, max_steps):
+    judge = judged_by(lambda rise, _: rise > 0, lambda rise, limit: -rise <= limit)
+    return descent(X, y, learning_rate, tolerance, max_steps, judge=judge)
+
+
+@mistake(
+    "descend",
+    hint="You call any fall convergence, however large. Is it the change or its size that counts?",
+)
+def any_fall_converges(X, y, learning_rate, tolerance, max_steps):
+    return descent(
+        X, y, learning_rate, tolerance, max_steps, judge=judged_by(np.greater, np.less_equal)
+    )
+
+
+@mistake("descend", hint="You call a falling cost divergence. Which cost is taken from which?")
+def fall_diverges(X, y, learning_rate, tolerance, max_steps):
+    return descent(
+        X,
+        y,
+        learning_rate,
+        tolerance,
+        max_steps,
+        judge=lambda old, new, limit: verdict(new, old, limit),
+    )
+
+
+@mistake("descend", id="fall_diverges")
+def any_change_diverges(X, y, learning_rate, tolerance, max_steps):
+    judge = judged_by(lambda rise, limit: abs(rise) > limit, lambda *_: True)
+    return descent(X, y, learning_rate, tolerance, max_steps, judge=judge)
+
+
+@mistake(
+    "descend",
+    hint="You compare the first step with a cost of 0. What does the all-zero start cost?",
+)
+def starts_from_no_cost(X, y, learning_rate, tolerance, max_steps):
+    return descent(X, y, learning_rate, tolerance, max_steps, start=1e-300)
+
+
+@mistake("descend", hint="Each cost is recorded before its step. When should it be?")
+def records_before_step(X, y, learning_rate, tolerance, max_steps):
+    w, b, history, status = solution.descend(X, y, learning_rate, tolerance, max_steps)
+    return w, b, [np.mean(y**2), *history[:-1]], status
+
+
+@mistake(
+    "descend",
+    hint="You take back the step that diverged. Which w and b does the statement ask for?",
+)
+def undoes_bad_step(X, y, learning_rate, tolerance, max_steps):
+    _, _, history, status = solution.descend(X, y, learning_rate, tolerance, max_steps)
+    steps = len(history) - (status == "diverged")
+    return *solution.descend(X, y, learning_rate, tolerance, steps)[:2], history, status
+
+
+@mistake("descend", hint="b stays at 0. Is it updated along with w?")
+def intercept_never_moves(X, y, learning_rate, tolerance, max_steps):
+    return descent(X, y, learning_rate, tolerance, max_steps, lambda *state: (step(*state)[0], 0))
+
+
+@mistake(
+    "descend", hint="When the steps run out, your status is not the one that the statement names."
+)
+def never_unfinished(X, y, learning_rate, tolerance, max_steps):
+    *result, status = solution.descend(X, y, learning_rate, tolerance, max_steps)
+    return *result, "converged" if status == "unfinished" else status
+
+
+@mistake("descend", hint="You stop after one step. Check how far your last return is indented.")
+def returns_in_loop(X, y, learning_rate, tolerance, max_steps):
+    return solution.descend(X, y, learning_rate, tolerance, 1)
+
+
+@mistake("descend", id="ignores_max_steps")
+def one_step_more(X, y, learning_rate, tolerance, max_steps):
+    return solution.descend(X, y, learning_rate, tolerance, max_steps + 1)
+
+
+@mistake(
+    "descend",
+    hint="You report unfinished whenever the steps are used up. Can the last one meet a rule?",
+)
+def last_step_unfinished(X, y, learning_rate, tolerance, max_steps):
+    w, b, history, status = solution.descend(X, y, learning_rate, tolerance, max_steps)
+    return w, b, history, "unfinished" if len(history) == max_steps else status
+
+
 # original_units
 
 
@@ -410,6 +675,64 @@ def adds_means(w, b, means, spreads):
 @mistake("original_units", hint="Your intercept uses the old weights. Are the means divided too?")
 def old_weights_in_intercept(w, b, means, spreads):
     return w / spreads, b - w @ means
+
+
+@mistake("original_units", id="multiplies_by_spreads")
+def multiplies_weights_only(w, b, means, spreads):
+    return w * spreads, solution.original_units(w, b, means, spreads)[1]
+
+
+@mistake("original_units", id="multiplies_by_spreads")
+def multiplies_and_adds(w, b, means, spreads):
+    return w * spreads, b + w @ means
+
+
+@mistake(
+    "original_units",
+    hint="The intercept is right, but w is as it was. What multiplies each raw feature?",
+)
+def weights_unchanged(w, b, means, spreads):
+    return w, solution.original_units(w, b, means, spreads)[1]
+
+
+@mistake(
+    "original_units", hint="raw_b has a value for each feature. How many intercepts has a model?"
+)
+def intercept_per_feature_left(w, b, means, spreads):
+    return w / spreads, b - w * means / spreads
+
+
+@mistake(
+    "original_units", hint="Your intercept divides by the spreads twice. Which weights does it use?"
+)
+def divided_twice(w, b, means, spreads):
+    return w / spreads, b - (w / spreads) @ (means / spreads)
+
+
+@mistake(
+    "original_units",
+    hint="The weights play no part in your intercept. Multiply the formula out again.",
+)
+def means_unweighted(w, b, means, spreads):
+    return w / spreads, b - np.sum(means / spreads)
+
+
+@mistake("original_units", id="means_unweighted")
+def raw_means_unweighted(w, b, means, spreads):
+    return w / spreads, b - np.sum(means)
+
+
+@mistake("original_units", hint="The old b plays no part in your intercept.")
+def intercept_left_out(w, b, means, spreads):
+    return solution.original_units(w, 0, means, spreads)
+
+
+@mistake(
+    "original_units",
+    hint="Your intercept averages the features' shares. Does the model average its terms?",
+)
+def intercept_averages(w, b, means, spreads):
+    return w / spreads, b - np.mean(w * means / spreads)
 
 
 # least_squares
@@ -455,6 +778,49 @@ def needs_an_inverse(X, y):
     return parameters[1:], parameters[0]
 
 
+@mistake("least_squares", id="no_ones")
+def first_weight_for_intercept(X, y):
+    w = np.linalg.lstsq(X, y)[0]
+    return w[1:], w[0]
+
+
+@mistake("least_squares", id="no_ones")
+def mean_for_intercept(X, y):
+    return np.linalg.lstsq(X, y)[0], y.mean()
+
+
+@mistake("least_squares", id="no_ones")
+def intercept_afterwards(X, y):
+    w = np.linalg.lstsq(X, y)[0]
+    return w, np.mean(y - X @ w)
+
+
+@mistake("least_squares", id="intercept_from_wrong_end")
+def ones_at_the_end(X, y):
+    parameters = np.append(*solution.least_squares(X, y))
+    return parameters[1:], parameters[0]
+
+
+@mistake(
+    "least_squares",
+    hint="You return all the parameters in one array. Which two things are asked for?",
+)
+def one_vector(X, y):
+    return np.linalg.lstsq(with_ones(X), y)[0]
+
+
+@mistake("least_squares", hint="Your w still holds the intercept. How many weights are there?")
+def intercept_among_weights(X, y):
+    parameters = one_vector(X, y)
+    return parameters, parameters[0]
+
+
+@mistake("least_squares", hint="lstsq returns four things. Which of them holds the parameters?")
+def whole_answer_of_lstsq(X, y):
+    found = np.linalg.lstsq(with_ones(X), y)
+    return found[1:], found[0]
+
+
 # least_squares_many
 
 
@@ -469,6 +835,78 @@ def row_for_each_target(X, Y):
 )
 def first_target_only(X, Y):
     return solution.least_squares(X, Y[:, 0])
+
+
+@mistake("least_squares_many", hint=ORIGIN, id="no_ones")
+def many_without_ones(X, Y):
+    return np.linalg.lstsq(X, Y)[0], np.zeros(Y.shape[1])
+
+
+@mistake("least_squares_many", id="no_ones")
+def first_row_for_intercepts(X, Y):
+    return first_weight_for_intercept(X, Y)
+
+
+@mistake("least_squares_many", id="no_ones")
+def means_for_intercepts(X, Y):
+    return np.linalg.lstsq(X, Y)[0], Y.mean(axis=0)
+
+
+@mistake(
+    "least_squares_many",
+    hint="You take the intercepts from the wrong end. Where is your column of ones?",
+    id="intercept_from_wrong_end",
+)
+def many_from_wrong_end(X, Y):
+    return intercept_from_wrong_end(X, Y)
+
+
+@mistake("least_squares_many", id="intercept_from_wrong_end")
+def many_with_ones_at_the_end(X, Y):
+    parameters = np.vstack(solution.least_squares_many(X, Y))
+    return parameters[1:], parameters[0]
+
+
+@mistake(
+    "least_squares_many",
+    hint="You split the parameters by column. Are the intercepts a row or a column of them?",
+)
+def splits_columns(X, Y):
+    parameters = one_vector(X, Y)
+    return parameters[:, 1:], parameters[:, 0]
+
+
+@mistake(
+    "least_squares_many",
+    hint="Your W still holds the intercepts. How many rows should it have?",
+    id="intercept_among_weights",
+)
+def intercepts_in_weights(X, Y):
+    return intercept_among_weights(X, Y)
+
+
+@mistake("least_squares_many", hint="Only the last target is kept. Where do the earlier fits go?")
+def last_target_only(X, Y):
+    return solution.least_squares(X, Y[:, -1])
+
+
+@mistake(
+    "least_squares_many",
+    hint="With one target your W is flat. What shape does the statement give it even then?",
+)
+def squeezed(X, Y):
+    W, intercepts = solution.least_squares_many(X, Y)
+    return W.squeeze(), intercepts
+
+
+@mistake(
+    "least_squares_many",
+    hint="Your W has the right numbers in the wrong places. reshape does not turn a table on "
+    "its side.",
+)
+def reshaped(X, Y):
+    W, intercepts = solution.least_squares_many(X, Y)
+    return W.T.reshape(W.shape), intercepts
 
 
 # one_hot
@@ -536,6 +974,55 @@ def fails_on_unseen(train, new):
     return levels[1:], np.eye(len(levels))[[levels.index(value) for value in new], 1:]
 
 
+@mistake(
+    "one_hot",
+    hint="Your levels are not in sorted order before the first is left out. A set has no order.",
+)
+def unsorted(train, new):
+    return flags(sorted(set(train), reverse=True)[1:], new)
+
+
+@mistake(
+    "one_hot", hint="A level gets a column for each time that it occurs. How many should it get?"
+)
+def repeated_levels(train, new):
+    return flags(sorted(train)[1:], new)
+
+
+@mistake("one_hot", id="keeps_baseline")
+def baseline_in_names(train, new):
+    return sorted(set(train)), solution.one_hot(train, new)[1]
+
+
+@mistake("one_hot", id="keeps_baseline")
+def baseline_in_table(train, new):
+    return sorted(set(train))[1:], keeps_baseline(train, new)[1]
+
+
+@mistake("one_hot", hint="Your table lies on its side. What should a row stand for?")
+def row_for_each_level(train, new):
+    columns, encoded = solution.one_hot(train, new)
+    return columns, encoded.T
+
+
+@mistake("one_hot", hint="A level that train never had loses its row. What should that row hold?")
+def drops_unseen_rows(train, new):
+    return flags(sorted(set(train))[1:], [value for value in new if value in train])
+
+
+@mistake("one_hot", hint="The baseline gets a 1 in the last column. Which column is position -1?")
+def baseline_marks_last(train, new):
+    columns, encoded = solution.one_hot(train, new)
+    encoded[:, -1] += np.array(new) == min(train)
+    return columns, encoded
+
+
+@mistake("one_hot", hint="You leave out the first level of new. Which list decides the baseline?")
+def baseline_from_new(train, new):
+    columns, encoded = solution.one_hot(train, new)
+    return columns, encoded * (np.array(columns) != min(new))
+
+
 # vif
 
 
@@ -563,3 +1050,49 @@ def pairs_only(X):
 @mistake("vif", hint="Your fits have no intercept. Should adding 100 to a column change a VIF?")
 def vif_without_intercept(X):
     return for_each_column(X, lambda rest, own: own @ own / np.linalg.lstsq(rest, own)[1][0])
+
+
+@mistake("vif", hint="Each column is predicted perfectly. Is it among its own predictors?")
+def predicts_itself(X):
+    return np.full(X.shape[1], 1e30)
+
+
+@mistake("vif", id="vif_without_intercept")
+def centred_without_intercept(X):
+    return for_each_column(
+        X, lambda rest, own: len(own) * own.var() / np.linalg.lstsq(rest, own)[1][0]
+    )
+
+
+@mistake(
+    "vif",
+    hint="Your R² sets the errors against the values themselves, not against their deviations "
+    "from the mean.",
+)
+def total_not_centred(X):
+    return solution.vif(X) * np.mean(X**2, axis=0) / X.var(axis=0)
+
+
+@mistake(
+    "vif", hint="Your R² is the share that is left unexplained. What should a perfect fit score?"
+)
+def share_left_for_r_squared(X):
+    return 1 / (1 - 1 / solution.vif(X))
+
+
+@mistake("vif", hint="You use R where the formula has R².")
+def unsquared_r(X):
+    return 1 / (1 - np.sqrt(1 - 1 / solution.vif(X)))
+
+
+@mistake(
+    "vif",
+    hint="You compare rows with each other. Which way does your function or your loop read X?",
+)
+def correlates_rows(X):
+    return np.ones(len(X))
+
+
+@mistake("vif", id="correlates_rows", error=r"Singular matrix.*corrcoef\(X\)")
+def inverts_correlations_of_rows(X):
+    return np.diag(np.linalg.inv(np.corrcoef(X)))

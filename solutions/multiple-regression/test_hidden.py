@@ -114,6 +114,8 @@ def scalings(tables):
     constant[:, [0, 3, 4]] = -6, 0, 0.11  # rounding leaves the last a spread just above 0
     sizes = np.array([1e-5, 1e6, 1, 1e-2, 1e3])
     found["edges"] = [scaling(constant, X[:4]), scaling(X[1:] * sizes, X[:1] * sizes)]
+    nearly_constant = np.array([[0.0], [1], [3], [4]]) + 2**20
+    found["edges"].append(scaling(nearly_constant, nearly_constant[:2] + 1))
     return found
 
 
@@ -233,10 +235,12 @@ def test_original_units(student, fits, kind, part):
 
 @exercise("least_squares", points=5)
 @pytest.mark.parametrize("kind", KINDS)
-def test_least_squares(student, fits, kind):
+@pytest.mark.parametrize("part", ["w", "b"])
+def test_least_squares(student, fits, kind, part):
     """Agrees with scikit-learn."""
     for table, expected, _ in fits[kind]:
-        assert_same_pair(assert_unchanged(student.least_squares, *table), expected, "w", "b")
+        result = assert_unchanged(student.least_squares, *table)
+        assert_same_pair(result, expected, "w", "b", only=part)
 
 
 @pytest.fixture(scope="session")
@@ -323,7 +327,7 @@ def encodings(dataset, private_rng):
 def test_one_hot(student, encodings, kind):
     """Agrees with scikit-learn, also for levels that train never had."""
     for lists, expected in encodings[kind]:
-        assert_same_encoding(assert_unchanged(student.one_hot, *lists), expected)
+        assert_same_encoding(assert_unchanged(student.one_hot, *lists), expected, lists[0])
 
 
 @pytest.fixture(scope="session")

@@ -88,6 +88,8 @@ RUNS = [
     (*TABLES[1], 0.02, 0.001, 3),  # runs out of steps
     (*TABLES[0], 0.06, 0.01, 5),  # diverges at once
     (*TABLES[1], 0.048, 0.01, 30),  # falls, then diverges
+    (np.array([[1], [-1]]), np.array([6, -2]), 1.5, 70, 1),  # rises a little, on its last step
+    (np.array([[1], [-1]]), np.array([0, 0]), 0.25, 0, 3),  # changes by exactly the tolerance
 ]
 
 
@@ -145,6 +147,7 @@ def test_redundant_columns(student, reference):
     [
         (TABLES[0][0], np.array([[3.0, 1.0], [8.0, 0.5], [6.5, 4.0], [15.0, 2.0], [4.0, 9.0]])),
         (TABLES[1][0], np.column_stack([TABLES[1][1], [3, 9, 4, 0, 1, 8, 5]])),
+        (TABLES[0][0], TABLES[0][1][:, None]),
     ],
 )
 def test_least_squares_many(student, reference, tables):
@@ -165,7 +168,9 @@ def test_least_squares_many(student, reference, tables):
 )
 def test_one_hot(student, reference, lists):
     """Takes its columns from train, also when new lacks a level or brings another."""
-    assert_same_encoding(assert_unchanged(student.one_hot, *lists), reference.one_hot(*lists))
+    assert_same_encoding(
+        assert_unchanged(student.one_hot, *lists), reference.one_hot(*lists), lists[0]
+    )
 
 
 @exercise("vif", points=4.8)
@@ -179,4 +184,9 @@ def test_one_hot(student, reference, lists):
 )
 def test_vif(student, reference, X):
     """Says how well all the other columns predict each column."""
-    assert_close(assert_unchanged(student.vif, X), reference.vif(X))
+    result = assert_unchanged(student.vif, X)
+    if np.shape(result) == (len(X),):
+        fail("There should be a factor for each column, not each row.", mistake="correlates_rows")
+    if np.ndim(result) and (np.abs(as_array(result)) > 1e9).all():
+        fail("Every factor is huge or infinite.", mistake="predicts_itself")
+    assert_close(result, reference.vif(X))

@@ -82,7 +82,7 @@ def _record(key: LiveKey) -> dict[str, Any]:
         for mistake, nameless in mistakes.items():
             if mistake.exercise != case.exercise or mistake.error:
                 continue
-            if is_value and (mistake.has_unknown or _passes_public_tests(key, mistake)):
+            if is_value and (mistake.has_unknown or not _needs_its_value(key, mistake)):
                 continue
             digits = _FAMILY_DIGITS if mistake.has_unknown else _SIGNATURE_DIGITS
             for unknown in UNKNOWNS if mistake.has_unknown else (None,):
@@ -121,9 +121,12 @@ def _cases(key: LiveKey, exercise: str) -> list[Case]:
     return [case for case in key.suite.cases if case.exercise == exercise]
 
 
-def _passes_public_tests(key: LiveKey, mistake: Example) -> bool:
+def _needs_its_value(key: LiveKey, mistake: Example) -> bool:
+    """Whether a public test fails it without naming it. A wrong value can betray the right one."""
     answer = key.answer_of("mistakes", mistake)
-    return not any(key.run(case, answer)[1] for case in _cases(key, mistake.exercise))
+    cases = (case for case in _cases(key, mistake.exercise) if not case.is_built_in)
+    errors = (key.run(case, answer)[1] for case in cases)
+    return any(error and getattr(error, "mistake", None) != mistake.id for error in errors)
 
 
 def _record_right_answers(key: LiveKey, table: "_Table") -> None:

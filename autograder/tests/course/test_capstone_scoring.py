@@ -72,6 +72,15 @@ def test_the_lessons_candidates_fail_in_public_and_in_private(grade, candidate):
     assert 10 <= graded.points <= 17
 
 
+def test_a_model_that_misses_the_public_bar_misses_the_hidden_one(grade):
+    """Shallow trees beat the plain line in the synthetic town, but not in Ames."""
+    (graded,) = grade(
+        with_model("RandomForestRegressor(10, max_depth=6, random_state=0)")
+    ).exercises
+    assert {case.hidden for case in graded.cases if not case.passed} == {False, True}
+    assert graded.points == 17
+
+
 def test_a_forest_earns_full_marks(grade):
     assert (
         grade(with_model("RandomForestRegressor(20, max_features=0.3, random_state=0)")).score == 30

@@ -1,4 +1,4 @@
-"""Wrong answers that resemble a known mistake, and must not get its hint."""
+"""Wrong answers that are no known mistake. Each gets a hint that is true of it, or none."""
 
 from contextlib import ExitStack
 from functools import cache
@@ -46,6 +46,28 @@ def fit_model(X, y):
     return Model()
 """
 
+STEP = """
+def gradient_step(x, y, m, b, rate):
+    e = m * x + b - y
+    m, b = m - 2 * rate * np.mean(e * x), b - 2 * rate * np.mean(e)
+    return {}
+"""
+LEAKS = """
+def find_leaks(data, target, threshold):
+    r = data.select_dtypes("number").rank(method="min").corr()[target].drop(target)
+    return r.index[r.abs() >= threshold].tolist()
+"""
+STANDARDIZE = """
+def standardize(train, new):
+    spreads = {}
+    return (train - train.mean(0)) / spreads, (new - train.mean(0)) / spreads
+"""
+
+
+def general(template, **results):
+    return {name: (template.format(code), [f"general_{name}"]) for name, code in results.items()}
+
+
 # For each assignment and exercise: the answer, and all the mistakes that it is told of.
 ANSWERS = {
     ("linear-regression", "split_and_fit"): {
@@ -64,17 +86,56 @@ ANSWERS = {
     },
     ("linear-regression", "gradient_descent"): {
         "noisy steps": (DESCENT.format(" * np.random.rand()", "history"), []),
-        "each cost thrice": (DESCENT.format("", "history * 3"), []),
-        "a short record": (DESCENT.format("", "history[:2]"), []),
+        "each cost thrice": (DESCENT.format("", "history * 3"), ["general_extra"]),
+        "a short record": (DESCENT.format("", "history[:2]"), ["general_ends_early"]),
     },
+    ("linear-regression", "gradient_step"): general(
+        STEP,
+        sign="m, -b",
+        half="m / 2, b",
+        double="2 * m, 2 * b",
+        percent="100 * m, b",
+        times_rows="m * len(x), b",
+        over_rows="m, b / len(x)",
+        rows_less_one="m * len(x) / (len(x) - 1), b",
+        squared="m**2, b",
+        upside_down="1 / m, b",
+        complement="m, 1 - b",
+        truncated="int(m), b",
+        zero="m - m, 0",
+        combined="m + b",
+        ends_early="m",
+        starts_late="b",
+        extra="m, b, rate",
+        not_finite="m, np.nan",
+        shapes="m, x[:2] + y",
+        list_arithmetic="(m, b) - (m, b)",
+        past_the_end="m, x[len(x)]",
+        none_used="m, [].append(b) + 1",
+        wrong_container="m, x.abs()",
+        array_as_condition="m, x or y",
+    )
+    | {"no rule": (STEP.format("m + 0.3, b * 1.7"), [])},
     ("linear-regression", "evaluate"): {
         "named pairs": ("def evaluate(*_):\n    return [('mae', 1), ('mse', 1), ('rmse', 1)]", []),
     },
     ("multiple-regression", "standardize"): {
-        "roots of negatives": ("def standardize(a, b):\n    return np.sqrt(-a), b", []),
+        "roots of negatives": (
+            "def standardize(a, b):\n    return np.sqrt(-a), b",
+            ["general_not_finite"],
+        ),
+        "two slips": (
+            STANDARDIZE.format("train.var(0)"),
+            ["divides_by_variance", "divides_by_zero"],
+        ),
+        "nearly equal for equal": (
+            STANDARDIZE.format("np.where(np.isclose(train.min(0), train.max(0)), 1, train.std(0))"),
+            [],
+        ),
     },
+    ("data-quality", "find_leaks"): {"the lowest rank for ties": (LEAKS, [])},
     ("data-quality", "parse_amount"): {
-        "reads nothing": ("def parse_amount(value):\n    return np.nan", []),
+        "reads nothing": ("def parse_amount(value):\n    return np.nan", ["general_not_finite"]),
     },
     ("data-quality", "rank_features"): {
         "one name": ("def rank_features(data, target):\n    return data.columns[0]", []),
@@ -96,7 +157,7 @@ ANSWERS = {
     },
     ("data-quality", "leaky_columns"): {"a slip": ("leaky_columns = ['Revenue']", [])},
     ("capstone", "add_features"): {
-        "no rows": ("def add_features(houses):\n    return houses.head(0)", []),
+        "no rows": ("def add_features(houses):\n    return houses.head(0)", ["column_missing"]),
     },
     ("capstone", "make_preprocessor"): {
         "text passed on": (PREPROCESSOR.format("", "'passthrough'"), []),

@@ -1,6 +1,7 @@
 """What the committed handouts, and a fresh one, must not hold."""
 
 import ast
+import json
 import re
 from pathlib import Path
 
@@ -96,3 +97,11 @@ def test_a_committed_handout_is_small_and_shows_no_engine_to_a_search(source):
     engine = [text for _, text in texts({"engine": files["_checks/engine.zip"]})]
     assert len(engine) > 20
     assert [own for own in definitions(engine) if own <= searchable] == []
+
+
+def test_a_wrong_value_that_the_test_names_is_not_recorded():
+    """Such as the residuals with their signs reversed."""
+    (source,) = (source for source in SOURCES if source.name == "exploring-data")
+    recording = json.loads((committed(source) / "_checks" / "recording.json").read_text())
+    of_variables = [v for label, v in recording["signatures"].items() if "test_pull[" not in label]
+    assert {output[0] for outputs in of_variables for output in outputs} == {"withheld"}

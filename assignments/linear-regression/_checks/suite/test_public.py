@@ -165,6 +165,8 @@ def test_evaluate(student, reference, scoring_cases, case):
     if isinstance(result, dict) and result.keys() != expected.keys():
         if {str(key).lower() for key in result} == expected.keys():
             fail("The keys should be mae, mse and rmse.", mistake="capital_keys")
+        if len(result) == 3 and is_close(list(result.values()), list(expected.values())):
+            fail("The keys should be mae, mse and rmse.", mistake="other_keys")
     elif isinstance(result, tuple | list):
         is_bare = all(isinstance(item, int | float | np.number) for item in result)
         fail("The result should be a dict.", mistake="not_a_dict" if is_bare else None)

@@ -8,7 +8,7 @@ from suite_helpers import (
     assert_same_verdicts,
 )
 
-from gradeline import assert_close, assert_unchanged, exercise
+from gradeline import assert_close, assert_unchanged, exercise, fail, is_close
 
 # x, y: near a parabola, near a cubic in whole numbers, and near a line. None is sorted, and the
 # row counts differ, so that no two mistakes give the same numbers.
@@ -48,7 +48,10 @@ def test_polynomial_features(student, reference, case):
 @pytest.mark.parametrize("case", [(*CURVES[0], 2), (*CURVES[1], 3), (*CURVES[2], 1)])
 def test_fit_polynomial(student, reference, case):
     """Gives the least squares coefficients, from the constant upwards."""
-    assert_close(assert_unchanged(student.fit_polynomial, *case), reference.fit_polynomial(*case))
+    result = assert_unchanged(student.fit_polynomial, *case)
+    if hasattr(result, "predict"):
+        fail("The result should be an array of numbers.", mistake="returns_the_model")
+    assert_close(result, reference.fit_polynomial(*case))
 
 
 @exercise("predict_polynomial", points=3)
@@ -56,7 +59,7 @@ def test_fit_polynomial(student, reference, case):
     "case",
     [
         (np.array([0.5, -3.0, 4.0, 1.5]), np.array([2.0, -1.0, 0.5])),
-        (np.array([5, 0, -2]), np.array([-1.5, 0.3, 2.0, 0.25])),
+        (np.array([5, 0, -2]), np.array([-1.5, 0.3, 2.0, 0.3])),
         (np.array([0.3, 7.0, -1.0]), np.array([4, 3])),
         (np.array([1500, 2400]), np.array([1.0, 0.5, 0, 0, 0, 0, 2e-16])),
     ],
@@ -105,7 +108,12 @@ def test_diagnose(student, reference):
 def test_cross_validation_error(student, reference, case):
     """Is the mean RMSE of the folds, each predicted from the other rows."""
     result = assert_unchanged(student.cross_validation_error, *case)
-    assert_close(result, reference.cross_validation_error(*case))
+    expected = reference.cross_validation_error(*case)
+    if isinstance(result, float) and not is_close(result, expected):
+        again = student.cross_validation_error(*case)
+        if not is_close(again, result):
+            fail("The same call gives another error each time.", mistake="shuffled")
+    assert_close(result, expected)
 
 
 @exercise("choose_degree", points=2.4)
@@ -128,7 +136,7 @@ def test_follows_folds(student, reference):
 
 @exercise("outlier_shift", points=4.2)
 @pytest.mark.parametrize(
-    "case", [(*CURVES[0], 2, 4, 10.0), (*CURVES[1], 3, 2, -7.5), (*CURVES[2], 1, 1, 0.4)]
+    "case", [(*CURVES[0], 2, 4, 10.0), (*CURVES[1], 3, 1, -7.5), (*CURVES[2], 1, 1, 0.4)]
 )
 def test_outlier_shift(student, reference, case):
     """Says how far one wrong value moves each prediction."""
