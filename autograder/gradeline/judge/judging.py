@@ -106,7 +106,9 @@ class Judge:
         """Each stage is settled before the next begins."""
         verdicts = Verdicts(self.suite.spec, self.key)
         reference = cache(partial(self.reference, budget))
-        retries = Retries(self.suite, loads, budget, reference, verdicts.is_explained)
+        retries = Retries(
+            self.suite, loads, budget, reference, verdicts.is_explained, verdicts.is_known
+        )
         answers = {e: loads.answer(e, loads.usual_loading(e)) for e in exercises}
         notes = _notes(loads, list(answers.values()), lists_skipped)
         # Before any test has run, so that no hidden input can get into a picture.

@@ -55,7 +55,7 @@ class Relay:
         self.offered = offered
         self.used: set[str] = set()
         self._call_reference = call_reference
-        self._private = str(private)  # the assignment's folder
+        self._private = private and str(private)  # the assignment's folder
         self._passed: dict[str, Callable[..., Any]] = {}
         self._calls = 0
         self._size = 0
@@ -116,9 +116,9 @@ class _Pickler(Pickler):
 
 
 @cache
-def _is_private(module: str, assignment: str) -> bool:
+def _is_private(module: str, assignment: str | None) -> bool:
     file = getattr(sys.modules.get(module), "__file__", None)
-    return module == "solution" or bool(file and Path(file).parent == Path(assignment))
+    return module == "solution" or bool(file and str(Path(file).parent) == assignment)
 
 
 def _own_summary(value: Any) -> Any:

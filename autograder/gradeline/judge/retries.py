@@ -67,6 +67,7 @@ class Retries:
     budget: Budget
     reference: Callable[[Loading], CallReference]
     is_explained: Callable[[str, StageOutcome], bool]
+    is_known: Callable[[str, StageOutcome], bool]
     ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
@@ -187,7 +188,8 @@ class Retries:
         loading, track = self.loads.usual_loading(exercise), self.tracks[exercise.id]
         best = latest = own
         for is_alone in (False, True) if offered else (True,):
-            if (is_alone and self._is_unspoiled(name, latest)) or self._is_late():
+            is_settled = self._is_unspoiled(name, latest) or (track.fails_alone and not offered)
+            if (is_alone and is_settled) or self._is_late():
                 break
             try:
                 connection = self.loads.spare(exercise, loading, is_alone=is_alone)
@@ -201,9 +203,9 @@ class Retries:
         return best
 
     def _is_unspoiled(self, name: str, outcome: StageOutcome) -> bool:
-        if not (outcome.errors and outcome.may_be_spoiled) or self.tracks[name].fails_alone:
+        if not (outcome.errors and outcome.may_be_spoiled):
             return True
-        return not outcome.stopped_by and self.is_explained(name, outcome)
+        return not outcome.stopped_by and self.is_known(name, outcome)
 
     def _in_whole_file(
         self, exercise: Exercise, cases: list[Case], loading: Loading

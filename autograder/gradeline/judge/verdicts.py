@@ -55,6 +55,12 @@ class Verdicts:
         # Any statement that was skipped may have been the one to define a name.
         return any(mistake and mistake.id != "undefined_name" for mistake in named)
 
+    def is_known(self, exercise: str, outcome: StageOutcome) -> bool:
+        """Whether it returns just what a known mistake does, as no other code would make it."""
+        matched = self._match(exercise, outcome)
+        known = (m for m in self.key.mistakes if m.exercise == exercise and not m.has_unknown)
+        return any(mistake.id == matched for mistake in known)
+
     def add(self, exercise: str, cases: list[Case], outcome: StageOutcome) -> None:
         for case in outcome.errors.keys() & outcome.events.keys():
             self.key.signature(case)  # raises if the reference fails too: then the fault is ours

@@ -40,9 +40,9 @@ _WRITES_MODULE = re.compile(
 _QUADRATIC_CODECS = ("idna", "punycode")  # for host names; no editor saves in them
 
 
-def read_cells(name: str, content: bytes, room: int = MAX_CELLS) -> tuple[Cell, ...]:
-    """No cells for a file that is not meant as code. `room` is how many cells may yet be read."""
-    return _read_with_record(name, content, room)[0]
+def read_cells(name: str, content: bytes) -> tuple[Cell, ...]:
+    """No cells for a file that is not meant as code."""
+    return _read_with_record(name, content, MAX_CELLS)[0]
 
 
 def read_each(

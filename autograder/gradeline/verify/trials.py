@@ -4,6 +4,7 @@ A rehearsal, in the judge's own process, is ten times as quick. It runs the test
 own exercise, and none of those that build on it.
 """
 
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -44,15 +45,19 @@ class Trials:
 
     def _mistake(self, mistake: Example) -> list[str]:
         self._mistakes.require(mistake.name)
+        started = time.monotonic()
         result = self._grader.run(RehearseJob("mistakes", mistake))
+        is_slow = time.monotonic() - started > self._grader.assignment.spec.limits.seconds
         complaints = self._complaints(mistake, result)
         shown = [case for e in result.exercises for case in e.cases if not case.hidden]
         is_shown = any(case.mistake and case.mistake.id == mistake.id for case in shown)
         if is_shown and not (mistake.error or mistake.has_unknown):
             self._settled.add(mistake)
         if self.is_thorough:
-            # An error's pattern may quote the student's line, which only a worker reports.
-            needs_worker = complaints or mistake.error or self._may_harm(mistake, is_shown)
+            # Only a worker has a time limit, and reports the line that an error's pattern quotes.
+            needs_worker = (
+                complaints or is_slow or mistake.error or self._may_harm(mistake, is_shown)
+            )
         else:
             needs_worker = complaints and mistake.error
         if not needs_worker:

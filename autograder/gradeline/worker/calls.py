@@ -11,7 +11,7 @@ from gradeline.protocol import wire
 from gradeline.protocol.messages import MAX_PRINTED
 
 _SHOWN_OUTPUT = 600
-_WATCHED_CALLS = 20_000
+_WATCHED_EVENTS = 20_000
 _UNCHANGING = (int, float, str)
 
 
@@ -58,38 +58,33 @@ class Watcher:
     """Notices calls into forbidden modules, under any alias. A teaching rule, not a guard."""
 
     def __init__(self, modules: tuple[str, ...]) -> None:
-        self._modules = modules
+        self.prefixes = modules and tuple(f"{module}." for module in modules)
         self.found = ""
+        self.events = 0
+        self.importing: FrameType | None = None
 
     def __enter__(self) -> "Watcher":
-        if self._modules:
-            self._prefixes = tuple(f"{module}." for module in self._modules)
-            self._calls, self._is_importing, self._before = 0, False, sys.gettrace()
-            sys.settrace(self._observe)
+        if self.prefixes:
+            sys.setprofile(self._observe)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._modules:
-            sys.settrace(self._before)
+        if self.prefixes:
+            sys.setprofile(None)
 
-    def _observe(self, frame: FrameType, *_: object) -> Any:
-        """Python tells it of each call, and of a return only where it asks."""
-        if self._is_importing:
-            return None
-        self._calls += 1
-        name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
-        if name.startswith(("importlib.", "_frozen_importlib")):
-            self._is_importing = True
-            return self._observe_import
-        if name.startswith(self._prefixes) and not name.endswith("__getattr__"):
-            self.found = next(p[:-1] for p in self._prefixes if name.startswith(p))
-        if self.found or self._calls > _WATCHED_CALLS:
-            sys.settrace(None)
-        return None
-
-    def _observe_import(self, _: FrameType, event: str, __: object) -> Any:
-        self._is_importing = event != "return"
-        return self._observe_import
+    def _observe(self, frame: FrameType, event: str, _: Any) -> None:
+        if self.importing:
+            if event == "return" and frame is self.importing:
+                self.importing = None
+        elif event == "call":
+            self.events += 1
+            name = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
+            if name.startswith(("importlib.", "_frozen_importlib")):
+                self.importing = frame
+            elif name.startswith(self.prefixes) and not name.endswith("__getattr__"):
+                self.found = next(p[:-1] for p in self.prefixes if name.startswith(p))
+            if self.found or self.events > _WATCHED_EVENTS:
+                sys.setprofile(None)
 
 
 def fingerprint(value: Any) -> object:

@@ -138,8 +138,6 @@ class Findings:
 
     def _variables(self, exercise: Exercise) -> Answer:
         """Ready as soon as one of them is, so that each can earn its own points."""
-        if exercise.kind == "choice":
-            self._add_quotes(exercise.id)
         values = {name: self.main.namespace.get(name) for name in exercise.names}
         lacking = {
             name: self._absent(exercise, name, self._mentions(name))
@@ -164,12 +162,6 @@ class Findings:
             repairs_matter=self._is_out_of_order
             or any(map(self.main.history.last_filled, lacking)),
         )
-
-    def _add_quotes(self, name: str) -> None:
-        """`answer = B` is an error to Python, but its meaning is plain."""
-        for statement in self._mentions(name)[-1:]:
-            if self.main.lacks_a_name(statement) and isinstance(statement.node, ast.Assign):
-                self.main.namespace[name] = ast.unparse(statement.node.value)
 
     def _plot(self, name: str) -> Answer:
         layout = self.loader.layout

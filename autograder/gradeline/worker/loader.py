@@ -19,7 +19,7 @@ from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.parsing import Statement, split_statement
-from gradeline.source.program import Program, describe_error
+from gradeline.source.program import Program, describe_error, names_meant
 from gradeline.source.slicing import ANY_NAME, Binders, bound_by, is_literal, names_taken_by
 from gradeline.worker import seeding
 from gradeline.worker.awaiting import execute
@@ -75,6 +75,9 @@ class Loader:
         main = self._load(self.program.main, module)
         for plot in self.plots if self.loading is not Loading.STEPWISE else ():
             self.sketchbook.publish(plot)
+        for exercise in self.program.spec.exercises:
+            if exercise.kind == "choice":
+                main.add_quotes(exercise.id)
         self._pause()
         return main
 
@@ -206,6 +209,12 @@ class LoadedFile:
 
     def lacks_a_name(self, statement: Statement) -> bool:
         return statement in self.errors and bool(self.errors[statement].missing_name)
+
+    def add_quotes(self, name: str) -> None:
+        """`answer = B` is an error to Python, but its meaning is plain."""
+        for statement in [s for s in self.statements if name in names_meant(s)][-1:]:
+            if self.lacks_a_name(statement) and isinstance(statement.node, ast.Assign):
+                self.namespace[name] = ast.unparse(statement.node.value)
 
     def _execute(self, position: int, statement: Statement) -> None:
         self.errors.pop(statement, None)

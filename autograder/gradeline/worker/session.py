@@ -38,7 +38,6 @@ from gradeline.protocol.messages import (
     Unsendable,
     as_plain,
 )
-from gradeline.protocol.pickling import pickled
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
@@ -167,12 +166,12 @@ class Session:
     def judge_function(self, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
             self._relayed += 1
-            watcher = sys.gettrace()
-            sys.settrace(None)  # it would slow our own code down
+            watcher = sys.getprofile()
+            sys.setprofile(None)  # it would slow our own code down
             try:
                 result = self._tell(self._encode(Relayed(name, args, kwargs, self._relayed)))
             finally:
-                sys.settrace(watcher)
+                sys.setprofile(watcher)
             if not result:
                 raise ValueError(f"our version of {name} cannot take these arguments")
             return pickle.loads(result)
@@ -192,7 +191,8 @@ class Session:
                 target = self._look_up(call)
                 with watcher:
                     value = call.applied_to(target)
-                value = pickled(value) if call.pickled else value
+                # The older protocol gives writable copies, as the student's own function might.
+                value = pickle.dumps(value, protocol=4) if call.pickled else value
             except (MemoryError, Flood):
                 raise
             except BaseException as error:

@@ -120,3 +120,13 @@ def test_a_wrong_variable_is_not_excused_by_the_solutions_own():
     result = run("verify", folder, "--exercise", "rent_line", "--seeds", 1)
     assert result.exit_code == 0, result.output
     assert "5 mistakes" in result.output
+
+
+def test_a_mistake_that_would_be_stopped_for_its_time_gets_no_hint(starter):
+    edit(starter / "assignment.toml", "title =", "limits.seconds = 0.1\ntitle =")
+    slow = "def middle(values):\n    sum(range(4 * 10**7))\n    return values.mean()\n\n"
+    declared = MISTAKE.format(top="from gradeline import mistake", above=f"@{DECLARE}", below="")
+    (starter / "mistakes.py").write_text(slow + declared)
+    (starter / "test_hidden.py").unlink()
+    (starter / "test_public.py").write_text(WEAK_SUITE)
+    assert "slip gets no hint" in complaints()

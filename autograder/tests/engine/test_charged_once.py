@@ -2,6 +2,7 @@
 
 import pytest
 from handing_in import RIGHT, cells, feedback, losses, named, notebook, part, script
+from own_assignments import grading, same_as_reference, write_assignment
 
 from gradeline.core.results_json import to_results_json
 
@@ -199,6 +200,47 @@ def test_an_exercise_is_never_graded_where_our_version_of_it_could_be_called(gra
     assert results[0].exercises[0].points == results[1].exercises[0].points < 4
 
 
-def test_second_tries_do_not_spoil_each_other(grade):
-    spoils = RIGHT["cost"].replace("    return", "    np.mean = np.median\n    return", 1)
-    assert losses(grade(script(cells(predict=NO_INTERCEPT, cost=spoils)))) == ["predict"]
+BUILT_ON = """
+import decimal, numpy as np, pandas as pd
+def column(table): return table["x"].to_numpy()
+def centred(table):
+    values = column(table)
+    return values - values.mean()
+def draw(): return np.random.random()
+def differ(): return draw() != draw()
+def plus(x): return x + 1
+def halve(x): return plus(x) / 2
+def double(x): return float(decimal.Decimal(plus(x)) * 2)
+def triple(x): return plus(x) * 3
+"""
+ROUNDS_FOR_ALL = "def {}(x):\n    decimal.setcontext(decimal.Context(prec=2))\n    return {}\n"
+
+
+@pytest.fixture(scope="module")
+def built_on(tmp_path_factory):
+    table = '(pd.DataFrame({"x": [1.0, 2.0, 6.0]}))'
+    uses = {"column": table, "centred": table, "differ": "()"}
+    uses |= dict.fromkeys(("plus", "halve", "double", "triple"), "(2.123456)")
+    tests = same_as_reference(**uses)
+    tests += '@exercise("draw", points=1)\ndef test_draw(student): assert 0 < student.draw() < 1'
+    kinds = dict.fromkeys([*uses, "draw"], "function")
+    return write_assignment(tmp_path_factory.mktemp("course"), kinds, BUILT_ON, tests)
+
+
+@pytest.mark.parametrize(
+    ("changes", "wrong"),
+    [
+        (ROUNDS_FOR_ALL.format("halve", "plus(x) / 2"), []),
+        (ROUNDS_FOR_ALL.format("triple", "plus(x) * 3") + "def plus(x): return x + 5", ["plus"]),
+        ("def draw(): return 7", ["draw"]),
+        (
+            'def column(table): return np.array(table["x"]) * 2\n'
+            "def centred(table):\n    v = column(table)\n    v -= v.mean()\n    return v",
+            ["column"],
+        ),
+    ],
+    ids=["state in a first try", "state in a second", "our draws differ", "ours can be written"],
+)
+def test_a_right_answer_keeps_its_points_beside_another(built_on, changes, wrong):
+    with grading(built_on) as grade_own:
+        assert losses(grade_own(BUILT_ON + changes)) == wrong

@@ -200,3 +200,19 @@ def test_staff_hear_of_a_missing_library_only_if_points_were_lost(tmp_path):
         kept = grader.grade({"hw.ipynb": notebook(OPENING, "import absent", answers)})
     assert any("imports absent, which is not installed" in note for note in lost.staff_notes)
     assert not any("absent" in note for note in kept.staff_notes)
+
+
+def test_a_change_shows_in_all_that_shares_its_data_and_a_crash_hides_no_new_name(tmp_path):
+    tests = {
+        "view": doctests("view", ">>> v, w = a, b\n>>> v[0] = 9\n>>> int(b[0])\n9"),
+        "deep": doctests("deep", ">>> len(rows)\n60\n>>> first.append(1)\n>>> rows[0]\n[1]"),
+        "late": doctests("late", ">>> crash()\n1", ">>> max\n5"),
+    }
+    cells = [
+        *("import numpy as np\na = np.arange(5)\nb = a[:2]", check("view")),
+        *("rows = [[] for _ in range(60)]\nfirst = rows[0]", check("deep")),
+        *("max = 5\ndef crash():\n    import os; os._exit(0)", check("late")),
+    ]
+    with grading(write_zip(tmp_path / "hw.zip", tests, {"assignment_name": "hw"})) as grader:
+        result = grader.grade({"hw.ipynb": notebook(OPENING, *cells)})
+    assert points(result) == {"view": 1, "deep": 1, "late": 0.5}

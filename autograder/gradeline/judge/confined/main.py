@@ -65,13 +65,10 @@ class _ConfinedReference:
                 self._budget.charge(time.monotonic() - started)
         connection.link.budget = self._budget
         connection.link.allow(self._workers.limits.seconds)
-        name, args, kwargs, seed = (
-            relayed.name,
-            relayed.args,
-            relayed.kwargs,
-            relayed.number % 2**32,
+        seed = relayed.number % 2**32
+        call = Call(
+            None, relayed.name, relayed.args, relayed.kwargs, seed, pickled=True, starts_test=True
         )
-        call = Call(None, name, args, kwargs, seed, pickled=True, starts_test=True)
         try:
             reply: Called | Unsendable = connection.request(call, Called, Unsendable)
         except Stopped:

@@ -207,11 +207,12 @@ class _Run:
         for position, case in enumerate(question.cases):
             if test := _part_to_run(case, with_hidden=with_hidden):
                 self.step = step = question.id, count, position
-                tested = self._test(step, RunTest(test, starts_check))
+                request = RunTest(test, starts_check)
+                starts_check &= step in self.accidents.fatal  # the tester is not sent such a test
+                tested = self._test(step, request)
                 verdict = Verdict(tested, self._is_private, self._place)
                 self.outcome.verdicts[question.id, position] = verdict
                 self._is_private |= with_hidden and case.hidden and tested.has_given
-                starts_check = False
 
     def _test(self, step: tuple[str, int, int], request: RunTest) -> Tested:
         if cause := self.accidents.fatal.get(step):

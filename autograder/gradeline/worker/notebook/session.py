@@ -222,6 +222,8 @@ class NotebookSession(Session):
         if use.kept is None:
             return use.call
         twins = self._twins
+        if use.changed:  # other twins may share their data with these
+            twins.before_running()
         for value, shape in use.changed:
             twins.received(value, shape)
         twins.keep_only(use.kept)
