@@ -19,9 +19,8 @@ from gradeline.gradebook.intake.layouts.canvas_names import canvas
 from gradeline.gradebook.intake.layouts.gradescope_export import gradescope
 from gradeline.gradebook.intake.layouts.moodle_names import moodle
 from gradeline.gradebook.intake.layouts.placed import Layout, Placed, handed_in
-from gradeline.gradebook.intake.students import Lms, Notice, Student, Submission
+from gradeline.gradebook.intake.students import UNPLACED, Lms, Notice, Student, Submission
 
-UNPLACED = "Files that belong to no student"
 SINGLE = "one submission"
 
 _LAYOUTS: dict[Lms, Layout] = {

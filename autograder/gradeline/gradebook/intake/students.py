@@ -12,6 +12,8 @@ from gradeline.gradebook.intake.entries import Entry, members_of
 IdKind = Literal["canvas", "moodle", "brightspace", "sid", "username", "email", "any"]
 Lms = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", ""]
 
+UNPLACED = "Files that belong to no student"
+
 
 @dataclass(frozen=True)
 class Student:

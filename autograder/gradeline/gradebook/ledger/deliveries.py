@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from gradeline.gradebook.intake.download import UNPLACED
-from gradeline.gradebook.intake.students import Notice
+from gradeline.gradebook.intake.students import UNPLACED, Notice
 from gradeline.gradebook.ledger.book import Book
 
 
