@@ -19,19 +19,21 @@ from sklearn.preprocessing import PolynomialFeatures
 CASES = {  # public, hidden
     "predict": (3, 5),
     "cost": (3, 5),
-    "gradient_step": (3, 5),
+    "gradient_step": (3, 7),
     "gradient_descent": (4, 4),
     "mae": (3, 5),
     "mse": (3, 5),
     "rmse": (3, 5),
     "split_and_fit": (2, 3),
-    "evaluate": (2, 2),
+    "evaluate": (2, 5),
 }
 _FEATURES = ["year_built", "living_area", "lot_area"]
 # For each case, the kind of input of each call.
 _PUBLIC = [["decimals"], ["whole"], ["tiny"]]
 _LINES = [*_PUBLIC, ["decimals"], ["whole"] * 2, ["tiny"], ["houses"], ["one", "whole", "huge"]]
 _PAIRS = [*_LINES[:-1], [*_LINES[-1], "decimals", "decimals"]]
+_STEPS = [*_LINES, ["decimals"], ["decimals"]]
+_INPUTS = {"predict": _LINES, "cost": _LINES, "gradient_step": _STEPS}
 _DESCENTS = [  # with the number of steps
     [("decimals", 3)],
     [("whole", 6)],
@@ -49,7 +51,7 @@ _SPLITS = [  # the table's rows, its features, the share to hold out, and each c
     (47, 1, 0.6, [5]),
     (47, 2, 0.4, [0, 0, 7]),
 ]
-_SCORED_ROWS = [10, 8, 303, 47]
+_SCORED_ROWS = [10, 8, 303, 47, 303, 303, 303]
 
 Answer = Callable[..., Any]
 
@@ -109,7 +111,7 @@ def check(exercise: str, case: int, answer: Answer) -> None:
         for kind, steps in _DESCENTS[case]:
             _check_descent(answer, *_line(kind, rng)[:2], steps)
     else:
-        for kind in (_PAIRS if exercise in ("mae", "mse", "rmse") else _LINES)[case]:
+        for kind in _INPUTS.get(exercise, _PAIRS)[case]:
             _check_line(answer, exercise, *_line(kind, rng))
 
 
@@ -148,7 +150,7 @@ def _check_split(answer: Answer, rows: int, width: int, share: float, seeds: lis
 
 def _check_scores(answer: Answer, case: int) -> None:
     table = _houses().iloc[: _SCORED_ROWS[case]]
-    X, y = table[_FEATURES if case == 2 else _FEATURES[1:2]], table["sale_price"]
+    X, y = table[_FEATURES if len(table) == 303 else _FEATURES[1:2]], table["sale_price"]
     model = LinearRegression()
     model = make_pipeline(PolynomialFeatures(2), model) if case == 3 else model
     scores = _call(answer, model.fit(X[::2], y[::2]), X[1::2], y[1::2])
