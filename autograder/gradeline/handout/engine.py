@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def checking_code(assignment: Assignment) -> Files:
     found = set(pending)
     while pending:
         path = pending.pop()
-        for module, line in _imports(path, path in suite):
+        for module, line in _imports(path, is_suite=True) if path in suite else _own_imports(path):
             if module.startswith(_PRIVATE) or (path in suite and module in left_behind):
                 raise UserError(
                     f"{path}, line {line}: students do not get {module}. Use the `reference` "
@@ -54,6 +55,12 @@ def checking_code(assignment: Assignment) -> Files:
 def _source(path: Path) -> bytes:
     """With the same line endings on every system."""
     return path.read_text(encoding="utf-8-sig").encode()
+
+
+@cache
+def _own_imports(path: Path) -> tuple[tuple[str, int], ...]:
+    """The same for every handout, and slow to find."""
+    return tuple(_imports(path, is_suite=False))
 
 
 def _imports(path: Path, is_suite: bool) -> Iterator[tuple[str, int]]:
