@@ -25,7 +25,8 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 pytest: $(VENV)/.dev
-	$(BIN)/pytest -n auto --dist loadfile
+	@# In the folders' order, short files come last. Sorted by their number of tests, long ones do.
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 verify: $(VENV)/.run
 	$(BIN)/gradeline verify

@@ -1,7 +1,6 @@
 """One warm server for tests of many assignments, since starting one is most of their time."""
 
 import atexit
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 
@@ -10,21 +9,28 @@ from gradeline.pool.grader import Grader
 
 
 @cache
-def _grader():
+def _lender():
     """With the data and the libraries of the whole kit."""
     assignments = [load_assignment(folder) for folder in assignment_folders(kit())]
     data = {name: path for one in assignments for name, path in one.data.items()}
     preload = tuple(module for one in assignments for module in one.preload)
     (first,) = (one for one in assignments if one.spec.name == "least-squares")  # quick to load
-    grader = Grader(replace(first, data=data, preload=preload), jobs=1).__enter__()
+    grader = Grader(replace(first, data=data, preload=preload), jobs=0).__enter__()
     atexit.register(grader.__exit__)
     return grader
 
 
-@contextmanager
+class Borrower(Grader):
+    """Has judges of its own, with the usual guards, on the shared server."""
+
+    def _start(self):
+        self._server = _lender()._server
+        self.reseed(self.assignment.seed)
+
+    def __exit__(self, *_):
+        self._close_judges()
+
+
 def borrowed_grader(assignment, **_):
-    """In place of `Grader`: a new judge, with the usual guards. One borrower at a time."""
-    grader = _grader()
-    grader.assignment = assignment
-    grader.reseed(assignment.seed)
-    yield grader
+    """In place of `Grader`."""
+    return Borrower(assignment, jobs=1)

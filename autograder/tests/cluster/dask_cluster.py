@@ -30,7 +30,7 @@ def closed_port():
 class Cluster:
     def __init__(self, folder, protocol="tcp", environment=None):
         self.folder = folder
-        self.environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | (environment or {})
+        self.environment = os.environ | (environment or {})
         self.processes = []
         self.protocol = protocol
 

@@ -4,9 +4,9 @@ from contextlib import ExitStack
 from functools import cache
 
 import pytest
+from borrowed_grader import borrowed_grader
 
 from gradeline.course.assignment import kit, load_assignment
-from gradeline.pool.grader import Grader
 
 IMPORTS = """
 import numpy as np
@@ -174,16 +174,13 @@ ANSWERS = {
 
 
 @pytest.fixture(scope="module")
-def grader_of(grader):
+def grader_of():
     with ExitStack() as graders:
 
         @cache
         def start(name):
-            if name == "linear-regression":
-                return grader
-            return graders.enter_context(
-                Grader(load_assignment(kit() / "solutions" / name), jobs=1)
-            )
+            assignment = load_assignment(kit() / "solutions" / name)
+            return graders.enter_context(borrowed_grader(assignment))
 
         yield start
 

@@ -5,17 +5,19 @@ from contextlib import nullcontext
 from typing import ClassVar
 
 import pytest
+from borrowed_grader import Borrower, borrowed_grader
 from gradebook_desk import Desk, write_course
 from playwright.sync_api import sync_playwright
 
 from gradeline.course.assignment import load_assignment
 from gradeline.pool import grader as pool
+from gradeline.pool.grader import Grader
 
 
 @pytest.fixture(scope="session")
 def warm_grader(tmp_path_factory):
     assignment = load_assignment(write_course(tmp_path_factory.mktemp("course")))
-    with pool.Grader(assignment, jobs=2) as grader:
+    with Borrower(assignment, jobs=2) as grader:
         yield grader
 
 
@@ -49,7 +51,12 @@ def grader(warm_grader, monkeypatch):
 @pytest.fixture
 def own_grader(grader, monkeypatch):
     """For a test that changes the exercises or their tests, which the shared grader would miss."""
-    monkeypatch.setattr(pool, "Grader", type(grader.grader))
+
+    def start(assignment, **options):
+        is_plain = not (assignment.supplied or assignment.spec.modules)
+        return (borrowed_grader if is_plain else Grader)(assignment, **options)
+
+    monkeypatch.setattr(pool, "Grader", start)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The wire decoder and archive intake, fuzzed in a process with caps on memory and time."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -16,8 +15,7 @@ from gradeline.protocol import wire
 @pytest.mark.parametrize("target", ["wire", "archive"])
 def test_fuzzing_finds_no_crash_hang_or_write(target, tmp_path):
     command = [sys.executable, Path(__file__).with_name("fuzzing.py"), target, "5000"]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     counts = json.loads(done.stdout)
     assert counts["failures"] == 0, done.stderr

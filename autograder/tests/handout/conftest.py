@@ -3,20 +3,12 @@ import shutil
 
 import pytest
 from handout_desk import committed
-from threadpoolctl import threadpool_limits
 
 from gradeline.core.atomic import write_atomically
 from gradeline.core.handout_prose import ANSWER_PROMPT
 from gradeline.course.assignment import load_assignment
 from gradeline.handout.build import build_handout
 from gradeline.handout.folder import write_handout
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _one_thread():
-    """As in a handout's own process. On such small data, more threads only spin."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(scope="session")

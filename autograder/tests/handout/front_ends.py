@@ -15,7 +15,7 @@ class NoIds:
 
     def __enter__(self):
         self.manager = KernelManager()
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "JPY_SESSION_NAME": ""}
+        environment = os.environ | {"JPY_SESSION_NAME": ""}
         self.manager.start_kernel(cwd=str(self.path.parent), env=environment | self.environment())
         self.client = self.manager.blocking_client()
         self.client.start_channels()

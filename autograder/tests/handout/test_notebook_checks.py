@@ -33,13 +33,29 @@ def grader(first_assignment):
         yield borrowed
 
 
+@pytest.fixture(scope="module")
+def grade_as_it_stands(grader):
+    """Each front end takes the notebook through the same states, so each is graded once."""
+    results = {}
+
+    def grade(student):
+        state = tuple(cell.source for cell in student.notebook.cells)
+        if state not in results:
+            results[state] = grader.grade({NAME: student.as_file().encode()})
+        return results[state]
+
+    return grade
+
+
 @pytest.mark.parametrize("front_end", [Lab, LabThatCannotSave, VSCode, NoIds, Colab])
-def test_every_verdict_is_that_of_grading_the_notebook_as_it_stands(front_end, handout, grader):
+def test_every_verdict_is_that_of_grading_the_notebook_as_it_stands(
+    front_end, handout, grade_as_it_stands
+):
     with front_end(handout / NAME) as student:
 
         def check(name="predict"):
             said = student.run(f'grader.check("{name}")')
-            graded = grader.grade({NAME: student.as_file().encode()})
+            graded = grade_as_it_stands(student)
             (exercise,) = (e for e in graded.exercises if e.id == name)
             public = [case for case in exercise.cases if not case.hidden]
             passed = sum(case.passed for case in public)

@@ -84,7 +84,6 @@ def run_tool(name, *arguments, cwd):
     tools = Path(sys.executable).parent
     own = {
         "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
-        "PYTHONDONTWRITEBYTECODE": "",
         "PYTHONPATH": str(Path(__file__).parents[2] / "benchmarks/hidden_from_otter"),
     }
     command = [tools / name, *arguments]
