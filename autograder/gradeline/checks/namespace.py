@@ -44,6 +44,8 @@ def _copy(env: dict[str, Any]) -> dict[str, Any]:
 
 class _AlreadyLoaded(Session):
     def load(self, request: Load) -> Loaded:
+        if not request.describes_answers:
+            return Loaded()
         exercises = request.program.spec.exercises
         functions = [e.id for e in exercises if e.kind == "function"]
         return Loaded({e.id: self._describe(e, functions) for e in exercises})
