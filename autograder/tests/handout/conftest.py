@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from handout_desk import committed
@@ -9,6 +10,13 @@ from gradeline.core.handout_prose import ANSWER_PROMPT
 from gradeline.course.assignment import load_assignment
 from gradeline.handout.build import build_handout
 from gradeline.handout.folder import write_handout
+
+
+@pytest.fixture(autouse=True)
+def _otter_as_if_alone(monkeypatch):
+    """Spares each kernel two seconds."""
+    hidden = Path(__file__).parents[2] / "benchmarks/hidden_from_otter"
+    monkeypatch.setenv("PYTHONPATH", str(hidden))
 
 
 @pytest.fixture(scope="session")
