@@ -41,7 +41,8 @@ def test_verify_proves_each_kind(crops, monkeypatch):
     assert proof.verify_assignment(crops, seeds=2, jobs=1) == proof.Proof(6, 2, ())
 
 
-def test_verify_names_a_value_that_differs_from_run_to_run(tmp_path):
+def test_verify_names_a_value_that_differs_from_run_to_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(proof, "Grader", borrowed_grader)
     timed = "import time; mean_crop = time.time_ns()"
     folder = changed(tmp_path, "solution.py", 'mean_crop = train["crop"].mean()', timed)
     (complaint,) = proof.verify_assignment(load_assignment(folder), seeds=1, jobs=1).complaints
@@ -82,7 +83,8 @@ def test_a_students_own_check(handout, tmp_path):
     assert "should be a number" in check("mean_crop", mean_crop="mean_crop = train.mean()")[1]
 
 
-def test_a_mark_stays_until_the_picture_changes(tmp_path):
+def test_a_mark_stays_until_the_picture_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("gradeline.pool.grader.Grader", borrowed_grader)
     out, work = tmp_path / "out", tmp_path / "s001.ipynb"
 
     def grade(folder, **answers):
