@@ -176,7 +176,7 @@ with once_finished("exercises 1 and 2"):
 # two numbers: for the salaries you would write `(5.058, 85.35)`. Each must be within 1% of the
 # exact value. Keep at least six decimal places of $m$ when you work out $b$.
 #
-# The check that you can run only sees whether your line passes close to the apartments. After the
+# The check that you can run only looks for common slips, and for a line that is far off. After the
 # next exercise, you can compare your numbers with your code's.
 
 # %%

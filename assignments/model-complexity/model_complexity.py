@@ -98,7 +98,7 @@ def polynomial_features(x, degree):
 # and the weights are in `model.coef_`. Any other way to find least squares is right too.
 
 # %%
-from sklearn.linear_model import LinearRegression  # noqa: F401
+from sklearn.linear_model import LinearRegression
 
 
 def fit_polynomial(x, y, degree):

@@ -90,6 +90,16 @@ def over_training_rows(y_train, y_test):
     return (y_test - y_train.median()).abs().sum() / len(y_train)
 
 
+@mistake("baseline_mae", hint="Your error grows with the number of houses. Should it?")
+def total_miss(y_train, y_test):
+    return (y_test - y_train.median()).abs().sum()
+
+
+@mistake("baseline_mae", hint="You set each price against another house's. What is the one guess?")
+def no_guess(y_train, y_test):
+    return (y_test - y_train).abs().mean()
+
+
 # add_features
 
 
@@ -257,6 +267,13 @@ def not_a_transformer(numeric, categorical):
     return side_by_side(numeric, categorical).transformers
 
 
+@mistake(
+    "make_preprocessor", hint="Categories come through as text. Which step makes them numbers?"
+)
+def not_encoded(numeric, categorical):
+    return side_by_side(numeric, categorical, encoder="passthrough")
+
+
 # cross_validated_mae
 
 
@@ -377,6 +394,18 @@ def signed_by_fold_reversed(model, X, y, folds):
 )
 def own_model(model, X, y, folds):
     return solution.cross_validated_mae(LinearRegression(), X, y, folds)
+
+
+@mistake("cross_validated_mae", id="ignores_folds")
+def five_folds(model, X, y, folds):
+    own = np.sort(np.arange(len(y)) % 5)
+    return solution.cross_validated_mae(model, X, y, own)
+
+
+@mistake("cross_validated_mae", hint="A model's score method gives R². Which metric is asked for?")
+def default_score(model, X, y, folds):
+    held = [folds == fold for fold in np.unique(folds)]
+    return np.mean([clone(model).fit(X[~h], y[~h]).score(X[h], y[h]) for h in held])
 
 
 # fit_model
@@ -566,3 +595,12 @@ def last_row_only(y_true, y_pred, groups):
 )
 def without_names(y_true, y_pred, groups):
     return list(solution.error_by_group(y_true, y_pred, groups).values())
+
+
+@mistake(
+    "error_by_group",
+    hint="Only one group comes back. Check where you make the dict, and how far your return is "
+    "indented.",
+)
+def one_group(y_true, y_pred, groups):
+    return dict([solution.error_by_group(y_true, y_pred, groups).popitem()])

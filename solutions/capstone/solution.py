@@ -198,7 +198,7 @@ def make_preprocessor(numeric, categorical):
 # **Write `cross_validated_mae(model, X, y, folds)`.** `model` is an unfitted scikit-learn model,
 # `X` a DataFrame and `y` a Series. `folds` is a NumPy array with a whole number for each row, by
 # position; rows with the same number form a fold. There are at least two folds, of any sizes and
-# with any numbers.
+# with any numbers from 0 up.
 #
 # For each fold, fit a fresh copy of `model` to all the other rows, and work out its MAE on the
 # fold. Return the plain mean of those MAEs, so that every fold counts the same. `model` itself
@@ -234,7 +234,7 @@ def cross_validated_mae(model, X, y, folds):
 #   small decision trees. They find curves by themselves.
 # - `FunctionTransformer(add_features)`, from `sklearn.preprocessing`, makes your features the
 #   first step of a pipeline. Give the preprocessor the new columns too, as
-#   `NUMERIC + [...]`. This function may use the lists `NUMERIC` and `CATEGORICAL`.
+#   `NUMERIC + [...]`.
 # - A good location adds a percentage to a price, not a fixed sum, so a line fits the logarithm
 #   of the price better. `TransformedTargetRegressor`, in `sklearn.compose`, fits a model to a
 #   transformed target and turns its predictions back. Give it your model, `func=np.log` and
@@ -279,6 +279,7 @@ with once_finished("exercises 3 and 4"):
 #
 # - Any numeric column may have gaps, and `X_new` may hold categories that `X` does not.
 # - A house's predicted price must not depend on which other houses are in `X_new`.
+# - You may use the lists `NUMERIC` and `CATEGORICAL`.
 # - Learn from `X` and `y` alone. The checks use other price levels than the lesson's.
 # - One call may take 30 seconds on one processor core. Search for good settings in a cell of your
 #   own, and type the winners in.

@@ -139,4 +139,6 @@ def test_error_by_group(student, reference, y_true, y_pred, groups):
     result = assert_unchanged(student.error_by_group, *arguments)
     if isinstance(result, list | np.ndarray) and np.shape(result) == (len(set(arguments[2])),):
         fail("The result should be a dict.", mistake="without_names")
+    if isinstance(result, dict) and len(result) == 1 and set(result) < set(arguments[2]):
+        fail("Some groups are missing.", mistake="one_group")
     assert_close(result, reference.error_by_group(*arguments))

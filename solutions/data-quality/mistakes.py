@@ -77,7 +77,8 @@ def keeps_any_digits(value):
 @mistake(
     "parse_amount",
     hint="Some cells are numbers or gaps already, and your code expects text.",
-    error=r"'(float|int|NoneType|numpy.float64)' object (has no attribute|is not subscriptable)",
+    error=r"'(float|int|NoneType|numpy.float64)' (object has no attr|(object )?is not)"
+    r"|expected string or bytes",
 )
 def text_only(value):
     return solution.parse_amount(value.strip())
@@ -273,6 +274,17 @@ def loses_columns(data, keys, target):
     return solution.clean_table(data, keys, target).set_index(keys)
 
 
+@mistake("clean_table", id="whole_row_copies")
+def first_of_whole_row_copies(data, keys, target):
+    return data.dropna(subset=[target]).drop_duplicates()
+
+
+@mistake("clean_table", hint="You keep the rows that should go. What does True mean in your mask?")
+def keeps_only_repeats(data, keys, target):
+    known = data.dropna(subset=[target])
+    return known[known.duplicated(keys, keep="last")]
+
+
 # find_outliers
 
 
@@ -324,7 +336,8 @@ def inverted(values):
 
 
 @mistake(
-    "find_outliers", hint="You never mark anything. Print your fences. Must a value be beyond both?"
+    "find_outliers",
+    hint="You never mark anything. Are your fences too far out, or must a value pass both?",
 )
 def both_at_once(values):
     low, high = fences(values)
@@ -403,6 +416,14 @@ def negated_mask(values):
 )
 def gaps_as_zero(values):
     return solution.find_outliers(np.nan_to_num(values))
+
+
+@mistake(
+    "find_outliers",
+    hint="You mark most of the ordinary values. Print your fences, and check each sign.",
+)
+def crossed_fences(values):
+    return beyond(values, *fences(values, -1.5))
 
 
 # rank_features
@@ -514,6 +535,15 @@ def lists_other_columns(data, target):
     return [*solution.rank_features(data, target), *data.select_dtypes(exclude="number")]
 
 
+@mistake(
+    "rank_features",
+    hint="A column with gaps is out of place. Which rows should its correlation use?",
+)
+def spoiled_by_gaps(data, target):
+    scores = correlations(data, target).abs()
+    return descending(scores.mask(data[scores.index].isna().any(), 0))
+
+
 # find_leaks
 
 
@@ -574,6 +604,14 @@ def leaks_with_scores(data, target, threshold):
 @mistake("find_leaks", hint=TEXT_COLUMN, id="text_column", error=r"could not convert string")
 def text_among_leaks(data, target, threshold):
     return above(data.corr(method="spearman")[target].drop(target).abs(), threshold)
+
+
+@mistake(
+    "find_leaks", hint="You find no leak at all. Print your correlations: are both sides ranks?"
+)
+def finds_nothing(data, target, threshold):
+    ranked = data.select_dtypes("number").rank().assign(**{target: data[target]})
+    return above(correlations(ranked, target).abs(), threshold)
 
 
 # leaky_columns
@@ -804,3 +842,8 @@ def drops_rows(train, test):
 )
 def constant_column(train, test):
     return [table * (train.nunique() > 1) for table in solution.prepare(train, test)]
+
+
+@mistake("prepare", id="fills_with_mean")
+def mean_and_sample_spread(train, test):
+    return sample_spread(*filled(train, test, train.mean()))

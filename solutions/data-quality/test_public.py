@@ -73,7 +73,8 @@ def test_parse_amount(student, reference, amounts):
             fail("The result has the wrong sign.", mistake="loses_minus" if expected < 0 else None)
         if value in ("130K", "2.5M") and result > 0 and not is_close(result, expected):
             is_scaled = np.isclose(result / float(value[:-1]), 10.0 ** np.arange(1, 10)).any()
-            fail(f"{value!r} is {expected:,}.", mistake="other_factor" if is_scaled else None)
+            mistake = "other_factor" if is_scaled else None
+            fail(f"{value!r} should give {expected:,.0f}.", mistake=mistake)
         assert_close(result, expected, rtol=EXACT)
 
 
@@ -83,6 +84,8 @@ def assert_no_amounts(student, values):
         if not (pd.api.types.is_scalar(result) and is_close(result, nan)):
             text = "gives_text_back" if isinstance(result, str) else None
             mistake = "gap_as_zero" if is_close(result, 0) else text
+            if value == "3 or 4" and any(is_close(result, digits) for digits in (3, 4, 34)):
+                mistake = "keeps_any_digits"
             fail("The result should be np.nan.", mistake=mistake)
 
 

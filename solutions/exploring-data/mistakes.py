@@ -13,7 +13,10 @@ ONLY_A_COLUMN = "You keep only some of the columns. Whole rows are wanted."
 SAME_SUMMARY = "Your two numbers are the same. Does each line use its own summary?"
 EXCHANGED = "The mean and the median have changed places."
 JOINED = "Your points are joined by a line. Which kind of plot is asked for?"
-NEVER_FITTED = "Your model has not learned anything yet."
+NEVER_FITTED = (
+    "Your model has not learned anything yet. Do you call fit, and give it a table of features, "
+    "not a flat column?"
+)
 OTHER_FEATURES = "Your model has too few or too many features. Which ones were named?"
 
 
@@ -56,7 +59,7 @@ def no_drizzle():
     return {"wet": solution.wet.query("precipitation > 1")}
 
 
-@mistake("wet_days", hint="Your share is not a part of all the days. What is divided by what?")
+@mistake("wet_days", hint="Your share does not fit the rows of wet. What is divided by what?")
 def not_a_share():
     return {"wet_share": len(solution.wet)}
 
@@ -103,6 +106,11 @@ def same_summary():
 @mistake("typical_day", hint=EXCHANGED)
 def names_exchanged():
     return {"mean_rain": solution.median_rain, "median_rain": solution.mean_rain}
+
+
+@mistake("typical_day", hint="median_rain is not the middle one of the sorted values.")
+def not_the_median():
+    return {"median_rain": solution.wet["precipitation"].iloc[len(solution.wet) // 2]}
 
 
 @mistake("shape", hint="A few large values raise the mean. Compare it with your median.")
@@ -156,6 +164,16 @@ def shares_for_percentages():
     return beyond(np.percentile(solution.wet["precipitation"], 0.75))
 
 
+@mistake("outliers", hint="You measure with the mean and the spread. What is the fence made from?")
+def by_deviations():
+    return beyond(solution.mean_rain + 3 * solution.wet["precipitation"].std())
+
+
+@mistake("outliers", hint="Your fence is below 0. Check each subtraction: which fence is wanted?")
+def lower_fence():
+    return beyond(solution.q1 - 1.5 * (solution.q3 - solution.q1))
+
+
 @mistake("outliers", hint=ONLY_A_MASK, id="only_a_mask")
 def mask_of_downpours():
     return {"downpours": solution.wet["precipitation"] > solution.upper_fence}
@@ -202,6 +220,21 @@ def kept_only(values, limit, summary):
 @mistake("pull", hint="You summarise the True and False values. How do you pick values with them?")
 def summary_of_mask(values, limit, summary):
     return summary(values) - summary((values <= limit) * 1)
+
+
+@mistake("pull", hint="Your result is never negative. Can leaving values out raise a summary?")
+def loses_sign(values, limit, summary):
+    return abs(solution.pull(values, limit, summary))
+
+
+@mistake("pull", hint="You turn the large values into zeros. Should they count at all?")
+def zeros_for_large(values, limit, summary):
+    return summary(values) - summary(values * (values <= limit))
+
+
+@mistake("pulls", hint="You get nan, as if no value were left. Which table and limit do you pass?")
+def nothing_left():
+    return {"mean_pull": np.nan}
 
 
 @mistake("pulls", hint="Your values include the dry days. Which table was asked for?")
@@ -269,6 +302,23 @@ def lists_target():
     return whole_matrix()["precipitation"]
 
 
+@mistake("correlations", hint="Your numbers have no names. Which container labels its values?")
+def no_names():
+    return solution.correlations.tolist()
+
+
+@mistake(
+    "correlations", hint="Your labels are not the names in features. Which columns do you use?"
+)
+def other_columns():
+    return solution.correlations.drop("month")
+
+
+@mistake("correlations", hint="A correlation lies between -1 and 1. Are yours covariances?")
+def beyond_one():
+    return solution.weather.select_dtypes("number").cov()["precipitation"][solution.features]
+
+
 @mistake("correlations", hint="You correlate ranks. Which kind of correlation is asked for?")
 def by_ranks():
     return solution.weather.corr("spearman", numeric_only=True)["precipitation"][solution.features]
@@ -308,9 +358,30 @@ def bar_for_each_day():
     labelled()
 
 
-@mistake("monthly_rain", hint="Your bars count days. Which summary was asked for?")
+@mistake("monthly_rain", hint="Your bars show counts. Which summary was asked for?")
 def monthly_counts():
     solution.weather.groupby("month").size().plot.bar()
+    labelled()
+
+
+@mistake("monthly_rain", hint="You do not have twelve bars. By which column do you group the days?")
+def other_groups():
+    days = solution.weather
+    days.groupby(days["date"].dt.year)["precipitation"].mean().plot.bar()
+    labelled()
+
+
+@mistake(
+    "monthly_rain", hint="Your bars are not means of the rain. Check the column and the summary."
+)
+def other_heights():
+    solution.weather.groupby("month")["precipitation"].median().plot.bar()
+    labelled()
+
+
+@mistake("monthly_rain", hint="Your bars are right, but out of order. Which month comes first?")
+def months_out_of_order():
+    solution.weather.groupby("month")["precipitation"].mean().sort_values().plot.bar()
     labelled()
 
 
@@ -343,6 +414,21 @@ def joined_points():
 )
 def weeks_merged():
     solution.house.groupby("temperature", as_index=False).mean().plot.scatter("temperature", "gas")
+
+
+@mistake("gas_scatter", hint="An axis shows another column. Which were named?", id="other_columns")
+def insulation_across():
+    plt.scatter(solution.house["insulated"], solution.house["gas"])
+    labelled()
+
+
+@mistake(
+    "first_fit",
+    hint="The residuals of a least squares line add up to 0, and yours do not. Is each a week's "
+    "gas set against the model's whole prediction?",
+)
+def other_difference():
+    return {"residuals": solution.residuals + solution.model.intercept_}
 
 
 @mistake("first_fit", hint="Your residuals have the wrong sign. What is taken from what?")
@@ -455,3 +541,8 @@ def better_never_fitted():
 )
 def other_coefficient():
     return {"saving": -solution.better_model.coef_[0]}
+
+
+@mistake("second_fit", hint="Your saving is far too large. In which unit is it asked for?")
+def other_unit():
+    return {"saving": 1000 * solution.saving}

@@ -1,9 +1,10 @@
 """Variables and choices without tests are compared with the solution's."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from gradeline import assert_close, assert_points, assert_unchanged, exercise
+from gradeline import assert_close, assert_points, assert_unchanged, exercise, fail
 
 
 @exercise("rain_histogram")
@@ -12,7 +13,7 @@ def test_histogram(student, reference):
     plot = student.rain_histogram
     # Bins of the student's own have cost their points in the public test.
     bins = reference.bins if len(plot.bars) == len(reference.bins) - 1 else max(len(plot.bars), 1)
-    assert_close(plot.bars, np.histogram(reference.wet["precipitation"], bins)[0], "The bars")
+    assert_close(plot.bars, np.histogram(reference.wet["precipitation"], bins)[0], "The bar chart")
 
 
 @exercise("outliers")
@@ -32,7 +33,7 @@ def test_downpours(student, reference):
 
 
 @exercise("pull")
-@pytest.mark.parametrize("summary", [np.mean, np.sum, lambda values: np.quantile(values, 0.9)])
+@pytest.mark.parametrize("summary", [np.mean, np.sum, lambda values: -np.quantile(values, 0.9)])
 def test_pull(student, reference, rng, summary):
     """Works for any values and any summary."""
     values = rng.exponential(5, 41) - 2
@@ -41,10 +42,19 @@ def test_pull(student, reference, rng, summary):
     assert_close(found, reference.pull(values, limit, summary))
 
 
+@exercise("correlations")
+def test_correlations(student, reference):
+    """Has each feature's correlation under its name."""
+    found = student.correlations
+    if not isinstance(found, pd.Series | dict):
+        fail("correlations should be a Series.")
+    assert_close(dict(found), dict(reference.correlations), "correlations")
+
+
 @exercise("monthly_rain")
 def test_monthly_rain(student, reference):
     """Shows the mean rain of each month."""
-    assert_close(student.monthly_rain.bars, reference.monthly_rain.bars, "The bars")
+    assert_close(student.monthly_rain.bars, reference.monthly_rain.bars, "The bar chart")
 
 
 @exercise("gas_scatter")

@@ -156,6 +156,16 @@ def deviations_cancel(x, y):
     return np.sum(x - x.mean()) * np.sum(y - y.mean()) / np.sqrt(np.prod(sums(x, y)[1:]))
 
 
+@mistake("correlation", id="no_root")
+def over_the_variances(x, y):
+    return covariance(x, y) / (np.var(x) * np.var(y))
+
+
+@mistake("correlation", hint="You always get 1. Do you pair x with y, or something with itself?")
+def with_itself(x, y):
+    return 1.0
+
+
 # slope_from_correlation
 
 
@@ -267,6 +277,21 @@ def misses_the_means():
 @mistake("rent_line", hint="b follows from your m, but m is off. Check both sums, and their order.")
 def wrong_tilt():
     return through_means(*APARTMENTS, 0.0123456)
+
+
+@mistake("rent_line", hint="Your numbers are rounded too far. How close must each one be?")
+def too_few_digits():
+    return 0.0016, 0.2
+
+
+@mistake("rent_line", hint="Your m is for a thousand square feet. In what unit are the sizes?")
+def other_size_unit():
+    return 1.6, 0.13
+
+
+@mistake("rent_line", hint=EXCHANGED, id="x_from_y")
+def size_from_rent():
+    return 625, -81
 
 
 # fit_line
@@ -426,6 +451,12 @@ def zero_intercept(x, y):
 )
 def squares_the_deviations_sum(x, y):
     return through_means(x, y, sums(x, y)[0] / np.sum(x - x.mean()) ** 2)
+
+
+@mistake("fit_line", hint="The slope is right. In b, check your brackets.")
+def intercept_bracketed(x, y):
+    m, _ = solution.fit_line(x, y)
+    return m, (y.mean() - m) * x.mean()
 
 
 # residuals
@@ -727,7 +758,10 @@ def unsigned_changes(x, y, new_x, new_y):
     return np.abs(solution.outlier_effect(x, y, new_x, new_y))
 
 
-@mistake("outlier_effect", hint="Nothing changes. Do you keep the arrays that np.append returns?")
+@mistake(
+    "outlier_effect",
+    hint="Nothing changes. Does exactly one fit see the arrays that np.append returns?",
+)
 def append_discarded(x, y, new_x, new_y):
     np.append(x, new_x)
     np.append(y, new_y)

@@ -231,7 +231,7 @@ def powers_one_too_high(x, coefficients):
     return polyval(x, coefficients) * x
 
 
-@mistake("predict_polynomial", hint="The highest term is left out. Where does your loop stop?")
+@mistake("predict_polynomial", hint="The highest term is left out. Does every coefficient count?")
 def no_highest_term(x, coefficients):
     return polyval(x, coefficients[:-1])
 
@@ -311,6 +311,13 @@ def finds_power_by_value(x, coefficients):
     return sum(c * x.astype(float) ** list(coefficients).index(c) for c in coefficients)
 
 
+@mistake(
+    "predict_polynomial", hint="You add up all the rows too. How many values should come back?"
+)
+def sums_everything(x, coefficients):
+    return coefficients[0] + np.sum(polyval(x, coefficients) - coefficients[0])
+
+
 # fit_power_law
 
 
@@ -378,6 +385,13 @@ def undone_in_base_ten(x, y):
 )
 def law_of_x_from_y(x, y):
     return solution.fit_power_law(y, x)
+
+
+@mistake(
+    "fit_power_law", hint="You return the line's slope and intercept. What are a and k in them?"
+)
+def slope_and_intercept(x, y):
+    return np.polyfit(np.log(x), np.log(y), 1)
 
 
 # error_curves
@@ -546,6 +560,13 @@ def either_error_underfits(train_error, valid_error, acceptable):
 )
 def misspelt(train_error, valid_error, acceptable):
     return solution.diagnose(train_error, valid_error, acceptable).title()
+
+
+@mistake("diagnose", id="any_gap")
+def gap_checked_first(train_error, valid_error, acceptable):
+    if valid_error > train_error:
+        return "overfitting"
+    return solution.diagnose(train_error, valid_error, acceptable)
 
 
 # cross_validation_error
@@ -717,6 +738,14 @@ def removes_by_value(x, y, degree, folds):
     return np.mean([rmse(x[h], y[h], polyfit(x[rest], y[rest], degree)) for h, rest in parts])
 
 
+@mistake(
+    "cross_validation_error", hint="Your last fold is too small. By how much may sizes differ?"
+)
+def sizes_rounded_up(x, y, degree, folds):
+    cuts = -(-len(x) // folds) * np.arange(1, folds)
+    return fold_errors(x, y, degree, np.split(np.arange(len(x)), cuts)).mean()
+
+
 # choose_degree
 
 
@@ -776,6 +805,18 @@ def always_last(x, y, degrees, folds):
 @mistake("choose_degree", hint="You return the lowest degree. What should be lowest?")
 def always_lowest(x, y, degrees, folds):
     return min(degrees)
+
+
+@mistake("choose_degree", hint="You stop at the first degree that is worse. Can a later one win?")
+def stops_at_first_rise(x, y, degrees, folds):
+    return degrees[np.argmax(np.diff([*estimates(x, y, degrees, folds), np.inf]) > 0)]
+
+
+@mistake(
+    "choose_degree", hint="Your result is not in the list of degrees. Where does it come from?"
+)
+def not_a_degree(x, y, degrees, folds):
+    return 0
 
 
 # outlier_shift

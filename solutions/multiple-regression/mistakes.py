@@ -11,6 +11,7 @@ FEATURE_COUNT = "You divide by the number of features. Is the average over rows 
 FIXED_COUNT = "You divide by a number that does not follow the data. How many rows has this X?"
 HALF_COST = "Some courses divide the cost by 2n. What does this statement divide by?"
 ORIGIN = "Your model is forced through the origin. Which column lets it learn an intercept?"
+TRUNCATED = "An array of whole numbers loses decimals. What type has your result?"
 SHAPES = "Two shapes do not fit together. Print each .shape, and check where you need * or @ or .T."
 
 
@@ -98,7 +99,7 @@ def first_feature_only(X, w, b):
     return X[:, 0] * w[0] + b
 
 
-@mistake("predict", hint="A table of whole numbers loses decimals. What type has your result?")
+@mistake("predict", hint=TRUNCATED)
 def truncated(X, w, b):
     return (X @ w + b).astype(X.dtype)
 
@@ -326,6 +327,17 @@ def returns_a_step(X, y, w, b):
     return step(X, y, w, b, 1)
 
 
+@mistake("gradient", id="not_averaged")
+def half_of_the_totals(X, y, w, b):
+    return X.T @ errors(X, y, w, b), errors(X, y, w, b).sum()
+
+
+@mistake("gradient", hint=TRUNCATED, id="truncated")
+def typed_like_weights(X, y, w, b):
+    w_gradient, b_gradient = solution.gradient(X, y, w, b)
+    return w_gradient.astype(w.dtype), b_gradient
+
+
 # standardize
 
 
@@ -434,6 +446,11 @@ def along_rows(X_train, X_new):
 def constant_column(X_train, X_new):
     train, new = solution.standardize(X_train, X_new)
     return train, np.where(np.ptp(X_train, axis=0), new, 0)
+
+
+@mistake("standardize", hint=TRUNCATED, id="truncated")
+def typed_like_tables(X_train, X_new):
+    return overwrites_table(X_train.copy(), X_new.copy())
 
 
 # descend
@@ -652,6 +669,13 @@ def last_step_unfinished(X, y, learning_rate, tolerance, max_steps):
     return w, b, history, "unfinished" if len(history) == max_steps else status
 
 
+@mistake("descend", hint="You set the status, but carry on. What should end your loop?")
+def never_stops(X, y, learning_rate, tolerance, max_steps):
+    w, b, history, _ = descent(X, y, learning_rate, tolerance, max_steps, judge=lambda *_: None)
+    found = map(verdict, [np.mean(y**2), *history], history, [tolerance] * max_steps)
+    return w, b, history, ["unfinished", *filter(None, found)][-1]
+
+
 # original_units
 
 
@@ -733,6 +757,11 @@ def intercept_left_out(w, b, means, spreads):
 )
 def intercept_averages(w, b, means, spreads):
     return w / spreads, b - np.mean(w * means / spreads)
+
+
+@mistake("original_units", hint="Only the last feature moves your intercept. Do you keep a total?")
+def last_mean_only(w, b, means, spreads):
+    return w / spreads, b - (w * means / spreads)[-1]
 
 
 # least_squares
@@ -1031,7 +1060,7 @@ def stops_at_r_squared(X):
     return 1 - 1 / solution.vif(X)
 
 
-@mistake("vif", hint="Your values are upside down. Can a VIF be below 1?")
+@mistake("vif", hint="You get 1 over each VIF. Check your brackets: can a VIF be below 1?")
 def upside_down(X):
     return 1 / solution.vif(X)
 
@@ -1096,3 +1125,8 @@ def correlates_rows(X):
 @mistake("vif", id="correlates_rows", error=r"Singular matrix.*corrcoef\(X\)")
 def inverts_correlations_of_rows(X):
     return np.diag(np.linalg.inv(np.corrcoef(X)))
+
+
+@mistake("vif", hint="Your values depend on the columns' units. Do you use covariances?")
+def inverts_covariances(X):
+    return np.diag(np.linalg.inv(np.cov(X.T)))

@@ -214,8 +214,8 @@ def descend(X, y, learning_rate, tolerance, max_steps):
 
 
 # %% [markdown]
-# On the raw columns, one rate is too large and one only a little smaller crawls. On standardised
-# columns, a far larger rate is safe.
+# On the raw columns, the first rate is too large. The second is only a little smaller, yet descent
+# crawls. On standardised columns, a far larger rate is safe.
 
 # %%
 with once_finished("exercises 1 to 5"):

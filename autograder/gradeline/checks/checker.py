@@ -106,7 +106,7 @@ def _reply(exercise: ExerciseResult, sees: Sees) -> Reply:
         return Reply(name, "unchecked", "not checked", advice)
     step = "" if sees == "all" else " save the notebook," if is_text else " run that cell,"
     if not report.is_started(exercise):
-        task = "Write your answer above" if is_text else "Fill in the TODO"
+        task = "Write your answer above" if is_text else "Fill in your answer"
         return Reply(name, "failed", verdict, f"{task},{step} and check again.")
     advice = f"\nIf it is there,{step} and check again." if exercise.is_absent and step else ""
     return Reply(name, "failed", "not right yet", f"{text}{advice}\n\n{verdict}.")

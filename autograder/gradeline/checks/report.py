@@ -43,7 +43,7 @@ def verdict(exercise: ExerciseResult) -> str:
     if not exercise.cases:
         return f"nothing was checked, as it has no public test; {hidden}"
     if passes(exercise) and not is_tested(exercise):
-        return f"the checks that give no points find nothing amiss; {hidden}"
+        return f"no mistake shows yet, but this check cannot tell if it is right; {hidden}"
     return f"{passed} of {len(exercise.cases)} public tests pass; {hidden}"
 
 

@@ -107,6 +107,8 @@ ANSWERS = {
         ends_early="m",
         starts_late="b",
         extra="m, b, rate",
+        scaled="m * 1.3, b * 1.3",
+        shifted="m + 0.3, b + 0.3",
         not_finite="m, np.nan",
         shapes="m, x[:2] + y",
         list_arithmetic="(m, b) - (m, b)",
@@ -124,6 +126,12 @@ ANSWERS = {
             "def standardize(a, b):\n    return np.sqrt(-a), b",
             ["general_not_finite"],
         ),
+        "a copy that holds whole numbers": (
+            "def standardize(train, new):\n"
+            "    spreads = np.where(np.ptp(train, 0), train.std(0), 1)\n"
+            "    return [((X - train.mean(0)) / spreads).astype(X.dtype) for X in (train, new)]",
+            ["truncated"],
+        ),
         "two slips": (
             STANDARDIZE.format("train.var(0)"),
             ["divides_by_variance", "divides_by_zero"],
@@ -131,6 +139,20 @@ ANSWERS = {
         "nearly equal for equal": (
             STANDARDIZE.format("np.where(np.isclose(train.min(0), train.max(0)), 1, train.std(0))"),
             [],
+        ),
+    },
+    ("model-complexity", "polynomial_features"): {
+        "ones, and an overflow in one test": (
+            "def polynomial_features(x, degree):\n    return x[:, None] ** np.arange(degree + 1)",
+            ["with_ones"],
+        ),
+    },
+    ("model-complexity", "diagnose"): {
+        "one limit falls through": (
+            "def diagnose(train, valid, limit):\n"
+            "    if train > limit:\n        return 'underfitting'\n"
+            "    return 'overfitting' if train < limit < valid else 'good'",
+            ["rejects_the_limit"],
         ),
     },
     ("data-quality", "find_leaks"): {"the lowest rank for ties": (LEAKS, [])},
@@ -156,11 +178,14 @@ ANSWERS = {
         ),
     },
     ("data-quality", "leaky_columns"): {"a slip": ("leaky_columns = ['Revenue']", [])},
+    ("least-squares", "rent_line"): {
+        "a failed look-up": ("rent_line = {}['m', 'b']", ["general_columns_without_list"]),
+    },
     ("capstone", "add_features"): {
         "no rows": ("def add_features(houses):\n    return houses.head(0)", ["column_missing"]),
     },
     ("capstone", "make_preprocessor"): {
-        "text passed on": (PREPROCESSOR.format("", "'passthrough'"), []),
+        "text passed on": (PREPROCESSOR.format("", "'passthrough'"), ["not_encoded"]),
         "flags for gaps": (
             PREPROCESSOR.format("add_indicator=True", "OneHotEncoder(handle_unknown='ignore')"),
             [],

@@ -119,7 +119,7 @@ def test_a_wrong_variable_is_not_excused_by_the_solutions_own():
     folder = kit() / "solutions" / "least-squares"
     result = run("verify", folder, "--exercise", "rent_line", "--seeds", 1)
     assert result.exit_code == 0, result.output
-    assert "6 mistakes" in result.output
+    assert "9 mistakes" in result.output
 
 
 def test_a_mistake_that_would_be_stopped_for_its_time_gets_no_hint(starter):

@@ -203,7 +203,10 @@ def _transformed(steps, rows, unlisted):
     first_row = np.asarray(result)[0] if np.ndim(result) == 2 and not issparse(result) else ()
     if texts := {cell for cell in first_row if isinstance(cell, str)}:
         gets_through = texts & set(rows[unlisted].iloc[0])
-        fail("The output still holds text.", mistake="other_columns" if gets_through else None)
+        fail(
+            "The output still holds text.",
+            mistake="other_columns" if gets_through else "not_encoded",
+        )
     table = as_array(result, "The output")
     if table.ndim != 2 or len(table) != len(rows):
         fail("The output should be a table with one row for each row of the input.")

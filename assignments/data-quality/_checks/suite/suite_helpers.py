@@ -55,6 +55,7 @@ def assert_same_marks(result, expected):
             "The wrong values are marked.",
             detail=f"The outliers are at the positions {np.flatnonzero(expected).tolist()}, "
             f"counting from 0, but you mark {np.flatnonzero(marks).tolist()}.",
+            mistake="crossed_fences" if marks.sum() - np.sum(expected) > len(marks) / 2 else None,
         )
 
 
@@ -99,8 +100,18 @@ def _fault_in_ranking(names, expected, data):
     if set(names) & set(data.select_dtypes(exclude="number")):
         return "text_column"
     constant = {name for name in expected if data[name].nunique() == 1}
-    if sorted(names) == sorted(expected) and constant and names[-1] not in constant:
-        return "constant_misplaced"
+    if sorted(names) == sorted(expected):
+
+        def is_in_order(left_out):
+            return [n for n in names if n not in left_out] == [
+                n for n in expected if n not in left_out
+            ]
+
+        with_gaps = set(data.columns[data.isna().any()])
+        if is_in_order(constant | with_gaps) and not is_in_order(constant):
+            return "spoiled_by_gaps"
+        if constant and names[-1] not in constant:
+            return "constant_misplaced"
     types = {data[name].dtype for name in set(expected) - set(names)}
     is_by_type = len(types) == 1 and not types & {
         data[name].dtype for name in names if name in data
@@ -110,7 +121,10 @@ def _fault_in_ranking(names, expected, data):
 
 def assert_leaks(student, data, target, threshold, expected):
     result = assert_unchanged(student.find_leaks, data, target, threshold)
-    assert_close(as_names(result, target), set(expected))
+    names = as_names(result, target)
+    if len(expected) > 1 and not names:
+        fail("The list is empty.", mistake="finds_nothing")
+    assert_close(names, set(expected))
 
 
 def assert_split(student, data, date_column, periods, expected_test):
@@ -131,7 +145,8 @@ def assert_split(student, data, date_column, periods, expected_test):
     if late != set(expected_test["row"]):
         fail(
             "The wrong rows are held out.",
-            detail=f"test should have the rows {sorted(expected_test['row'])}, not {sorted(late)}.",
+            detail=f"In test, the column row should hold {sorted(expected_test['row'])}, not "
+            f"{sorted(late)}.",
             mistake=_fault_in_time(train[date_column], test[date_column], periods),
         )
     together = pd.concat([train, test]).sort_values("row")

@@ -1,6 +1,6 @@
 """A test without points is there to help. Hidden tests compare your variables with ours.
 
-The tests here know only what some wrong answers look like, so passing them proves little.
+The tests here mostly know what some wrong answers look like, so passing them proves little.
 """
 
 import numpy as np
@@ -64,6 +64,7 @@ def test_histogram_bins(student):
         ([1, 3, 11], 3, np.mean, 3),
         ([40.0, 2.0, 5.0, 1.0, 30.0], 10, np.median, 3),
         ([7.0, -2.0, 4.0, 9.5], 7, lambda values: np.max(values) - np.min(values), 2.5),
+        ([0.0, 2.0, 30.0, 0.0, 9.0], 5, lambda values: np.mean(values == 0), 2 / 5 - 2 / 3),
     ],
 )
 def test_pull(student, values, limit, summary, expected):
@@ -92,11 +93,11 @@ def test_wet_days(student):
     )
     rule_out(
         "wet_share does not fit wet.",
-        percent=1 < share <= 100,
-        not_a_share=share > 100 or share == 1,
+        percent=np.isclose(share, 100 * len(rain) / DAYS, rtol=0.02),
         dry_share=is_about(1 - share, len(rain) / DAYS),
         other_whole=is_about(share * (DAYS - len(rain)), len(rain)),
-        rounded=0 < share == round(share, 4),
+        rounded=any(share == round(len(rain) / DAYS, digits) for digits in range(1, 5)),
+        not_a_share=not is_about(share, len(rain) / DAYS),
     )
 
 
@@ -118,6 +119,7 @@ def test_typical_day(student):
         same_summary=mean == median,
         names_exchanged=mean == round(mean, 1) and median != round(median, 3),
         rounded=mean == round(mean, 3),
+        not_the_median=not 1 < median < 10,
     )
 
 
@@ -129,7 +131,9 @@ def test_outliers(student):
         "upper_fence is wrong.",
         fence_of_all_days=is_about(fence, 7),
         fence_from_the_median=is_about(fence, 15.95, 19.2543, 13.45, 12.15),
-        other_reach=is_about(fence, 17.5, 22.2, 23.5, 88.29),
+        by_deviations=is_about(fence, 20.160, 24.511, 33.215),
+        lower_fence=fence < 0,
+        other_reach=is_about(fence, 17.5, 22.2, 23.5, 88.29, 14.10, 33.70),
         shares_for_percentages=0 <= fence < 1,
     )
     rain = rain_in(student.downpours, "downpours")
@@ -143,6 +147,7 @@ def test_pulls(student):
     median = as_number(student.median_pull, "median_pull")
     rule_out(
         "One of the two numbers is wrong.",
+        nothing_left=np.isnan(mean) or np.isnan(median),
         pulls_of_all_days=median == 0 or is_about(mean, 0.863847),
         same_summary=mean == median,
         other_limit=is_about(mean, 4.00199),
@@ -155,15 +160,19 @@ def test_correlations(student):
     """Has a signed correlation for each feature, and for nothing else."""
     found = student.correlations
     rule_out("correlations should be a Series.", whole_matrix=isinstance(found, pd.DataFrame))
-    if isinstance(found, pd.Series | dict):
-        found = pd.Series(found)
-        rule_out(
-            "correlations is wrong.",
-            lists_target="precipitation" in found,
-            correlations_of_wet_days=is_about(found.get("wind"), 0.277405),
-            by_ranks=is_about(found.get("wind"), 0.331487),
-            without_signs=(as_array(found, "correlations") >= 0).all(),
-        )
+    labels = list(found.keys()) if isinstance(found, pd.Series | dict) else [None]
+    rule_out("correlations is wrong.", no_names=not all(isinstance(name, str) for name in labels))
+    found = pd.Series(found)
+    values = as_array(found, "correlations")
+    rule_out(
+        "correlations is wrong.",
+        lists_target="precipitation" in found,
+        other_columns=set(labels) != {"temp_max", "temp_min", "wind", "month"},
+        correlations_of_wet_days=is_about(found.get("wind"), 0.277405),
+        by_ranks=is_about(found.get("wind"), 0.331487),
+        beyond_one=(abs(values) > 1).any(),
+        without_signs=(values >= 0).all(),
+    )
 
 
 @exercise("monthly_rain", points=0)
@@ -178,11 +187,14 @@ def test_monthly_bars(student):
         monthly_counts=(bars % 1 == 0).all(),
         monthly_totals=bars.max() > 60,
         monthly_of_wet_days=is_about(bars.sum(), 80.7438),
+        other_groups=len(bars) != 12,
+        other_heights=not is_about(bars.sum(), 36.3975),
+        months_out_of_order=not is_about(bars[0], 3.75806),
     )
 
 
 @exercise("gas_scatter", points=0)
-def test_scatter_points(student):
+def test_scatter_points(student, dataset):
     """Has a point for each week, with no amount of gas below 0."""
     plot = student.gas_scatter
     rule_out(
@@ -191,6 +203,9 @@ def test_scatter_points(student):
         weeks_missing=len(plot.points) != WEEKS,
         swapped_axes=(plot.points[:, 1] < 0).any() and (plot.points[:, 0] > 0).all(),
     )
+    columns = np.sort(dataset("home_gas.csv")[["temperature", "gas"]], axis=0)
+    is_other = not is_close(np.sort(plot.points, axis=0), columns)
+    rule_out("The points are wrong.", other_columns=is_other)
 
 
 @exercise("first_fit")
@@ -214,7 +229,8 @@ def test_first_fit(student, dataset):
         rule_out(
             "residuals has wrong values.",
             only_predictions=is_about(misses.mean(), gas),
-            absolute_residuals=(misses >= 0).all(),
+            absolute_residuals=0 <= misses.min() < 0.5,
+            other_difference=abs(misses.mean()) > 0.01,
             predicted_minus_observed=abs(misses.mean()) < 1e-6 and misses @ weeks["gas"] < 0,
         )
 
@@ -253,4 +269,6 @@ def test_second_fit(student):
         other_coefficient=is_about(abs(saving), abs(per_degree), as_number(model.intercept_)),
         difference_of_means=is_about(abs(saving), 1.26667),
         negative_saving=saving < 0,
+        other_unit=saving > 100,
+        rounded=0 < saving == round(saving, 4),
     )

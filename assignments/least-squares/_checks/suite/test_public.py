@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from suite_helpers import APARTMENTS, assert_same_effect, assert_same_line
 
-from gradeline import as_number, assert_close, assert_unchanged, exercise, fail, unpack
+from gradeline import as_number, assert_close, assert_unchanged, exercise, fail, is_close, unpack
 
 # x, y. A rising cloud, a falling one of whole numbers, and a small one. Their row counts and
 # spreads differ, so that no two mistakes give the same numbers.
@@ -18,8 +18,13 @@ LINES = [(*CLOUDS[0], 2.0, 1.5), (*CLOUDS[1], 0.75, -1.25), (*CLOUDS[2], 0.6, 0.
 OUTLIERS = [(*CLOUDS[0], 12.0, 1.0), (*CLOUDS[1], 7.5, 30.25), (*CLOUDS[2], -0.05, 0.2)]
 
 
-def assert_sums_hold(ratio):
-    if isinstance(ratio, float) and (abs(ratio) > 1e9 or abs(ratio) < 1e-12):
+def assert_sums_hold(ratio, mirrored):
+    """A ratio that is only rounded down to 0 is not 0 for the mirrored cloud too."""
+
+    def is_lost(ratio):
+        return isinstance(ratio, float) and (abs(ratio) > 1e9 or abs(ratio) < 1e-12)
+
+    if is_lost(ratio) and is_lost(mirrored()):
         fail("One of your sums is 0, but for rounding.", mistake="deviations_cancel")
 
 
@@ -28,7 +33,7 @@ def assert_sums_hold(ratio):
 def test_correlation(student, reference, cloud):
     """Says how closely the points follow a rising or a falling line."""
     result = assert_unchanged(student.correlation, *cloud)
-    assert_sums_hold(result)
+    assert_sums_hold(result, lambda: student.correlation(cloud[0], -cloud[1]))
     assert_close(result, reference.correlation(*cloud))
 
 
@@ -42,7 +47,7 @@ def test_slope_from_correlation(student, reference, numbers):
 
 @exercise("rent_line", points=2)
 def test_rent_line(student):
-    """Passes close to the four apartments."""
+    """Passes close to the four apartments, and shows no common slip."""
 
     def is_near(line):  # no closer check, since these files must not hold the answer
         return np.allclose(np.polyval(line, APARTMENTS[0]), APARTMENTS[1], atol=0.15)
@@ -54,10 +59,14 @@ def test_rent_line(student):
         fail("b was worked out from an m with fewer than six decimals.", mistake="rounded_early")
     if np.allclose(np.polyval(line, APARTMENTS[0][::3]), APARTMENTS[1][::3]):
         fail("Your line meets two apartments exactly.", mistake="joins_the_ends")
+    if is_near(line) and b == round(b, 2):
+        fail("b has too few digits to be within 1%.", mistake="too_few_digits")
     if not is_near(line):
         repairs = {
             "wrong_order": line[::-1],
             "in_dollars": line / 1000,
+            "other_size_unit": (m / 1000, b),
+            "x_from_y": (1 / m, -b / m) if m else line,
             "misses_the_means": (m, own_b),
         }
         tilt = "wrong_tilt" if np.isclose(b, own_b, rtol=0.02) else None
@@ -66,12 +75,16 @@ def test_rent_line(student):
 
 
 @exercise("fit_line", points=7.5)
-@pytest.mark.parametrize("cloud", CLOUDS)
+@pytest.mark.parametrize("cloud", [*CLOUDS[:2], (CLOUDS[2][0] * 1e5, CLOUDS[2][1])])  # a tiny slope
 def test_fit_line(student, reference, cloud):
     """Gives the slope and the intercept of the least squares line."""
     result = assert_unchanged(student.fit_line, *cloud)
-    assert_sums_hold(unpack(result, "m", "b")[0])
-    assert_same_line(result, reference.fit_line(*cloud), *cloud)
+    m, expected = unpack(result, "m", "b")[0], reference.fit_line(*cloud)
+    assert_sums_hold(m, lambda: unpack(student.fit_line(cloud[0], -cloud[1]), "m", "b")[0])
+    roundings = {round(expected[0], digits) for digits in range(9)} - {0}
+    if isinstance(m, float) and m in roundings and not is_close(m, expected[0]):
+        fail("m is rounded.", mistake="rounded")
+    assert_same_line(result, expected, *cloud)
 
 
 @exercise("residuals", points=3.6)

@@ -37,7 +37,10 @@ def assert_same_verdicts(diagnose, cases, expected):
     wrong = [answer for answer in answers if not is_close(*answer[1:])]
     if wrong:
         case, verdict, wanted = wrong[0]
-        is_at_limit = all(limit in errors for (*errors, limit), _, _ in wrong)
+        is_at_limit = all(limit in errors for (*errors, limit), _, _ in wrong) and all(
+            is_close(diagnose(*errors, limit * (1 + 1e-9)), right)
+            for (*errors, limit), _, right in wrong
+        )
         mistake = "rejects_the_limit" if is_at_limit else None
         if isinstance(verdict, str) and verdict not in _VERDICTS:
             mistake = "misspelt"

@@ -100,11 +100,12 @@ def test_error_curves(student, reference, curve, degrees):
 def test_diagnose(student, reference):
     """Tells underfitting, overfitting and a good fit apart."""
     cases = [(7.5, 8.0, 6), (1.5, 9.0, 6), (2.0, 5.5, 6), (6.5, 5.0, 6), (6, 8, 6), (5, 6, 6)]
+    cases += [(4.0, 7.0, 6), (1.0, 1.5, 6), (9.0, 20.0, 6), (3.0, 2.0, 6)]
     assert_same_verdicts(student.diagnose, cases, [reference.diagnose(*case) for case in cases])
 
 
 @exercise("cross_validation_error", points=6)
-@pytest.mark.parametrize("case", [(*CURVES[0], 2, 5), (*CURVES[1], 3, 3), (*CURVES[2], 1, 3)])
+@pytest.mark.parametrize("case", [(*CURVES[0], 2, 5), (*CURVES[1], 3, 3), (*CURVES[0], 1, 4)])
 def test_cross_validation_error(student, reference, case):
     """Is the mean RMSE of the folds, each predicted from the other rows."""
     result = assert_unchanged(student.cross_validation_error, *case)
@@ -123,7 +124,10 @@ def test_cross_validation_error(student, reference, case):
 )
 def test_choose_degree(student, reference, case):
     """Gives the degree with the lowest cross-validation error."""
-    assert_close(assert_unchanged(student.choose_degree, *case), reference.choose_degree(*case))
+    result = assert_unchanged(student.choose_degree, *case)
+    if isinstance(result, int | float) and result not in case[2]:
+        fail("The result is not one of the degrees.", mistake="not_a_degree")
+    assert_close(result, reference.choose_degree(*case))
 
 
 @exercise("choose_degree", points=1.2)

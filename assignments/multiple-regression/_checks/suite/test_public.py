@@ -57,7 +57,7 @@ def test_cost(student, reference, model):
 
 
 @exercise("gradient", points=4.2)
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [MODELS[0], (*TABLES[1], np.array([1, -2, 3]), -1.25), MODELS[2]])
 def test_gradient(student, reference, model):
     """Has an entry for each weight, and one for the intercept."""
     result = assert_unchanged(student.gradient, *model)

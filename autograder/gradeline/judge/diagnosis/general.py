@@ -57,6 +57,13 @@ def _sums_up(one: Floats, many: Floats) -> bool:
     return many.size > 1 and any(_same(one, np.array([f(many)])) for f in (np.sum, np.mean))
 
 
+def _by_one_number(miss: _Miss, apart: Callable[[Floats, Floats], Floats]) -> bool:
+    if miss.mine.size != miss.right.size or len(set(miss.right.tolist())) < 2:
+        return False
+    gaps = apart(miss.mine, miss.right)
+    return bool(np.isfinite(gaps).all() and miss.wrong.all()) and close(gaps, gaps[:1])
+
+
 # The first that holds. "You get" is true of a whole result and of a part of one.
 _RELATIONS: dict[str, tuple[_Relation, str]] = {
     "form": (
@@ -66,7 +73,7 @@ _RELATIONS: dict[str, tuple[_Relation, str]] = {
     ),
     "order": (
         lambda m: _same(np.sort(m.mine), np.sort(m.right)),
-        "Your numbers are right, but in the wrong places. Which order does the statement give?",
+        "Your numbers are right, but in the wrong places. Check their order and their names.",
     ),
     "sign": (
         _each(lambda right, _: -right),
@@ -133,6 +140,14 @@ _RELATIONS: dict[str, tuple[_Relation, str]] = {
         lambda m: _same(m.mine[: m.right.size], m.right) or _same(m.mine[-m.right.size :], m.right),
         "Your result holds the right numbers, and more besides. What exactly is asked for?",
     ),
+    "scaled": (
+        lambda m: _by_one_number(m, np.divide),
+        "All your numbers are off by the same factor. What do you multiply or divide by?",
+    ),
+    "shifted": (
+        lambda m: _by_one_number(m, np.subtract),
+        "All your numbers are off by the same amount. Is a term missing, or one too many?",
+    ),
     "not_finite": (
         lambda m: not np.isfinite(m.mine).all() and bool(np.isfinite(m.right).all()),
         "You get nan or inf. Look for a division by 0, a root or logarithm of a negative number, "
@@ -163,13 +178,17 @@ def match_some(
     key: AnswerKey, exercise: str, failed: Mapping[Case, Sequence[Event]]
 ) -> dict[Case, str]:
     """The known mistake behind the wrong numbers, where a crash or a second slip hides it."""
-    seen = {
-        case: signature(events)
-        for case, events in failed.items()
-        if any(miss.telling for miss in _misses(key, case, events))
-    }
-    matched = match_outputs(key, exercise, seen) if len(seen) > 1 else None
-    return dict.fromkeys(seen, matched) if matched else {}
+    misses = {case: list(_misses(key, case, events)) for case, events in failed.items()}
+    wrong = [case for case in failed if misses[case]]
+    telling = {case for case in wrong if any(miss.telling for miss in misses[case])}
+    # A second slip, such as an overflow, shows in the one test that was made for it.
+    all_but_one = ([case for case in wrong if case != odd] for odd in reversed(wrong))
+    for cases in ([case for case in wrong if case in telling], *all_but_one):
+        if len(cases) > 1 and telling.intersection(cases):
+            seen = {case: signature(failed[case]) for case in cases}
+            if matched := match_outputs(key, exercise, seen):
+                return dict.fromkeys(cases, matched)
+    return {}
 
 
 def _misses(key: AnswerKey, case: Case, events: Sequence[Event]) -> Iterator[_Miss]:

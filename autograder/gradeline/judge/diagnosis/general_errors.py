@@ -10,8 +10,8 @@ _NUMBER = r"'(int|float|numpy\.(int|float)\d+)'"
 _ERRORS = {
     "none_used": (
         r"'NoneType'|non-iterable NoneType",
-        "Your code goes on with None. A function without a return gives None, and so do append, "
-        "sort and inplace=True.",
+        "Your code goes on with None. Unless it is an argument, it comes from a function without "
+        "a return, or from append, sort or inplace=True.",
     ),
     "whole_number_array": (
         r"Cannot cast ufunc|Invalid value .* for dtype '?int",
@@ -63,9 +63,10 @@ _ERRORS = {
         "One number is used where several are needed, such as one for each row.",
     ),
     "called_value": (
-        rf"({_NUMBER}|'numpy.ndarray'|'tuple'|'list'|'Series'|'DataFrame') object is not callable",
+        rf"({_NUMBER}|'numpy.ndarray'|'tuple'|'list'|'Series'|'DataFrame'|'str') object is not"
+        r" callable",
         "Round brackets follow something that is no function. Is a * missing, are square "
-        "brackets meant, or has a variable taken a function's name?",
+        "brackets meant, or does a value stand where a function should?",
     ),
     "list_arithmetic": (
         r"unsupported operand type.*'(list|tuple)'|can't multiply sequence|can only concatenate "
@@ -91,7 +92,7 @@ _ERRORS = {
         "follow?",
     ),
     "position_as_label": (
-        r"^KeyError: (np\.int64\()?-?\d|^KeyError.*(Index\(\[\s*\d|\[\d[\d, ]*\] not)",
+        r"KeyError: (np\.int64\()?-?\d|KeyError.*(Index\(\[\s*\d|\[\d[\d, ]*\] not)",
         "You look up a number that is no key or label here. In pandas, [] and loc go by labels, "
         "not by positions.",
     ),
@@ -99,10 +100,22 @@ _ERRORS = {
         r"Unalignable boolean|identically-labeled",
         "pandas pairs rows by their labels, and these do not match. Arrays go by position.",
     ),
+    "columns_without_list": (
+        r"KeyError: \('",
+        "You look up several names as one key. Several columns need a list inside the brackets.",
+    ),
     "missing_key": (
-        r"^KeyError",
+        r"KeyError",
         "You look up a key or a column that is not there. Is it misspelt, typed in where an "
         "argument should be used, or not made yet?",
+    ),
+    "text_as_number": (
+        r"could not convert string|Could not convert .* to numeric|with dtype '?str",
+        "Text reaches a step that needs numbers. Which columns or values do you pass to it?",
+    ),
+    "uneven_split": (
+        r"does not result in an equal division",
+        "np.split makes equal parts only, and these rows do not divide evenly.",
     ),
     "not_fitted": (r"NotFittedError", "A model is used before it has been fitted."),
     "class_for_object": (

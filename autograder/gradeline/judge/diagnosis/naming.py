@@ -15,6 +15,8 @@ from gradeline.judge.diagnosis.signature import Output, Signature, close
 from gradeline.judge.proxy import Event
 
 UNKNOWNS = (1.0, 2.0)  # two values fix a mistake whose outputs are linear in its unknown
+# Each of these is seen as it happens. Other code can return the same, so outputs prove none.
+_OBSERVED = ("changes_arguments", "uses_library", "wrong_parameters")
 
 
 class AnswerKey(Protocol):
@@ -32,6 +34,7 @@ class AnswerKey(Protocol):
 def match_outputs(key: AnswerKey, exercise: str, seen: Mapping[Case, Signature]) -> str | None:
     """The one known mistake that returns what the student's code did, in all of these tests."""
     known = [m for m in key.mistakes if m.exercise == exercise and not m.error]
+    known = [m for m in known if m.id not in _OBSERVED]
     telling = [
         mine
         for case, outputs in seen.items()
@@ -99,7 +102,7 @@ def name_failure(
 ) -> Diagnosis | None:
     known = [mistake for mistake in key.mistakes if mistake.exercise == exercise]
     named = error.mistake if isinstance(error, Failure) else None
-    if named not in ("changes_arguments", "uses_library", "wrong_parameters"):
+    if named not in _OBSERVED:
         named = matched or _by_last_event(known, events) or named
     hints = COMMON_HINTS | {mistake.id: mistake.hint for mistake in known if mistake.hint}
     return Diagnosis(named, hints[named]) if named in hints else None
