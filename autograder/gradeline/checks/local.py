@@ -121,7 +121,13 @@ class Handout:
         try:
             work = (files or self.files)()
             job = GradeJob(
-                work, ("public",), main, only, with_prerequisites=True, lists_skipped=False
+                work,
+                ("public",),
+                main,
+                only,
+                with_prerequisites=True,
+                lists_skipped=False,
+                is_hurried=only is not None,
             )
             return with_collected(judge.suite, lambda: judge.grade(job))
         except (Unreadable, MachineFault) as problem:

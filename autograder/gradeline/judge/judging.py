@@ -1,14 +1,14 @@
 """Grades one submission."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import ExerciseResult, LeaderboardEntry, Result
-from gradeline.core.spec import GRADED_STAGES, Exercise, Stage
+from gradeline.core.spec import Exercise, Stage
 from gradeline.core.wording import SKIPPED, printable
 from gradeline.judge.budget import Budget, OverBudget, Stopped
 from gradeline.judge.cases import Case
@@ -60,7 +60,7 @@ class Judge:
                 # Then the real work is probably in the file that could not be read.
                 return Result(failure="unreadable", reason=printable(" ".join(code.problems[:3])))
             stepwise = replace(launchers[Loading.STEPWISE], describes_answers=False)
-            result = self._test(loads, budget, exercises, job.stages, job.lists_skipped, stepwise)
+            result = self._test(loads, budget, exercises, job, stepwise)
         warnings = tuple(printable(text) for text in [choice, *code.problems[:10]] if text)
         doubts = () if is_begun else (_NOT_ATTEMPTED,)
         return replace(
@@ -81,7 +81,7 @@ class Judge:
             return Connection(InProcess(values), Loaded({exercise_id: Answer()}))
 
         exercises = [e for e in self.suite.spec.exercises if e.id == exercise_id]
-        return self._test(Loads(launch, launch(Loading.SLICED)), Budget(), exercises, GRADED_STAGES)
+        return self._test(Loads(launch, launch(Loading.SLICED)), Budget(), exercises, GradeJob({}))
 
     def _wanted(self, job: GradeJob, loaded: Loaded) -> list[Exercise]:
         answers = loaded.answers
@@ -99,15 +99,21 @@ class Judge:
         loads: Loads,
         budget: Budget,
         exercises: list[Exercise],
-        stages: Sequence[Stage],
-        lists_skipped: bool = False,
+        job: GradeJob,
         stepwise: Launcher | None = None,
     ) -> Result:
         """Each stage is settled before the next begins."""
+        stages, lists_skipped = job.stages, job.lists_skipped
         verdicts = Verdicts(self.suite.spec, self.key)
         reference = cache(partial(self.reference, budget))
         retries = Retries(
-            self.suite, loads, budget, reference, verdicts.is_explained, verdicts.is_known
+            self.suite,
+            loads,
+            budget,
+            reference,
+            verdicts.is_explained,
+            verdicts.is_known,
+            job.is_hurried,
         )
         answers = {e: loads.answer(e, loads.usual_loading(e)) for e in exercises}
         notes = _notes(loads, list(answers.values()), lists_skipped)

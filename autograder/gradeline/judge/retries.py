@@ -46,6 +46,10 @@ class StageOutcome:
     matched: str | None = None
 
     @property
+    def has_raised(self) -> bool:
+        return any(event.raised for case in self.errors for event in self.events.get(case, ()))
+
+    @property
     def loss(self) -> tuple[float, int]:
         return add_points(case.points for case in self.errors), len(self.errors)
 
@@ -68,6 +72,7 @@ class Retries:
     reference: Callable[[Loading], CallReference]
     is_explained: Callable[[str, StageOutcome], bool]
     is_known: Callable[[str, StageOutcome], bool]
+    is_hurried: bool = False
     ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
@@ -135,12 +140,11 @@ class Retries:
     def _is_own_loss(self, exercise: Exercise, outcome: StageOutcome) -> bool:
         """Whether the cause is known, and nothing that was skipped or repaired bears on it."""
         answer = self.loads.answer(exercise, Loading.SLICED)
-        if (
-            answer.may_need_skipped
-            or answer.repairs_matter
-            or self.tracks[exercise.id].needs_whole_file
-        ):
+        is_in_doubt = answer.needs_skipped if self.is_hurried else answer.may_need_skipped
+        if is_in_doubt or answer.repairs_matter or self.tracks[exercise.id].needs_whole_file:
             return False
+        if self.is_hurried and exercise.is_callable and not outcome.has_raised and outcome.events:
+            return True
         if outcome.stopped_by or answer.state in ("not started", "syntax error", "absent"):
             return True
         return self.is_explained(exercise.id, outcome)

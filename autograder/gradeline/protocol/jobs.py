@@ -39,6 +39,7 @@ class GradeJob:
     with_prerequisites: bool = False  # and those that it calls
     seconds: float = math.inf  # on the clock; after that the tests that are left fail
     lists_skipped: bool = True
+    is_hurried: bool = False  # a wrong value is tried in the whole file only for a plain reason
     is_shown_at_once: bool = False  # the student sees the public part, and can hand in again
 
 

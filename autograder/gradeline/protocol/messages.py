@@ -177,6 +177,7 @@ class Answer:
     is_reused: bool = False  # after `Advance`: a later statement gives its name a new value
     code: Annotated[str, MAX_SHOWN_CODE] = ""  # the student's own
     lacking: dict[Text, Text] = field(default_factory=dict)  # why one of several names has no value
+    needs_skipped: bool = False  # as `may_need_skipped`, where the file plainly shows it
 
 
 @dataclass(frozen=True)

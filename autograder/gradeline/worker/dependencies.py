@@ -35,8 +35,11 @@ class Dependencies:
             or any(name in use.stored_into or (can_change and name in use.read) for use in uses)
         )
 
-    def may_need_skipped(self, found: Slice) -> bool:
-        """Whether the slice failed, or the rest of the file may change anything that it uses."""
+    def may_need_skipped(self, found: Slice, *, plainly: bool = False) -> bool:
+        """Whether the slice failed, or the rest of the file may change anything that it uses.
+
+        With `plainly`, a value that is only computed with is taken to stay as it is.
+        """
         if any(found.statements & file.errors.keys() for file in self.files):
             return True
         own = {name for s in found.statements for name in s.names.bound - s.names.imported.keys()}
@@ -44,7 +47,8 @@ class Dependencies:
         libraries = {self.libraries[name] for name in found.names & self.libraries.keys()}
 
         return any(
-            not (found.names.isdisjoint(uses.stored_into) and own.isdisjoint(uses.read))
+            not found.names.isdisjoint(uses.stored_into)
+            or not own.isdisjoint(_handled(statement, uses) if plainly else uses.read)
             or not (made.isdisjoint(uses.called) and libraries.isdisjoint(configured))
             for statement, uses, configured in self._effects
             if statement not in found.statements
@@ -79,3 +83,15 @@ class Dependencies:
 
 def _may_hold_state(statement: Statement) -> bool:
     return not isinstance(getattr(statement.node, "value", None), ast.Name | ast.Lambda)
+
+
+def _handled(statement: Statement, uses: Uses) -> set[str]:
+    """Names whose methods it may call, that it gives another name, or passes on for no result."""
+    handled: list[ast.expr] = []
+    match statement.node:
+        case ast.Assign(value=value):
+            handled = [value]
+        case ast.Expr(ast.Call(args=args, keywords=keywords)):
+            handled = [*args, *(keyword.value for keyword in keywords)]
+    names = {node.id for node in handled if isinstance(node, ast.Name)}
+    return names | {name for name, _ in uses.attributes}

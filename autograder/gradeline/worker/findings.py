@@ -196,7 +196,8 @@ class Findings:
             answer,
             digest=_digest(own),
             code=_code(s for s in own if s in mentions or not s.names.bound & self.owners.keys()),
-            may_need_skipped=self.dependencies.may_need_skipped(found),
+            may_need_skipped=(may_need := self.dependencies.may_need_skipped(found)),
+            needs_skipped=may_need and self.dependencies.may_need_skipped(found, plainly=True),
             repairs_matter=self.dependencies.repairs_matter(found),
         )
 

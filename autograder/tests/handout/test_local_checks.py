@@ -119,6 +119,26 @@ def test_a_mistake_is_charged_once(small):
     assert texts["quadruple"].startswith("Graded on top of our version of double")
 
 
+@pytest.mark.parametrize(
+    ("change", "runs_all"),
+    [("FACTORS.append(2)", True), ("grow(FACTORS)", True), ("more = FACTORS + [2]", False)],
+)
+def test_a_check_runs_other_cells_only_if_they_plainly_change_the_answer(
+    small_source, small_handout, tmp_path, change, runs_all
+):
+    proof = tmp_path / "ran"
+    code = f"""
+FACTORS = [3]
+def double(x): return FACTORS[-1] * x
+def grow(numbers): numbers.append(2)
+{change}
+open({str(proof)!r}, "w").close()
+"""
+    (small_handout / "small.py").write_text((small_source / "solution.py").read_text() + code)
+    (double,) = Handout(small_handout).check(only="double").exercises
+    assert all(case.passed for case in double.cases) == proof.exists() == runs_all
+
+
 def test_a_call_that_is_not_on_record_points_to_the_cause(small):
     texts = small("def double(x): return x\ndef quadruple(x): return 4 * x * double(0.5)")
     assert "needs double, which does not pass its own check yet" in texts["quadruple"]
