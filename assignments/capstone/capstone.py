@@ -93,7 +93,8 @@ def baseline_mae(y_train, y_test):
 
 # %%
 with once_finished("baseline_mae"):
-    print("With no model, the average miss is", np.round(baseline_mae(y_train, y_test)), "dollars.")
+    miss = np.squeeze(baseline_mae(y_train, y_test))
+    print(f"With no model, the average miss is {miss:,.0f} dollars.")
 
 # %% [markdown]
 # ## 2. Make better features

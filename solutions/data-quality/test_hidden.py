@@ -232,7 +232,7 @@ def fail_list(names, symptom, mistake):
     fail(symptom, mistake=mistake)
 
 
-@exercise("leaky_columns", points=2.5)
+@exercise("leaky_columns", points=3)
 def test_lists_every_leak(student, reference):
     """Lists every column that is known too late, and leaves something to forecast from."""
     names = set(as_names(student.leaky_columns, "total_units"))
@@ -242,7 +242,7 @@ def test_lists_every_leak(student, reference):
         fail_list(names, "No column is left to forecast from.", mistake="rules_out_too_much")
 
 
-@exercise("leaky_columns", points=2.5)
+@exercise("leaky_columns", points=3)
 def test_lists_only_leaks(student, reference):
     """Lists most of the leaks, and no column that is known in time."""
     names = set(as_names(student.leaky_columns, "total_units"))

@@ -192,7 +192,7 @@ def test_find_leaks(student, reference, threshold):
         assert_leaks(student, ORDERS, "dollars", threshold, expected)
 
 
-@exercise("leaky_columns", points=1)
+@exercise("leaky_columns", points=0)
 def test_leaky_columns(student):
     """Is a list of names from the statement's table. Grading checks which ones."""
     names = as_names(student.leaky_columns, "total_units")
