@@ -555,6 +555,11 @@ def signed_by_group_reversed(y_true, y_pred, groups):
 
 
 @mistake("error_by_group", id="cancels")
+def signed_as_series(y_true, y_pred, groups):
+    return pd.Series(signed_by_group(y_true, y_pred, groups))
+
+
+@mistake("error_by_group", id="cancels")
 def size_of_group_mean(y_true, y_pred, groups):
     return pd.Series(y_true - y_pred).groupby(groups).mean().abs().to_dict()
 

@@ -84,6 +84,11 @@ def text_only(value):
     return solution.parse_amount(value.strip())
 
 
+@mistake("parse_amount", hint="A whole number from a table is lost. Is NumPy's int64 an int?")
+def python_numbers_only(value):
+    return solution.parse_amount(value) if isinstance(value, str | int | float) else np.nan
+
+
 @mistake(
     "parse_amount",
     hint="Text that float cannot read stops your function. Is it an amount in need of more "
@@ -260,6 +265,15 @@ def zero_targets(data, keys, target):
 @mistake("clean_table", id="reorders")
 def groups_rows(data, keys, target):
     return data.dropna(subset=[target]).groupby(keys, as_index=False).last()
+
+
+@mistake(
+    "clean_table",
+    hint="A row that you keep takes values from its earlier repeats. What does last do with a gap?",
+)
+def merges_repeats(data, keys, target):
+    known = data.dropna(subset=[target]).assign(place=lambda table: range(len(table)))
+    return known.groupby(keys, as_index=False).last().sort_values("place")[list(data.columns)]
 
 
 @mistake("clean_table", hint="Gaps in other columns are filled. They should stay as they are.")

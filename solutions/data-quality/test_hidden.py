@@ -62,7 +62,9 @@ def amounts(private_rng, sales):
             (f"{whole + 1000:,}K", (whole + 1000) * 1e3),
             ("$0K", 0),
         ],
-        "numbers": [(units, units), (-price, -price), (0, 0), (np.float64(price), price)],
+        "numbers": [
+            (number, number) for number in (units, -price, 0, np.float64(price), np.int64(whole))
+        ],
         "gaps": [(None, np.nan), (np.nan, np.nan)],
         "other text": [
             (text, np.nan) for text in ["  ", "$", "-", "K", "?", "term", f"{whole} to {whole + 5}"]
@@ -107,6 +109,11 @@ def reports(private_rng, sales, weather, reference):
         [
             (entered_again(days, "precipitation"), ["date"], "precipitation"),
             (days.head(6), ["date"], "precipitation"),  # nothing to leave out
+            (
+                pd.concat([days, days.assign(wind=np.nan)], ignore_index=True),
+                ["date"],
+                "precipitation",
+            ),
         ],
     ]
     return [[(*report, reference.clean_table(*report)) for report in case] for case in cases]
