@@ -91,7 +91,7 @@ def grade(
             "For real grades, put a private seed in course.toml, as `gradeline init` does."
         )
     asked = False if here else container or names_base or None
-    venue = HereOrContainer(assignment, asked, base_image, jobs, trust)
+    venue = HereOrContainer(assignment, asked, base_image, jobs, trust, names_base)
 
     @contextmanager
     def engine(work: "Work") -> Iterator[Any]:

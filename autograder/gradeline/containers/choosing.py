@@ -29,13 +29,14 @@ class HereOrContainer(Venue):
     base: str | None
     jobs: int | None
     trust: bool
+    is_base_named: bool = False  # on the command line, and so not only a standing setting
 
     def __post_init__(self) -> None:
         self._reason = ""
         self._image: Image | None = None
 
     def resume(self, record: dict[str, str]) -> None:
-        self.base = self.base or record.get("base")
+        self.base = record["base"] if "base" in record and not self.is_base_named else self.base
         if self.container is None and (missing := pool.missing_guard()):
             self._leave_this_machine(missing)
         elif self.container is None and record:

@@ -105,7 +105,8 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
         draft = f"gradeline:{name}"  # if we are killed meanwhile, it may lack files
         try:
             _save(program, name, draft)
-            program.ask("tag", draft, recipe.tag)
+            if (tagged := program.ask("tag", draft, recipe.tag)).returncode:
+                raise UserError(f"The image cannot be named: {last_words(tagged.stderr)}")
         finally:
             program.ask("rmi", draft)
     finally:

@@ -2,11 +2,12 @@
 
 import ctypes
 import platform
+import sys
 
 _M_ARENA_MAX = -8
 
 
 def share_one_heap() -> None:
     """With a heap each, every thread keeps room for several copies of the largest submission."""
-    if platform.libc_ver()[0] == "glibc":
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

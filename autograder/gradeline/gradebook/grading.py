@@ -3,7 +3,7 @@
 import base64
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -102,15 +102,15 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
     with open_to_grade(request.out) as store:
         claim(store, request.assignment)
         marks = MarksFile(store, request.marker)
-        given = _receive(store, request, marks)
-        if download and download.layout != SINGLE:
-            say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
-        venue.resume(store.setting("venue", {}))
-        run = Run(store, given, regrade=request.regrade, trust=request.trust, image=venue.image)
-        if due := run.due():
-            venue.prepare()
-            if run.grade_with(venue.image):  # it was built anew
-                due = run.due()
+        with _receiving(store, request, marks) as given:
+            if download and download.layout != SINGLE:
+                say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
+            venue.resume(store.setting("venue", {}))
+            run = Run(store, given, regrade=request.regrade, trust=request.trust, image=venue.image)
+            if due := run.due():
+                venue.prepare()  # without Docker, the folder stays as it was
+                if run.grade_with(venue.image):  # it was built anew
+                    due = run.due()
         absent = sum(upload.number not in given for upload in due)
         if reused := len(given) - (len(due) - absent):
             say(f"Reused {counted(reused, 'unchanged result')}. --regrade grades everything again.")
@@ -139,8 +139,9 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
                 terminal.show_attention(summary)
 
 
-def _receive(store: Store, request: GradingRequest, marks: MarksFile) -> set[int]:
-    """Adds all that this run brings, or nothing. Returns the uploads that it is about."""
+@contextmanager
+def _receiving(store: Store, request: GradingRequest, marks: MarksFile) -> Iterator[set[int]]:
+    """Adds all that this run brings or, on an error, nothing. Gives the run's uploads."""
     assignment, download = request.assignment, request.download
     if not (download or store.book.work):
         raise UserError(f"{request.out} holds no grades yet. Give the submissions to grade.")
@@ -189,7 +190,7 @@ def _receive(store: Store, request: GradingRequest, marks: MarksFile) -> set[int
             declare_on_time(store, sorted(given), by=marks.marker)
         marks.merge()  # a file that is refused stops the run before any code is graded
         store.set("finished", False)
-    return given
+        yield given
 
 
 def _name(path: Path | None) -> str:

@@ -98,6 +98,7 @@ def test_a_run_with_nothing_to_grade_needs_no_docker(desk, monkeypatch):
     assert "Reused 2" in desk.grade()
     desk.hand_in("s003")
     assert "neither is installed" in desk.grade(code=1)
+    assert CliRunner().invoke(main, ["apply", str(desk.out)]).exit_code == 0
 
 
 def test_a_class_stays_in_its_container_and_a_mixed_one_is_pointed_out(desk, monkeypatch):
@@ -113,6 +114,7 @@ def test_a_class_stays_in_its_container_and_a_mixed_one_is_pointed_out(desk, mon
     assert "from mirror/python" in late
     assert "2 students from earlier runs had other libraries" in late
     del desk.command[2]
+    monkeypatch.setenv("GRADELINE_BASE_IMAGE", "standing/python")
     alike = desk.grade()
     assert "graded in a container before" in alike
     assert "Reused 1" in alike

@@ -35,7 +35,7 @@ SCHEMA = [
     ),
     "CREATE INDEX gradings_by_upload ON gradings (upload)",
     "CREATE INDEX changes_by_student ON changes (student)",
-    # These two say how far the folder's other files have got. No grade rests on them.
+    # These two say where the folder is graded, and how far its other files have got.
     "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE pages (student TEXT PRIMARY KEY, folder TEXT, fingerprint TEXT)",
     f"PRAGMA user_version = {FORMAT}",
