@@ -37,7 +37,7 @@ def verify(
             failed += 1
         else:
             click.echo(
-                f"  Proved over {seeds} seeds: the solution, the template, "
+                f"  Proved over {seeds} seed{'s' * (seeds > 1)}: the solution, the template, "
                 f"{proof.mistakes} mistakes and {proof.variants} variants."
             )
     if not HAS_WARM_SERVER:

@@ -101,7 +101,7 @@ class Call:
     seed: int = 0
     forbid: tuple[str, ...] = ()
     compare_arguments: bool = False
-    pickled: bool = False  # the judge passes such a result on unopened
+    pickled: bool = False  # a relayed call, whose result the judge passes on unopened
     starts_test: bool = False  # the objects kept for the last test can go
     through: Callable[..., Any] | None = None  # such as `len`, which gets it as first argument
 
@@ -208,7 +208,7 @@ class Relayed:
     name: Text
     args: tuple[Any, ...]
     kwargs: dict[Text, Any] = field(default_factory=dict)
-    number: int = 0  # within one call from a test. It seeds the reference, which may draw at random
+    number: int = 0  # within one call from a test. It seeds the reference's new generators
 
 
 @dataclass(frozen=True)

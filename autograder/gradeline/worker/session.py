@@ -42,6 +42,7 @@ from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
 from gradeline.worker.findings import Findings, survey
+from gradeline.worker.lending import call_with_lent, lending
 from gradeline.worker.loader import Loader, unavailable_in
 from gradeline.worker.photos import file_pixels
 from gradeline.worker.probe import probe
@@ -160,7 +161,7 @@ class Session:
         return Done()
 
     def _stand_in(self, name: str, count: int | None) -> None:
-        ours = self.judge_function(name)
+        ours = lending(self.judge_function(name))
         self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
 
     def judge_function(self, name: str) -> Callable[..., Any]:
@@ -189,10 +190,13 @@ class Session:
         with captured_output() as output:
             try:
                 target = self._look_up(call)
-                with watcher:
-                    value = call.applied_to(target)
-                # The older protocol gives writable copies, as the student's own function might.
-                value = pickle.dumps(value, protocol=4) if call.pickled else value
+                if call.pickled:
+                    value = call_with_lent(target, call.args or (), call.kwargs or {})
+                    # The older protocol gives writable copies, as the student's own function might.
+                    value = pickle.dumps(value, protocol=4)
+                else:
+                    with watcher:
+                        value = call.applied_to(target)
             except (MemoryError, Flood):
                 raise
             except BaseException as error:

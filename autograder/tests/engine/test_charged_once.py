@@ -130,7 +130,8 @@ def test_a_row_count_from_another_cell_is_named(grade):
 )
 def test_an_unknown_mistake_is_not_named(grade, body):
     result = grade(script(cells(mae=f"def mae(a, b):\n    {body}")))
-    assert (losses(result), named(result, "mae")) == (["mae"], [])
+    hints = ["general_not_finite"] if "nan" in body else []  # which says only what is seen
+    assert (losses(result), named(result, "mae")) == (["mae"], hints)
 
 
 def test_public_feedback_shows_the_call_and_only_the_students_traceback(grade):
@@ -206,8 +207,14 @@ def column(table): return table["x"].to_numpy()
 def centred(table):
     values = column(table)
     return values - values.mean()
-def draw(): return np.random.random()
-def differ(): return draw() != draw()
+def draw(rng=None):
+    return np.random.default_rng().random() if rng == "new" else (rng or np.random).random()
+def differ():
+    import random
+    np.random.seed(1)
+    lent = np.random.default_rng(2), np.random.RandomState(3), random.Random(4)
+    draws = [draw(one) for one in (None, *lent) * 2] + [np.random.random(), lent[0].random()]
+    return [*draws, float(draw("new") != draw("new"))]
 def plus(x): return x + 1
 def halve(x): return plus(x) / 2
 def double(x): return float(decimal.Decimal(plus(x)) * 2)
@@ -232,14 +239,19 @@ def built_on(tmp_path_factory):
     [
         (ROUNDS_FOR_ALL.format("halve", "plus(x) / 2"), []),
         (ROUNDS_FOR_ALL.format("triple", "plus(x) * 3") + "def plus(x): return x + 5", ["plus"]),
-        ("def draw(): return 7", ["draw"]),
+        ("def draw(rng=None): return 7", ["draw"]),
         (
             'def column(table): return np.array(table["x"]) * 2\n'
             "def centred(table):\n    v = column(table)\n    v -= v.mean()\n    return v",
             ["column"],
         ),
     ],
-    ids=["state in a first try", "state in a second", "our draws differ", "ours can be written"],
+    ids=[
+        "state in a first try",
+        "state in a second",
+        "ours draws as theirs would",
+        "ours can be written",
+    ],
 )
 def test_a_right_answer_keeps_its_points_beside_another(built_on, changes, wrong):
     with grading(built_on) as grade_own:
