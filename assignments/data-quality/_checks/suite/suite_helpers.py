@@ -41,6 +41,9 @@ def assert_cleaned(student, data, keys, target, expected):
         targets = result[target].tolist(), expected[target].tolist()
         if targets[0] != targets[1] and Counter(targets[0]) == Counter(targets[1]):
             fail("The rows are not in their original order.", mistake="reorders")
+        gaps = [table.isna().to_numpy().sum() for table in (result, expected)]
+        if targets[0] == targets[1] and 0 < gaps[0] < gaps[1]:
+            fail("Some gaps in other columns are filled.", mistake="merges_repeats")
     assert_close(result, expected)
 
 

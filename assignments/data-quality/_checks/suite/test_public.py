@@ -32,7 +32,7 @@ def table(**columns):
 AMOUNTS = [
     ["42", "$75", "1,250,300.75", "-$8.25"],
     ["130K", "2.5M", "7k", " 1.25K "],
-    ["0", 7.5, -12, 0],
+    ["0", 7.5, -12, 0, np.int64(40)],
 ]
 # If a value is lost but its twin is read, the one difference between them is the cause.
 TWINS = {
@@ -47,6 +47,7 @@ TWINS = {
     0: {1: "zero_as_gap"},
     7.5: {"7.5": "text_only"},
     -12: {"-12": "text_only"},
+    40: {40.0: "python_numbers_only"},
 }
 
 
@@ -112,7 +113,7 @@ REPORTS = [
         "sold",
     ),
     (
-        table(day=[3, 1, 3, 2, 3, 4], rain=[1.5, 0, 2.5, nan, 4, 6], wind=[2, nan, 3, 5, 1, 7]),
+        table(day=[3, 1, 3, 2, 3, 4], rain=[1.5, 0, 2.5, nan, 4, 6], wind=[2, nan, 3, 5, nan, 7]),
         ["day"],
         "rain",
     ),
