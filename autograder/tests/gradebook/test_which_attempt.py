@@ -238,11 +238,11 @@ def test_a_renamed_function_is_a_question_for_those_who_wrote_the_old_one(desk, 
 
 
 def test_history_says_when_grading_was_cut_short(desk, monkeypatch):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     desk.hand_in({"s001.py": RIGHT})
-    monkeypatch.setattr("gradeline.gradebook.grading.Run.due", interrupt)
+    monkeypatch.setattr("gradeline.gradebook.grading.Run.save", interrupt)
     desk.grade(code=1)
     history = desk.command("history", "s001")
     assert "grading has not finished" in history
