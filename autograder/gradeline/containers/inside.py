@@ -61,7 +61,8 @@ def _grade_what_arrives(grader: Grader, reply: Callable[[Graded], None]) -> None
         except Exception:  # the command must not wait for ever
             reply(Graded(number, grader_error(traceback.format_exc())))
 
-    pool = ThreadPoolExecutor(grader.jobs + 1)
+    # No more than the judges: a submission that waited for one would count another's kills.
+    pool = ThreadPoolExecutor(grader.jobs)
     with contextlib.suppress(EOFError):
         while True:
             pool.submit(grade, *receive())
