@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gradeline.core.results import GENERAL, Diagnosis
 from gradeline.judge.cases import Case
@@ -30,7 +31,7 @@ class _Miss:
         return set(numbers[np.isfinite(numbers) & ((numbers % 1 > 0) | (numbers > 9))].tolist())
 
     @property
-    def wrong(self) -> np.ndarray:
+    def wrong(self) -> NDArray[np.bool_]:
         noise = 1e-9 * np.abs(self.right[np.isfinite(self.right)]).max(initial=0)
         return ~np.isclose(self.mine, self.right, rtol=1e-5, atol=noise, equal_nan=True)
 
