@@ -1,5 +1,6 @@
 """Whole messages over a stream socket."""
 
+import contextlib
 import socket
 import struct
 from collections.abc import Callable
@@ -19,13 +20,10 @@ class Channel:
     def send(self, message: bytes) -> None:
         rest = memoryview(_LENGTH.pack(len(message)) + message)
         while rest:
-            try:
+            with contextlib.suppress(TimeoutError):
                 rest = rest[self.stream.send(rest) :]
-            except TimeoutError:
+            if rest:
                 self.tick()
-            else:
-                if rest:
-                    self.tick()
 
     def receive(self, limit: int | None = None) -> bytes:
         """Raises EOFError when the other side is gone, and ValueError past the limit."""

@@ -207,7 +207,7 @@ class Relayed:
 
     name: Text
     args: tuple[Any, ...]
-    kwargs: dict[Text, Any] = field(default_factory=dict)
+    kwargs: dict[Text, Any]
     number: int = 0  # within one call from a test. It seeds the reference's new generators
 
 

@@ -45,6 +45,8 @@ class Discard(Printed):
 
 
 class captured_output:
+    """As contextlib's two redirections, in fewer steps, since every call pays for it."""
+
     def __enter__(self) -> Printed:
         self._before, output = (sys.stdout, sys.stderr), Printed()
         sys.stdout, sys.stderr = output, Printed()
@@ -58,7 +60,7 @@ class Watcher:
     """Notices calls into forbidden modules, under any alias. A teaching rule, not a guard."""
 
     def __init__(self, modules: tuple[str, ...]) -> None:
-        self.prefixes = modules and tuple(f"{module}." for module in modules)
+        self.prefixes = tuple(f"{module}." for module in modules)
         self.found = ""
         self.events = 0
         self.importing: FrameType | None = None

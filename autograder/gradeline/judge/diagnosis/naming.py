@@ -33,8 +33,9 @@ class AnswerKey(Protocol):
 
 def match_outputs(key: AnswerKey, exercise: str, seen: Mapping[Case, Signature]) -> str | None:
     """The one known mistake that returns what the student's code did, in all of these tests."""
-    known = [m for m in key.mistakes if m.exercise == exercise and not m.error]
-    known = [m for m in known if m.id not in _OBSERVED]
+    known = [
+        m for m in key.mistakes if m.exercise == exercise and not m.error and m.id not in _OBSERVED
+    ]
     telling = [
         mine
         for case, outputs in seen.items()
