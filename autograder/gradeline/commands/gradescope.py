@@ -25,9 +25,12 @@ def gradescope(name: str, out: Path | None) -> None:
     from gradeline.course.assignment import PUBLIC_SEED
     from gradeline.gradescope.bundle import make_bundle, requirements
     from gradeline.gradescope.rehearsal import rehearse
+    from gradeline.peers.assignment import PeerAssignment
     from gradeline.peers.finding import find_any_assignment
 
-    assignment = find_any_assignment(name).for_class(())
+    assignment = find_any_assignment(name)
+    if isinstance(assignment, PeerAssignment):
+        assignment = assignment.for_gradescope()
     spec = assignment.spec
     out = out or Path(f"{spec.name}-autograder.zip")
     if out.suffix.lower() != ".zip":

@@ -110,8 +110,7 @@ class PeerAssignment(Assignment):
         """Stops if a library is missing. Imports ahead what the first submissions import."""
         missing = [library for library in self.needs if not (library.is_found or library.installed)]
         if in_image:
-            listed = set(map(library_name, self.libraries))
-            missing = [one for one in self.needs if one.name not in listed]
+            missing = self._unlisted
         used: set[str] = set()
         ahead: Counter[str] = Counter()
         for number, files in enumerate(submissions):
@@ -122,17 +121,36 @@ class PeerAssignment(Assignment):
             ahead.update(filter(_is_worth_preloading, imports) if number < _SAMPLE else ())
         wanted = [one for one in missing if one.is_required or one.module in used]
         if wanted and in_image:
-            raise UserError(
-                f"{self.folder.name} lists libraries for conda, which may have other names for "
-                f"pip, so nobody was graded. Check these names, and put them in "
-                f"{self.settings_path}:\n  libraries = {json.dumps([one.line for one in wanted])}"
-            )
+            raise self._in_doubt(wanted, "nobody was graded")
         require_installed(wanted, self.folder.name)
         common = sorted(name for name, _ in ahead.most_common(_MOST_PRELOADED))
         # Gradescope's image is built with no class to look at. What pip has installed is pip's.
-        here = (one.line for one in self.needs if not one.belongs_in_image and one.installed)
+        here = (one.line for one in self._unlisted if one.installed)
         libraries = (*self.libraries, *(() if in_image else here))
         return replace(self, preload=(*self.preload, *common), libraries=libraries)
+
+    def for_gradescope(self) -> "PeerAssignment":
+        """No submission shows which libraries are used, so any of them may be."""
+        prepared = self.for_class(())
+        if unknown := prepared._unlisted:
+            raise self._in_doubt(unknown, "no zip was written")
+        return prepared
+
+    @property
+    def _unlisted(self) -> list[Library]:
+        listed = set(map(library_name, self.libraries))
+        return [one for one in self.needs if one.name not in listed]
+
+    def _in_doubt(self, libraries: list[Library], outcome: str) -> UserError:
+        names, lines = [one.name for one in libraries], [one.line for one in libraries]
+        return UserError(
+            f"{self.folder.name} lists {', '.join(names)}, which pip may know by another name or "
+            f"not at all, so {outcome}. Settle each one at the top of {self.settings_path}.\n"
+            f"If students use it, check its name for pip, and list that:\n"
+            f"  libraries = {json.dumps(lines)}\n"
+            f"If they do not, or if you listed it under another name:\n"
+            f"  skip_libraries = {json.dumps(names)}"
+        )
 
 
 def _imports(files: Files) -> Iterator[str]:

@@ -11,11 +11,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from gradeline.core.errors import UserError
-from gradeline.course.libraries import parse_requirement
+from gradeline.course.libraries import library_name, parse_requirement
 
 # These run otter and its notebooks, or Gradeline has them in their place.
 _NOT_NEEDED = re.compile(
-    r"otter-grader|python|pip|dill|gspread|pypdf2?|notebook|ipykernel|ipython|tornado|jupy.*|nb.*"
+    r"otter-grader|python|pip|dill|gspread|pypdf2?|notebook|ipykernel|ipython|tornado|jupy.*"
+    r"|nb(?!a-).*"  # nba-api is no part of Jupyter
 )
 # Otter 3 to 5 add these to every zip.
 _UNASKED = {"datascience", "ipywidgets", "seaborn"}
@@ -44,7 +45,8 @@ _DISTRIBUTIONS = {  # by the name that code imports
 _PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib"}
 # A zip's libraries are for an image, whatever machine reads the list.
 _LINUX = {"os_name": "posix", "platform_system": "Linux", "sys_platform": "linux"}
-_CONDA = re.compile(r"(?:[\w-]+::)?([\w.-]+)\s*(?:=?=([\d.]*\d)[^<>]*|([<>!~].*))?")
+_CONDA = re.compile(r"(?:\S+::)?([\w.-]+)(?:[\s=]+([\d.]*\d)[^<>]*|\s*([<>!~].*)|[\s=\[].*)?")
+_BARE_ADDRESS = re.compile(r"(?:-e\s+|--editable[\s=]+)?([\w+]+://\S+)(\s.*)?")
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,9 @@ def _library(line: str, is_for_pip: bool) -> Library | None:
     is_required = requirement is not None
     if not requirement and (conda := _CONDA.fullmatch(line.strip())):
         version = f"=={conda[2]}.*" if conda[2] else conda[3] or ""
-        requirement = parse_requirement(conda[1] + version)
+        requirement = parse_requirement(conda[1] + version) or parse_requirement(conda[1])
+    if not requirement and (address := _BARE_ADDRESS.fullmatch(line.strip())):
+        requirement = parse_requirement(f"{_likely_name(address[1])} @ {address[1]}")
     if not requirement or (requirement.marker and not requirement.marker.evaluate(_LINUX)):
         return None
     requirement.name = _DISTRIBUTIONS.get(requirement.name, requirement.name)
@@ -123,13 +127,22 @@ def _library(line: str, is_for_pip: bool) -> Library | None:
     return Library(requirement, is_required and not is_unasked)
 
 
+def _likely_name(address: str) -> str:
+    """Only a guess, so such a library counts as one of conda's does."""
+    egg = re.search(r"[#&]egg=([\w.-]+)", address)
+    path = re.sub(r"^.*?//[^/]*|[@?#].*", "", address)
+    file = path.rstrip("/").rpartition("/")[2]
+    return egg[1] if egg else re.split(r"\.|-\d", file)[0] or "unnamed"
+
+
 def python_version(libraries: Iterable[Library]) -> tuple[int, int] | None:
     asked = (re.match(r"python==(\d+)\.(\d+)", library.line) for library in libraries)
     return next(((int(found[1]), int(found[2])) for found in asked if found), None)
 
 
-def needed(libraries: Iterable[Library]) -> tuple[Library, ...]:
-    return tuple(one for one in libraries if not _NOT_NEEDED.fullmatch(one.name))
+def needed(libraries: Iterable[Library], skipped: Iterable[str]) -> tuple[Library, ...]:
+    names = set(map(library_name, skipped))
+    return tuple(x for x in libraries if not (_NOT_NEEDED.fullmatch(x.name) or x.name in names))
 
 
 def require_installed(missing: Iterable[Library], label: str) -> None:

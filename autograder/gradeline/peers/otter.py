@@ -13,6 +13,7 @@ from gradeline.core.peer_tests import ManualQuestion, OtterTests, Question
 from gradeline.core.points import add_points
 from gradeline.core.policy import Scale
 from gradeline.core.spec import Exercise
+from gradeline.course.settings import Schema
 from gradeline.peers.assignment import (
     PeerAssignment,
     as_exercise,
@@ -35,7 +36,10 @@ _SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("seed_variable", "assignment_name"), (str,)),
     "seed": (int,),
 }
-_MANUAL = {"manual": [{"id!": str, "points!": float, "prompt": str, "guide": str}]}
+_OWN_SETTINGS: Schema = {
+    "manual": [{"id!": str, "points!": float, "prompt": str, "guide": str}],
+    "skip_libraries": [str],
+}
 _TEST_FILE = re.compile(r"tests/[^/]+\.py")
 _TIME_STAMP = re.compile(r"(_\d{4}_\d\d_\d\dT[\d_]+)?( ?\(\d+\))?$")
 
@@ -55,7 +59,7 @@ def load_otter(path: Path) -> PeerAssignment:
     if _is_before_otter_6(libraries):
         questions = [replace(question, all_or_nothing=False) for question in questions]
     settings_file = find_settings(path, name)
-    settings = own_settings(settings_file, _MANUAL)
+    settings = own_settings(settings_file, _OWN_SETTINGS)
     settings.setdefault("hidden_tests", _visibility(config, questions))
     manual = settings.get("manual", [])
     exercises = list(map(as_exercise, questions))
@@ -78,8 +82,9 @@ def load_otter(path: Path) -> PeerAssignment:
         f"To mark them here, list them in {settings_file}."
     )
     settings.setdefault("title", config.get("assignment_name", name))
+    needs = needed(libraries, settings.get("skip_libraries", ()))
     return replace(
-        peer_assignment(path, name, exercises, settings, settings_file, "otter", needed(libraries)),
+        peer_assignment(path, name, exercises, settings, settings_file, "otter", needs),
         guides={one["id"]: one["guide"].strip() for one in manual if "guide" in one},
         preload=imported_by_tests(questions),
         given=supplied,

@@ -83,3 +83,36 @@ def test_the_gradescope_zip_grades_by_itself(tmp_path, otter_zip):
     results = json.loads((root / "results/results.json").read_text())
     assert results["score"] == 6
     assert [test["visibility"] for test in results["tests"][:3]] == ["visible", "hidden", "hidden"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "shown"),
+    [
+        ("absent=1.2=py38_0", '"absent==1.2.*"'),
+        ("conda-forge/linux-64::absent 1.2", '"absent==1.2.*"'),
+        ("absent[version='>=1']", '"absent"'),
+        ("absent>=1=py_0", '"absent"'),
+        ({"pip": ["git+https://me:s3cret@host.invalid/absent.git@v1"]}, '"absent @ git+https://h'),
+        ({"pip": ["-e git+https://host.invalid/x#egg=absent"]}, '"absent @ git+https://h'),
+    ],
+)
+def test_no_library_is_silently_left_out_of_the_gradescope_zip(tmp_path, entry, shown):
+    environment = json.dumps({"dependencies": ["python=3.11", "nb_conda_kernels", "scipy", entry]})
+    path = write_zip(tmp_path / "hw.zip", TESTS, files={"environment.yml": environment})
+    code, output = run("gradescope", path, "--out", tmp_path / "out.zip")
+    assert (code, (tmp_path / "out.zip").exists()) == (1, False)
+    assert f"libraries = [{shown}" in output
+    assert 'skip_libraries = ["absent"]' in output
+    assert "hw.gradeline.toml" in output
+    assert "s3cret" not in output
+
+
+def test_the_settings_say_which_of_condas_entries_gradescope_installs(tmp_path):
+    environment = "dependencies: [absent, pytorch, gcc]"
+    path = write_zip(tmp_path / "hw.zip", TESTS, files={"environment.yml": environment})
+    (tmp_path / "hw.gradeline.toml").write_text(
+        'libraries = ["absent==1", "torch"]\nskip_libraries = ["PyTorch", "gcc"]'
+    )
+    assert run("gradescope", path, "--out", tmp_path / "out.zip")[0] == 0
+    lines = set(zipfile.ZipFile(tmp_path / "out.zip").read("requirements.txt").decode().split())
+    assert lines & {"absent==1", "torch", "pytorch", "gcc"} == {"absent==1", "torch"}
