@@ -285,6 +285,7 @@ class Used:
     number: int = 0  # in place of the value, where the tester has it as it is
     warnings: tuple[Thrown, ...] = ()
     logged: tuple[Text, ...] = ()  # each has a level, a logger and a message, joined by spaces
+    is_unread: bool = False  # the request could not be unpickled, so none of it was done
 
 
 @dataclass(frozen=True)

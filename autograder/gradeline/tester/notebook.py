@@ -179,11 +179,15 @@ class Notebook:
         if not errands.only_reads(use.call):
             self._undefined = frozenset()
         try:
-            return self.connection.request(
+            used: Used = self.connection.request(
                 use, Used, on_message=self._on_message, revive=self._revive, dumps=self._dumps
             )
         except Stopped:
             raise WorkerLost from None
+        if used.is_unread:
+            self._has_snapshot &= not use.remembers
+            self.twins.take_back(use)
+        return used
 
     def _dumps(self, use: Use) -> bytes:
         return self.passer.dumps(use.flattened())

@@ -69,6 +69,15 @@ class TesterTwins(Twins):
             shapes = ()
         return Use(call, places, shapes, changed, tuple(self.values), watched)
 
+    def take_back(self, use: Use) -> None:
+        """The worker did not get what this carried, so those values have no twin there."""
+        shapes = [*use.shapes, *(shape for _, shape in use.changed)]
+        while shapes:
+            number, parts = shapes.pop()
+            shapes += parts
+            if number in self.values:
+                self._drop(number)
+
     def _is_due(self, number: int, is_argument: bool) -> bool:
         state = self._as_known[number]
         assert isinstance(state, bytes)

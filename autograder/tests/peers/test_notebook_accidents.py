@@ -216,3 +216,23 @@ def test_a_change_shows_in_all_that_shares_its_data_and_a_crash_hides_no_new_nam
     with grading(write_zip(tmp_path / "hw.zip", tests, {"assignment_name": "hw"})) as grader:
         result = grader.grade({"hw.ipynb": notebook(OPENING, *cells)})
     assert points(result) == {"view": 1, "deep": 1, "late": 0.5}
+
+
+# Only the tester has this module, so the worker cannot rebuild such an object.
+UNREADABLE = """
+>>> import sys, types
+>>> sys.modules['ours'] = ours = types.ModuleType('ours')
+>>> odd = ours.Odd = type('Odd', (), {'__module__': 'ours'})
+>>> values = [1, 2]
+>>> try: count(values, odd())
+... except ImportError: pass
+"""
+
+
+@pytest.mark.parametrize("ending", [">>> x\n2", ">>> count(values)\n2"])
+def test_a_call_that_the_worker_cannot_read_leaves_nothing_stale(tmp_path, ending):
+    tests = {"q1": doctests("q1", ">>> count([])\n0"), "q2": doctests("q2", UNREADABLE + ending)}
+    cells = ["x = 1\ncount = lambda values, *_: len(values)", check("q1"), "x = 2", check("q2")]
+    with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
+        result = grader.grade({"hw.ipynb": notebook(OPENING, *cells)})
+    assert points(result) == {"q1": 1, "q2": 1}, exercise_text(result.exercises[1])

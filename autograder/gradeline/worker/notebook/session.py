@@ -101,7 +101,7 @@ class NotebookSession(Session):
                 data, self
             ).load()
         except Exception as error:  # such as a class that only the tester can import
-            return self._encode(Used(raised=self._thrown(error)))
+            return self._encode(Used(raised=self._thrown(error), is_unread=True))
         match request:
             case tuple():
                 return self._encode(self._use(Use.rebuilt(*request)))
