@@ -1,10 +1,12 @@
 """The `docker` or `podman` command. Only what both accept is used."""
 
+import atexit
 import contextlib
 import os
 import re
 import shutil
 import subprocess
+import tempfile
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +55,11 @@ class Program:
         options = ("--interactive", "--log-driver=none", "--stop-signal=SIGKILL", "--user=0:0")
         keys = "--detach-keys=ctrl-p,ctrl-q"
         command = ("run", f"--name={name}", "--rm", keys, *options, *arguments)
-        return name, self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **streams)
+        # Where a container runs out of memory, Podman leaves a file `oom` in its working folder.
+        folder = tempfile.mkdtemp(prefix="gradeline-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        pipe = subprocess.PIPE
+        return name, self.start(*command, stdin=pipe, stdout=pipe, cwd=folder, **streams)
 
     def remove(self, name: str, client: "subprocess.Popen[bytes]") -> None:
         """The client goes first, or it might still create the container."""
@@ -71,7 +77,7 @@ class Program:
 def installed_programs() -> list[Program]:
     chosen = os.environ.get(CHOICE)
     found = map(shutil.which, [chosen] if chosen else ["docker", "podman"])
-    programs = [Program(path) for path in found if path]
+    programs = [Program(os.path.abspath(path)) for path in found if path]
     if chosen and not programs:
         raise UserError(f"{CHOICE} is {chosen}, but there is no such program.")
     return programs

@@ -232,7 +232,8 @@ def test_a_killed_container_gives_nobody_a_grade(grade, podman, slow_class):
     assert not (slow_class[-1] / "grades.csv").exists()
 
 
-def test_a_container_without_room_for_right_code_costs_no_points(grade, tmp_path):
+def test_a_container_without_room_for_right_code_costs_no_points(grade, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     large = script(act="import numpy\nnumpy.ones(40_000_000)\nreturn 'done'")
     folder = write_class(tmp_path / "class", large, script())
     arguments = (write_course(tmp_path / "course"), folder, "--out", tmp_path / "out", "--jobs=1")
@@ -243,6 +244,7 @@ def test_a_container_without_room_for_right_code_costs_no_points(grade, tmp_path
     assert column(tmp_path / "out", "total") == ["7", "7"]
     tiny = ["--memory=60m", "--memory-swap=60m"]
     assert "memory" in ended(grade(*arguments, "--regrade", options=tiny), 1)
+    assert not (tmp_path / "oom").exists()
 
 
 def test_a_failed_build_says_why_and_leaves_no_image(grade, podman, tmp_path):
