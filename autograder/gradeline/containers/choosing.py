@@ -52,6 +52,8 @@ class HereOrContainer(Venue):
         self.container, self._reason = True, f"Student code cannot be confined here: {cause}. "
 
     def prepare(self) -> None:
+        if self._image:
+            return
         if not self.container:
             for note in self.assignment.version_notes:
                 say(note)

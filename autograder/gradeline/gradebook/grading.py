@@ -3,7 +3,7 @@
 import base64
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,12 +19,23 @@ from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.ledger.counting import counting_attempt
 from gradeline.gradebook.ledger.database import STORE_NAME
 from gradeline.gradebook.ledger.decisions import declare_on_time
-from gradeline.gradebook.ledger.facts import Delivery, RosterFile, UnusedEntries, Upload
+from gradeline.gradebook.ledger.facts import (
+    AssignmentVersion,
+    Delivery,
+    RosterFile,
+    UnusedEntries,
+    Upload,
+)
 from gradeline.gradebook.ledger.grades import TO_MARK, marked_result
 from gradeline.gradebook.ledger.marks_merge import MarksFile
 from gradeline.gradebook.ledger.opening import open_to_grade
 from gradeline.gradebook.ledger.placing import place
-from gradeline.gradebook.ledger.receiving import add_uploads, pair_with_latest, store_files
+from gradeline.gradebook.ledger.receiving import (
+    Received,
+    add_uploads,
+    pair_with_latest,
+    store_files,
+)
 from gradeline.gradebook.ledger.roster_entries import add_roster_entries
 from gradeline.gradebook.ledger.run import Run, assignment_version, claim
 from gradeline.gradebook.ledger.store import Store
@@ -102,15 +113,23 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
     with open_to_grade(request.out) as store:
         claim(store, request.assignment)
         marks = MarksFile(store, request.marker)
-        with _receiving(store, request, marks) as given:
-            if download and download.layout != SINGLE:
-                say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
-            venue.resume(store.setting("venue", {}))
-            run = Run(store, given, regrade=request.regrade, trust=request.trust, image=venue.image)
-            if due := run.due():
-                venue.prepare()  # without Docker, the folder stays as it was
-                if run.grade_with(venue.image):  # it was built anew
-                    due = run.due()
+        receiving = partial(_receiving, store, request, marks, _brought(store, request))
+        new_run = partial(Run, store, regrade=request.regrade, trust=request.trust)
+        venue.resume(store.setting("venue", {}))
+        if venue.image:
+            # A build takes minutes and can fail. So the folder stays unlocked, and as it was.
+            with suppress(_Undo), receiving() as given:
+                due = new_run(given, image=venue.image).due()
+                raise _Undo
+            if due:
+                venue.prepare()
+        with receiving() as given:
+            run = new_run(given, image=venue.image)
+            due = run.due()
+        if download and download.layout != SINGLE:
+            say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
+        if due:
+            venue.prepare()
         absent = sum(upload.number not in given for upload in due)
         if reused := len(given) - (len(due) - absent):
             say(f"Reused {counted(reused, 'unchanged result')}. --regrade grades everything again.")
@@ -139,9 +158,21 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
                 terminal.show_attention(summary)
 
 
-@contextmanager
-def _receiving(store: Store, request: GradingRequest, marks: MarksFile) -> Iterator[set[int]]:
-    """Adds all that this run brings or, on an error, nothing. Gives the run's uploads."""
+class _Undo(Exception):
+    """Takes a transaction back."""
+
+
+@dataclass(frozen=True)
+class _Brought:
+    version: AssignmentVersion
+    roster_file: RosterFile | None
+    roster: Roster | None
+    received: list[Received]
+    notices: list[Notice]
+
+
+def _brought(store: Store, request: GradingRequest) -> _Brought:
+    """Reads all that this run brings, and stores the submissions' files."""
     assignment, download = request.assignment, request.download
     if not (download or store.book.work):
         raise UserError(f"{request.out} holds no grades yet. Give the submissions to grade.")
@@ -158,7 +189,16 @@ def _receiving(store: Store, request: GradingRequest, marks: MarksFile) -> Itera
         received = store_files(store, download.submissions, placed.submissions, assignment.spec)
         notices += placed.notices
     version = assignment_version(assignment, request.out)
+    return _Brought(version, roster_file, roster, received, notices)
 
+
+@contextmanager
+def _receiving(
+    store: Store, request: GradingRequest, marks: MarksFile, brought: _Brought
+) -> Iterator[set[int]]:
+    """Adds all of it or, on an error, nothing. Gives the run's uploads."""
+    download, version, received = request.download, brought.version, brought.received
+    roster_file, roster, notices = brought.roster_file, brought.roster, brought.notices
     with store.transaction():
         book = store.book
         if book.versions[-1:] != [version]:

@@ -6,6 +6,7 @@ Its folder holds `fault`, the built images, and `calls`, which lists what it was
 import json
 import os
 import pickle
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,12 @@ def build():
         sent = {path.name: path.read_text() for path in Path(folder).iterdir()}
     (HOME / "sent.json").write_text(json.dumps(sent))
     print(sent["network.sh"])
+    if FAULT == "marking":  # as the marking page does when it saves
+        from gradeline.gradebook.ledger.database import STORE_NAME
+
+        ledger = sqlite3.connect(HOME.with_name("out") / STORE_NAME, timeout=0)
+        ledger.execute("BEGIN EXCLUSIVE")
+        ledger.close()
     if FAULT == "build":
         print("ERROR: No matching distribution")
     print("The recipe ended with", int(FAULT == "build"), flush=True)
@@ -59,7 +66,7 @@ def pretend_to_grade():
     done = 0
     while sys.stdin.buffer.peek():
         number, _ = receive()
-        if not (done and FAULT):
+        if not done or FAULT in ("", "marking"):
             send(as_line(Graded(number, Result(failure="unreadable", reason="Pretended."))))
             done += 1
             continue
@@ -71,6 +78,7 @@ def pretend_to_grade():
         elif FAULT == "hangs":
             (HOME / "hangs").touch()
         else:
+            Path("oom").touch()  # as Podman does
             sys.stderr.write("error waiting for container")
             os._exit(137 if FAULT == "killed" else 125)
         time.sleep(60)

@@ -91,6 +91,11 @@ def test_the_image_and_its_results_are_reused_until_it_changes(desk):
     assert "tabulate==0.9.0" in sent["requirements.txt"].split()
 
 
+def test_staff_can_save_marks_while_the_image_is_built(desk):
+    desk.fault("marking")
+    assert "Building" in desk.grade()
+
+
 def test_a_run_with_nothing_to_grade_needs_no_docker(desk, monkeypatch):
     desk.grade("--base-image", "mirror/python")
     monkeypatch.delenv(CHOICE)
@@ -226,9 +231,14 @@ def test_podman_grades_if_docker_is_stopped(desk, tmp_path, monkeypatch):
         ("other exercises", "no result"),
     ],
 )
-def test_a_container_that_fails_costs_nobody_and_the_next_run_carries_on(desk, fault, cause):
+def test_a_container_that_fails_costs_nobody_and_the_next_run_carries_on(
+    desk, fault, cause, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(CHOICE, "docker/docker")
     desk.fault(fault)
     assert cause in desk.grade(code=1)
+    assert not (tmp_path / "oom").exists()
     assert desk.has_removed_the_container()
     assert not (desk.home / "harmed").exists()
     assert not (desk.out / "grades.csv").exists()

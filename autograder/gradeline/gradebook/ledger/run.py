@@ -81,11 +81,10 @@ class Run:
         self._engine = _engine_digest(trust, image)
         self._done: set[int] = set()
 
-    def grade_with(self, image: str) -> bool:
-        """Takes the id of the container's image, if any. Says whether it is another than before."""
-        if is_other := image != self._image:
+    def grade_with(self, image: str) -> None:
+        """Takes the id of the container's image, if any."""
+        if image != self._image:
             self._image, self._engine = image, _engine_digest(self._trust, image)
-        return is_other
 
     def graded_otherwise(self) -> int:
         """How many students keep a result that other libraries, or another Gradeline, gave."""
