@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -87,7 +88,9 @@ class HereOrContainer(Venue):
         prepared = self.assignment.for_class(pool.readable(work))
         jobs = min(self.jobs or pool.usable_cores(), len(work))
         try:
-            grader = pool.Grader(prepared, jobs=jobs, trust=self.trust, protected=protected)
+            grader = pool.Grader(
+                prepared, jobs=jobs, trust=self.trust, protected=protected, meanwhile=_import_pages
+            )
             return stack.enter_context(grader)
         except UserError as error:  # only trying the guards shows that they hold
             if self.container is False or not isinstance(error.__cause__, GuardsUnavailable):
@@ -105,3 +108,7 @@ class HereOrContainer(Venue):
         for note in stack.enter_context(grader).notes:
             say(note)
         return grader
+
+
+def _import_pages() -> None:
+    import_module("gradeline.gradebook.output.pages")

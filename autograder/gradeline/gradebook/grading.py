@@ -40,7 +40,6 @@ from gradeline.gradebook.ledger.roster_entries import add_roster_entries
 from gradeline.gradebook.ledger.run import Run, assignment_version, claim
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output import terminal
-from gradeline.gradebook.output.publish import published
 from gradeline.gradebook.output.summary import Summary
 from gradeline.gradebook.output.terminal import counted, say
 
@@ -149,6 +148,9 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
                 "version of Gradeline, which can change scores. To grade everyone alike, run this "
                 "command again without the submissions."
             )
+        # Not at the top, since its libraries can load while the warm server's do.
+        from gradeline.gradebook.output.publish import published
+
         with published(store, marks) as summary:
             if download and download.layout == SINGLE and given:
                 _show_one(store, summary, min(given), marks)

@@ -61,6 +61,7 @@ class Grader:
 
     With `trust`, it grades without guards where they cannot hold. `protected` are files and
     folders that student code must not be able to open; the course is always among them.
+    `meanwhile` is the caller's own work, for the time in which the server loads its libraries.
     """
 
     def __init__(
@@ -71,10 +72,12 @@ class Grader:
         trust: bool = False,
         protected: Sequence[Path] = (),
         guards: Guards | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> None:
         self.assignment = assignment
         self.jobs = jobs
         self.trust = trust
+        self.meanwhile = meanwhile
         self.guards = Guards() if guards is None else guards
         self.protected = [*protected, *assignment.private_paths]
         if self.guards.landlock:
@@ -104,6 +107,7 @@ class Grader:
         site = furnished_site(assignment, self.guards, self.protected)
         self._server = WarmServer(site) if HAS_WARM_SERVER else PlainServer(site)
         try:
+            self.meanwhile()
             self._wait_for_server(self._server)
             self.reseed(assignment.seed)
         except BaseException as error:
