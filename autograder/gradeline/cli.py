@@ -1,5 +1,7 @@
 """The `gradeline` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -59,6 +61,8 @@ class Commands(click.Group):
             _allow_any_text()
             # Where Jupyter has installed it, importing nbformat takes seconds more, for nothing.
             sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+            gc.set_threshold(10_000)  # nearly all that a command makes is kept to its end,
+            atexit.register(gc.freeze)  # and then need not be taken apart
         return super().main(args, *others, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

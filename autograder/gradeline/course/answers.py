@@ -3,8 +3,8 @@
 import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from gradeline.core.errors import UserError
 from gradeline.core.spec import Exercise, Module, Spec, plot_labels
@@ -68,8 +68,7 @@ def answer_cells(path: Path, lesson: Lesson, spec: Spec) -> dict[str, int]:
     }
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(NamedTuple):
     place: Place
     node: ast.stmt
     names: Names

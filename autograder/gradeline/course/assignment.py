@@ -7,11 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gradeline.core.archive import Files, list_path
 from gradeline.core.errors import UserError
-from gradeline.core.peer_tests import PeerTests
 from gradeline.core.policy import LatePolicy, Scale
 from gradeline.core.spec import Exercise, Limits, Spec
 from gradeline.course.answers import answer_cells, as_module
@@ -23,6 +22,9 @@ from gradeline.course.settings import read_settings
 from gradeline.course.supplied import supplied_files
 from gradeline.source.program import SOLUTION_NAMES
 from gradeline.source.solution import solution_cells, solution_path
+
+if TYPE_CHECKING:  # slow to import, and only for other graders' assignments
+    from gradeline.core.peer_tests import PeerTests
 
 PUBLIC_SEED = "public"
 
@@ -68,7 +70,7 @@ class Assignment:
     lesson: Lesson = field(default_factory=Lesson)
     modules: tuple[Passage, ...] = ()  # the author's version of each supplied module
     answer_cells: dict[str, int] = field(default_factory=dict)  # in the lesson, by exercise
-    peer_tests: PeerTests | None = None  # of an assignment that was written for another grader
+    peer_tests: "PeerTests | None" = None  # of an assignment that was written for another grader
     scale: Scale | None = None
     python: tuple[int, int] | None = None  # the version that it asks for
 

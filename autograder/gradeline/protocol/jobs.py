@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from gradeline.core.archive import Files
-from gradeline.core.peer_tests import PeerTests
 from gradeline.core.spec import GRADED_STAGES, Example, Spec, Stage
+
+if TYPE_CHECKING:  # slow to import, and only for other graders' assignments
+    from gradeline.core.peer_tests import PeerTests
 
 ExampleFile = Literal["mistakes", "variants"]
 
@@ -19,7 +21,7 @@ class JudgeSetup:
     folder: Path
     spec: Spec
     seed: str
-    peer_tests: PeerTests | None = None  # in place of pytest suites and a solution
+    peer_tests: "PeerTests | None" = None  # in place of pytest suites and a solution
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ This runs in the judge, so its time is linear in the student's text.
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from gradeline.core.archive import REFUSALS, Files
 from gradeline.core.errors import Unreadable
@@ -33,8 +32,7 @@ _LONGEST_NAME = 255
 _ADVICE = "Hand in the notebook (.ipynb) or the script (.py) itself."
 
 
-@dataclass(frozen=True)
-class _Mentions:
+class _Mentions(NamedTuple):
     """What one file's code may refer to, among the submission's other files."""
 
     size: int

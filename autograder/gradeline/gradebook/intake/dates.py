@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from gradeline.gradebook.intake.table import fold
 
@@ -22,15 +21,13 @@ _FILLERS = {
 _EARLIEST_SHORT_YEAR = 20  # so that 13/02/27 is not read as a day in 2013
 
 
-@dataclass(frozen=True)
-class Vocabulary:
+class Vocabulary(NamedTuple):
     months: dict[str, int]
     afternoon: dict[str, int]  # the words for AM (0) and PM (1)
     others: frozenset[str]  # weekdays, and words such as "de" that say nothing
 
 
-@dataclass(frozen=True)
-class DateWords:
+class DateWords(NamedTuple):
     month: int | None = None
     afternoon: int | None = None
 

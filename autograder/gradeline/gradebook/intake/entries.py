@@ -3,9 +3,10 @@
 import re
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from gradeline.core.archive import Member, is_litter, list_path, list_zip
 from gradeline.core.errors import Unreadable
@@ -15,8 +16,7 @@ from gradeline.core.wording import printable
 _EXTENSION = re.compile(rf"({CODE_ENDING}|\.tar){{0,4}}\.\w{{1,8}}$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     name: str
     is_folder: bool
     members: Callable[[], Iterable[Member]]  # a file itself, or what a folder holds at any depth

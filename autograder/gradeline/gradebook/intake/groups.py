@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gradeline.gradebook.intake.matching import IdColumns, contested
 from gradeline.gradebook.intake.students import Student
@@ -17,8 +17,7 @@ _DROPPED = re.compile(r"""&?amp;|[&<>"`|':\\/]""")
 _SPACED = re.compile(r"_|(?<=\w)-(?=\w)")
 
 
-@dataclass(frozen=True)
-class Matches:
+class Matches(NamedTuple):
     rows: dict[str, list[Row]]  # by the id of a student, or of a group's folder
     groups: set[str]  # the ids that stand for a group, each of whose rows counts
     unsure: set[str]

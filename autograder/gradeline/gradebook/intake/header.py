@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 _TITLE_ROWS = 50
 _QUOTED = r'(?: *"[^"]*(?:""[^"]*)*"(?!"))?'
@@ -16,8 +16,7 @@ _FIRST_DELIMITER = [
 ]
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """A record, split at the delimiter that ends its first cell."""
 
     number: int

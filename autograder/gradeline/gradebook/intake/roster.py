@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
@@ -34,8 +35,7 @@ _DUE = ("due", "due date", "deadline", "extension")
 _LIKE_DUE = re.compile(r"\b(due|deadline|exten[sd])")
 
 
-@dataclass(frozen=True)
-class Enrolment:
+class Enrolment(NamedTuple):
     student: Student
     submission: str
     group: str

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from datetime import datetime, time, timedelta, timezone, tzinfo
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from gradeline.core.policy import LatePolicy
@@ -105,8 +105,7 @@ def _zone(text: str, *, follows_clock: bool) -> tuple[tzinfo | None, str]:
     return None, text
 
 
-@dataclass(frozen=True)
-class Lateness:
+class Lateness(NamedTuple):
     percent: float | None = 0  # None when it cannot be worked out
     reason: str = ""  # what is missing, and what to do
 

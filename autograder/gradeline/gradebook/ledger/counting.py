@@ -1,6 +1,6 @@
 """Which of a student's attempts counts, and how late it is."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gradeline.gradebook.intake.students import Student
 from gradeline.gradebook.ledger.attempt_times import arrival, by_age, is_before
@@ -11,8 +11,7 @@ _CHOOSE = "Settle it with `gradeline choose`."
 _OTHERWISE = "If another should, say so with `gradeline choose`."
 
 
-@dataclass(frozen=True)
-class CountingAttempt:
+class CountingAttempt(NamedTuple):
     upload: int
     question: str = ""  # which keeps the grade pending
     warning: str = ""

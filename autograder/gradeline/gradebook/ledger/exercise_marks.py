@@ -1,7 +1,7 @@
 """One student's mark for one exercise: the points, or the question that staff must settle."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.ledger.book import Book
@@ -26,14 +26,12 @@ RENAMED = "Exercises that seem to have been renamed"
 _AGAIN = f"Give points again, or write {CLEAR} to drop the mark."
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     topic: str
     text: str
 
 
-@dataclass(frozen=True)
-class MarkRow:
+class MarkRow(NamedTuple):
     """What an editor shows of one answer, and all that it needs for `set_mark`."""
 
     student: str
@@ -124,7 +122,7 @@ def exercise_row(
         student, target, answer, base, counts, question, reach, shows_comment, comment, ""
     )
     note = " ".join(_notes(book, row, upload))
-    return replace(row, note=note) if note else row
+    return row._replace(note=note) if note else row
 
 
 def _notes(book: Book, row: MarkRow, upload: int) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """Derives each student's grade from the ledger's facts. Nothing here reads or writes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from gradeline.core.file_names import natural
 from gradeline.core.results import (
@@ -47,8 +48,7 @@ TO_MARK = "Answers to mark, with gradeline mark or in marks.csv"
 _SIGNS = {BONUS: 1, DEDUCTION: -1}
 
 
-@dataclass(frozen=True)
-class Grade:
+class Grade(NamedTuple):
     student: Student
     upload: int  # the one that counts
     outline: Outline

@@ -1,6 +1,7 @@
 """`set_mark`, through which every editor saves."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import BONUS, DEDUCTION, Origin, RubricUse, StoredMark
@@ -35,8 +36,7 @@ class MarkEdit:
     rubric: RubricUse | None = None  # from the page; a file knows nothing of rubrics
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(NamedTuple):
     name: str
     is_named: bool = True  # False for a login, under which anyone's copy may be applied
 

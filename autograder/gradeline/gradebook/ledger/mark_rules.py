@@ -1,7 +1,7 @@
 """The rules of marks: what one is for, which is in force, and whom it reaches."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from gradeline.gradebook.intake.table import format_number
 from gradeline.gradebook.ledger.book import Book
@@ -13,8 +13,7 @@ from gradeline.gradebook.ledger.store import Store
 Reach = Literal["group", "work", "student"]
 
 
-@dataclass(frozen=True)
-class MarkTarget:
+class MarkTarget(NamedTuple):
     """What a mark is for: one answer, out of one maximum."""
 
     exercise: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gradeline.core.errors import UserError
 from gradeline.core.wording import printable
@@ -15,8 +15,7 @@ _REQUIRED = {"student", "exercise", "points"}
 _SEPARATORS = re.compile(r'[,;\t|"]')
 
 
-@dataclass(frozen=True)
-class SheetRow:
+class SheetRow(NamedTuple):
     source: Row
     student: str
     exercise: str
@@ -29,8 +28,7 @@ class SheetRow:
     extra: dict[str, str]  # every column that staff added, by its heading
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(NamedTuple):
     table: Table
     rows: list[SheetRow]
     columns: dict[str, int | None]

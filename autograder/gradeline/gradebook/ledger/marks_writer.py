@@ -7,7 +7,7 @@ it back tells the cells that a marker changed from those that are merely old.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gradeline.gradebook.intake.table import format_number, to_csv
 from gradeline.gradebook.ledger.exercise_marks import MarkRow
@@ -27,8 +27,7 @@ _LONGEST_CELL = 30_000  # spreadsheets cut or split a longer one
 _NOT_PLAIN = re.compile(r"[^a-zA-Z0-9]+")
 
 
-@dataclass(frozen=True)
-class RowKey:
+class RowKey(NamedTuple):
     row: str  # a digest of the student and the exercise
     answer_id: str
     shows_points: bool

@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
@@ -23,8 +24,7 @@ from gradeline.gradebook.ledger.stored_form import now, read_time, time_text
 _BATCH_BYTES = 4 * 2**20  # of new files, stored in one transaction
 
 
-@dataclass(frozen=True)
-class Received:
+class Received(NamedTuple):
     """A submission whose files are in the store."""
 
     submission: Submission

@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from gradeline.gradebook.intake.matching import IdIndex, loosely
 from gradeline.gradebook.intake.table import fold
@@ -21,8 +21,7 @@ _NOT_PLAIN = re.compile(r"[^ -~]|\?")
 _EXACT_DIGITS = 15  # of a spreadsheet's numbers
 
 
-@dataclass(frozen=True)
-class OwnedRow:
+class OwnedRow(NamedTuple):
     cells: SheetRow
     student: str
     exercise: str

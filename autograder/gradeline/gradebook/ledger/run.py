@@ -1,5 +1,6 @@
 """One run of grading: whose folder it is, what can be reused, and storing the rest."""
 
+import glob
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
@@ -15,7 +16,7 @@ from gradeline.gradebook.ledger.facts import AssignmentVersion, Upload
 from gradeline.gradebook.ledger.receiving import files_digest
 from gradeline.gradebook.ledger.store import Store
 
-_SAVE_SECONDS = 0.25  # each transaction waits for the disk, so results share them
+_SAVE_SECONDS = 1  # each transaction waits for the disk, so results share them
 
 
 def assignment_version(assignment: Assignment, out: Path) -> AssignmentVersion:
@@ -44,7 +45,7 @@ def _engine_digest(trust: bool, image: str) -> str:
     if image:
         return files_digest({"": repr([engine_version(), image]).encode()})[:16]
     installed = sorted(
-        info.name for folder in sys.path if folder for info in Path(folder).glob("*.*-info")
+        info for folder in sys.path if folder for info in glob.glob("*.*-info", root_dir=folder)
     )
     return files_digest({"": repr([engine_version(), sys.version, installed, trust]).encode()})[:16]
 

@@ -1,7 +1,8 @@
 """What one student is told, before it takes the form of a page, a notebook or a comment."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from gradeline.core.points import add_points
 from gradeline.core.policy import Scale
@@ -15,8 +16,7 @@ from gradeline.gradebook.ledger.grades import Grade
 _MOST_NOTES = 3  # above the exercises
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(NamedTuple):
     """One cause of lost points."""
 
     heading: str
@@ -26,8 +26,7 @@ class Reason:
     also: tuple[str, ...] = ()  # the other tests that fail in this way
 
 
-@dataclass(frozen=True)
-class ExerciseFeedback:
+class ExerciseFeedback(NamedTuple):
     id: str
     title: str
     points: float | None
@@ -47,8 +46,7 @@ class ExerciseFeedback:
         return f"{format_number(self.points) or '–'} / {format_number(self.out_of)}"
 
 
-@dataclass(frozen=True)
-class Feedback:
+class Feedback(NamedTuple):
     """It names nobody, so it is equal for members of a group who are told the same."""
 
     title: str
@@ -128,7 +126,7 @@ def _exercise(
     ):
         reasons.append(Reason(f"Hidden tests that did not pass: {len(lost)}", _cost(lost)))
     if exercise.mark:  # the tests' points no longer count
-        reasons = [replace(reason, cost=0) for reason in reasons]
+        reasons = [reason._replace(cost=0) for reason in reasons]
     return ExerciseFeedback(
         exercise.id,
         exercise.title or exercise.id,

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from gradeline.core.wording import ONLY_THE_QUESTION
 from gradeline.gradebook.ledger.authorship import graded_file_digests, handing_in, stored_roster
@@ -14,8 +14,7 @@ from gradeline.gradebook.output.summary import StudentLine
 _SHORTEST_ANSWER = 80
 
 
-@dataclass(frozen=True)
-class Identical:
+class Identical(NamedTuple):
     lines: list[StudentLine]
     exercise: str = ""  # "" for the whole file
     answer: str = ""

@@ -3,8 +3,8 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from gradeline.core.results import Status
 from gradeline.core.spec import Exercise
@@ -18,16 +18,14 @@ _VERY_LOW = 0.25  # of the points that are settled
 _PENALTY, _BONUS, _DEDUCTION = "late penalty", "bonus points", "deducted points"
 
 
-@dataclass(frozen=True)
-class StudentLine:
+class StudentLine(NamedTuple):
     grade: Grade
     folder: str
     extras: list[float | None]  # one for each of the summary's extra columns
     groupmates: list[str]  # for whom the same work counts
 
 
-@dataclass(frozen=True)
-class ExerciseSummary:
+class ExerciseSummary(NamedTuple):
     exercise: Exercise
     points: list[float]
     marked: int  # written answers with a mark
@@ -53,16 +51,14 @@ class ExerciseSummary:
         return round(statistics.fmean(self.points), 2) if self.is_known else None
 
 
-@dataclass(frozen=True)
-class Concern:
+class Concern(NamedTuple):
     """Notices with one topic and one detail."""
 
     detail: str
     subjects: list[tuple[str, str]]  # each with its student's folder, if it has one
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(NamedTuple):
     """One named mistake, in whichever exercises it was made."""
 
     id: str

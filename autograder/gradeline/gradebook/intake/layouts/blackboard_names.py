@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
+from typing import NamedTuple
 
 from gradeline.core.wording import printable
 from gradeline.gradebook.intake.entries import Entry
@@ -15,8 +16,7 @@ from gradeline.gradebook.intake.students import Student
 _TIME = re.compile(r"_(?P<time>20\d\d(?:-\d\d){5})(?:\.txt$|_(?P<file>.+))")
 
 
-@dataclass(frozen=True)
-class BlackboardName:
+class BlackboardName(NamedTuple):
     entry: Entry
     who: str  # the title and the username
     submitted: datetime

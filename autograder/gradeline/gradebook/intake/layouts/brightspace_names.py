@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from gradeline.gradebook.intake.entries import Entry
 from gradeline.gradebook.intake.layouts.placed import Placed, handed_in
@@ -17,8 +18,7 @@ _LOGIN = re.compile(r"[a-z0-9._@-]+|\D*\d.*")
 _CLOCK = re.compile(r"(?<![\d:./-])(\d\d?)[_ ]?(\d\d)(?=\D*$)")
 
 
-@dataclass(frozen=True)
-class BrightspaceName:
+class BrightspaceName(NamedTuple):
     entry: Entry
     user: str
     name: str  # on some sites, with the username in front

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import median
+from typing import NamedTuple
 
 from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.gradebook.intake.entries import Entry
@@ -16,7 +17,7 @@ _REST = rf"_(?:(?P<upload>{_ID})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{{5}}){_REST}")
 _IDS = re.compile(rf"_(?P<late>LATE_)?(?P<id>{_ID}){_REST}")
 # Beyond ASCII, Canvas keeps combining marks as well as letters.
-_NAME = re.compile(r"[a-z0-9_\x80-\U0010ffff]*")
+_NAME = re.compile(r"(?:[a-z0-9_]|[^\x00-\x7f])*")
 _DATE = re.compile(r"_((19|20)\d\d_\d\d?_|\d\d?_\d\d?_(19|20)\d\d\D)")
 _COPY = re.compile(r"(.+)-\d{1,4}(\.\w{1,8})")
 _UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\.\w{1,8}$)")
@@ -24,8 +25,7 @@ _GROUP_NUMBERS = 1_000  # a number below this, at the end of a name, can be a gr
 _NEAR = 1.25  # the attachment ids of one download differ by less than this factor
 
 
-@dataclass(frozen=True)
-class CanvasName:
+class CanvasName(NamedTuple):
     entry: Entry
     name: str
     late: bool
