@@ -125,7 +125,7 @@ def _needs_its_value(key: LiveKey, mistake: Example) -> bool:
     """Whether a public test fails it without naming it. A wrong value can betray the right one."""
     answer = key.answer_of("mistakes", mistake)
     cases = (case for case in _cases(key, mistake.exercise) if not case.is_built_in)
-    errors = (key.run(case, answer)[1] for case in cases)
+    errors = (key.run(case, answer, mistake)[1] for case in cases)
     return any(error and getattr(error, "mistake", None) != mistake.id for error in errors)
 
 
@@ -149,14 +149,15 @@ def _record_right_answers(key: LiveKey, table: "_Table") -> None:
     vars(key.solution).update({name: noting(name, table.names[name]) for name in functions})
     # Copying an argument calls libraries that an exercise may forbid.
     key.exercises = {name: replace(e, forbid=()) for name, e in key.exercises.items()}
-    answers = [(name, "", key.right_answer(name)) for name in key.exercises if _cases(key, name)]
-    answers += [(v.exercise, v.name, key.answer_of("variants", v)) for v in variants]
+    answers: list[tuple[str, Example | None, dict[str, Any]]]
+    answers = [(name, None, key.right_answer(name)) for name in key.exercises if _cases(key, name)]
+    answers += [(v.exercise, v, key.answer_of("variants", v)) for v in variants]
     calls = []
     for exercise, variant, answer in answers:
-        table.variant = variant
+        table.variant = variant.name if variant else ""
         for case in _cases(key, exercise):
             made.clear()
-            key.run(case, answer)
+            key.run(case, answer, variant)
             calls += [call for call in made if call[0] != exercise]
     vars(key.solution).update(table.names)
     for name, (args, kwargs) in calls:

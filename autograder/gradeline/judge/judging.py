@@ -74,11 +74,16 @@ class Judge:
             staff_notes=warnings + doubts + result.staff_notes,
         )
 
-    def rehearse(self, exercise_id: str, values: dict[str, object]) -> Result:
+    def rehearse(
+        self,
+        exercise_id: str,
+        values: dict[str, object],
+        link_to: Callable[[dict[str, object]], Link] = InProcess,
+    ) -> Result:
         """Grades one of the author's own answers without a worker, which is far quicker."""
 
         def launch(_: Loading) -> Connection:
-            return Connection(InProcess(values), Loaded({exercise_id: Answer()}))
+            return Connection(link_to(values), Loaded({exercise_id: Answer()}))
 
         exercises = [e for e in self.suite.spec.exercises if e.id == exercise_id]
         return self._test(Loads(launch, launch(Loading.SLICED)), Budget(), exercises, GradeJob({}))

@@ -19,6 +19,7 @@ from gradeline.core.errors import UserError
 from gradeline.core.scratch import copy_files
 from gradeline.core.spec import Example, Exercise
 from gradeline.judge.cases import Case
+from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
 from gradeline.judge.decorators import declared
 from gradeline.judge.diagnosis.signature import Signature, signature
@@ -26,6 +27,7 @@ from gradeline.judge.link import InProcess
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.judge.suite import Step, Suite, with_collected
+from gradeline.judge.time_limit import Endless, LimitedLink, TimeLimit
 from gradeline.protocol.messages import Loading, Starting
 from gradeline.source.program import describe_error
 from gradeline.source.solution import solution_program
@@ -53,7 +55,8 @@ def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
         try:
             surroundings.supply(suite.spec.modules)
             key = LiveKey(suite)
-            return with_collected(suite, lambda: body(key))
+            with key.limit.watching():
+                return with_collected(suite, lambda: body(key))
         finally:
             for name in [name for name in sys.modules if name.partition(".")[0] in ours]:
                 del sys.modules[name]
@@ -64,6 +67,8 @@ def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
 class LiveKey:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
+        # Twice a worker's, since it goes by the clock, and the machine may be busy.
+        self.limit = TimeLimit(2 * suite.spec.limits.seconds)
         self.exercises = {exercise.id: exercise for exercise in suite.spec.exercises}
         self.program = solution_program(suite.folder, suite.spec)
         path = suite.folder / self.program.main
@@ -137,14 +142,30 @@ class LiveKey:
     ) -> Signature:
         if (case, mistake, unknown) not in self._signatures:
             answer = self.right_answer(case.exercise)
-            if mistake:
-                answer = self.answer_of("mistakes", mistake, unknown)
-            run, error = self.run(case, answer)
+            try:
+                answer = self.answer_of("mistakes", mistake, unknown) if mistake else answer
+            except Endless:  # it costs its hint, and `verify` reports it
+                return signature([])
+            run, error = self.run(case, answer, mistake)
             if error and not mistake:
-                cause = "".join(traceback.format_exception(error, limit=-2)).strip()
-                raise SuiteFault(f"{self.program.main} fails {case.id}:\n{cause}")
+                raise SuiteFault(
+                    f"{self.program.main} fails {case.id}. Fix the solution, or the test.\n"
+                    + self._own_traceback(error)
+                )
             self._signatures[case, mistake, unknown] = signature(run.events)
         return self._signatures[case, mistake, unknown]
+
+    def _own_traceback(self, error: BaseException) -> str:
+        """The author's lines, without Gradeline's."""
+        folder, main = self.suite.folder, self.program.main
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [
+            f"{Path(frame.filename).name}, line {frame.lineno}: {frame.line}"
+            for frame in frames
+            if frame.filename == main or Path(frame.filename).is_relative_to(folder)
+        ]
+        cause = str(error) if isinstance(error, Failure) else describe_error(error)
+        return "\n".join([*lines[-5:], cause])
 
     def right_answer(self, exercise: str) -> Values:
         names = self.exercises[exercise].names or [exercise]
@@ -156,8 +177,8 @@ class LiveKey:
         if unknown is not None:
             answer = partial(answer, unknown=unknown)
         if exercise.is_plot:
-            return {exercise.id: plot_made_by(answer)}
-        answer = answer if exercise.is_callable else answer()
+            return {exercise.id: self.limit.run(example, partial(plot_made_by, answer))}
+        answer = answer if exercise.is_callable else self.limit.run(example, answer)
         if len(exercise.names) == 1:
             return {exercise.names[0]: answer}
         if not (isinstance(answer, dict) and answer.keys() <= set(exercise.names)):
@@ -167,9 +188,14 @@ class LiveKey:
             )
         return self.right_answer(exercise.id) | answer
 
-    def run(self, case: Case, answer: Values) -> tuple[ExerciseRun, BaseException | None]:
-        """Runs one case on a trusted answer."""
-        connection = Connection(InProcess(answer))
+    def link_to(self, answer: Values, example: Example | None = None) -> InProcess:
+        return LimitedLink(answer, self.limit, example) if example else InProcess(answer)
+
+    def run(
+        self, case: Case, answer: Values, example: Example | None = None
+    ) -> tuple[ExerciseRun, BaseException | None]:
+        """Runs one case on a trusted answer, which is the solution's or that of `example`."""
+        connection = Connection(self.link_to(answer, example))
         run = ExerciseRun(
             self.exercises[case.exercise], connection, Relay(private=self.suite.folder)
         )

@@ -20,7 +20,7 @@ def solution_complaints(assignment: Assignment, grader: Grader) -> list[str]:
     variables = {e.id for e in assignment.spec.exercises if e.kind == "value"}
     return failure(where, result) or [
         f"{where}: {exercise.id} loses points. "
-        f"{_UNSTEADY if exercise.id in variables else 'Fix it, or its test.'} "
+        f"{_UNSTEADY if exercise.id in variables else 'Fix it, or its test.'}\n"
         f"{exercise_text(exercise)}"
         for exercise in losses(result)
     ]

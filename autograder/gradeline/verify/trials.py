@@ -15,6 +15,7 @@ from gradeline.core.wording import exercise_text
 from gradeline.course.assignment import Assignment
 from gradeline.pool.grader import Grader
 from gradeline.protocol.jobs import GradeJob, RehearseJob
+from gradeline.verify import advice
 from gradeline.verify.examples import Examples
 from gradeline.verify.solution import failure, losses
 
@@ -36,7 +37,7 @@ class Trials:
             result = self._grader.run(RehearseJob("variants", variant))
         return failure(where, result) or [
             f"{where} loses points in {exercise.id}. Make the test accept it, or rule it out in "
-            f"the statement and move it to mistakes.py. {exercise_text(exercise)}"
+            f"the statement and move it to mistakes.py.\n{exercise_text(exercise)}"
             for exercise in losses(result)
         ]
 
@@ -47,6 +48,8 @@ class Trials:
         self._mistakes.require(mistake.name)
         started = time.monotonic()
         result = self._grader.run(RehearseJob("mistakes", mistake))
+        if result.failure == "unreadable":  # it was stopped for its time
+            return [f"{self._mistakes.path}: {result.reason}. {advice.MAKE_IT_END}"]
         is_slow = time.monotonic() - started > self._grader.assignment.spec.limits.seconds
         complaints = self._complaints(mistake, result)
         shown = [case for e in result.exercises for case in e.cases if not case.hidden]
@@ -92,18 +95,15 @@ class Trials:
                 f"{where} earns full marks for {own.id}. Add a test with an input that shows it."
             ]
         complaints = [
-            f"{where} also costs points in {other.id}. Give the public tests of {own.id} the kind "
-            f"of input that shows it there. {exercise_text(other)}"
+            f"{where} {advice.for_harm(own, other)}\n{exercise_text(other)}"
             for other in result.exercises
             if other.id != own.id and not _is_whole(other)
         ]
         named = [one.id for one in own.mistakes if not one.id.startswith(GENERAL)]
         if named != [mistake.id]:
-            got = f"the hint of {' and '.join(named)}" if named else "no hint"
+            known = self._grader.examples["mistakes"]
             complaints.append(
-                f"{where} gets {got} in {own.id}. Add a public input on which it differs from the "
-                "other mistakes, give equal ones one id=, or name it by error= or by "
-                f"fail(mistake=). It needs a hint= too. {exercise_text(own)}"
+                f"{where} {advice.for_hint(mistake, known, own, named)}\n{exercise_text(own)}"
             )
         return complaints
 

@@ -15,6 +15,7 @@ from gradeline.judge.key import LiveKey, with_key
 from gradeline.judge.launcher import Launcher
 from gradeline.judge.relay import SuiteFault
 from gradeline.judge.suite import Suite
+from gradeline.judge.time_limit import Endless
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.jobs import GradeJob, JudgeReady, RehearseJob
 from gradeline.protocol.messages import Call, Called, Loading, Relayed, Unsendable
@@ -35,7 +36,13 @@ def _serve(channel: Channel, key: LiveKey, workers: Workers) -> None:
 
 def _result_of(job: GradeJob | RehearseJob, judge: Judge, key: LiveKey, workers: Workers) -> Result:
     if isinstance(job, RehearseJob):
-        return judge.rehearse(job.example.exercise, key.answer_of(job.file, job.example))
+        link_to = partial(key.link_to, example=job.example)
+        try:
+            return judge.rehearse(
+                job.example.exercise, key.answer_of(job.file, job.example), link_to
+            )
+        except Endless as fault:
+            return Result(failure="unreadable", reason=str(fault))
     result = judge.grade(job)
     require_fair_run(workers, key.suite.folder, result)
     return result

@@ -1,0 +1,56 @@
+"""Tells an author why a mistake is not graded as it should be, and what to change."""
+
+import re
+from collections.abc import Sequence
+
+from gradeline.core.results import ExerciseResult
+from gradeline.core.spec import Example
+
+MAKE_IT_END = "Make it end within limits.seconds, or remove it: code that is stopped gets no hint."
+
+
+def for_harm(own: ExerciseResult, other: ExerciseResult) -> str:
+    """Follows the mistake's name."""
+    return (
+        f"also costs points in {other.id}, which uses {own.id}, so it is charged twice. Grading "
+        f"could not put the solution's {own.id} in its place: that needs a variable, or a function "
+        f"of plain data. Let {other.id} take what it needs as an argument, or make the two one "
+        "exercise."
+    )
+
+
+def for_hint(
+    mistake: Example, known: Sequence[Example], own: ExerciseResult, named: Sequence[str]
+) -> str:
+    """Follows the mistake's name. `named` are the ids of the hints that it got."""
+    got = f"the hint of {' and '.join(named)}" if named else "no hint"
+    has_hint = any(m.hint and (m.exercise, m.id) == (own.id, mistake.id) for m in known)
+    others = [one for one in named if one != mistake.id]
+    return f"gets {got} in {own.id}. {_cause(mistake, own, others, has_hint)}"
+
+
+def _cause(mistake: Example, own: ExerciseResult, others: list[str], has_hint: bool) -> str:
+    symptoms = "\n".join(case.symptom for case in own.cases if not case.passed)
+    if "ran for more than" in symptoms:
+        return MAKE_IT_END
+    if not (has_hint or others):
+        return "It has no hint=. Give it one, or the id= of a mistake that has."
+    if mistake.error:
+        return "Its error= must match each error that it raises, and no earlier mistake's may."
+    if raised := re.search(r"Your code raised (\w+)", symptoms):
+        return (
+            "It raises an error, so its results cannot identify it. Give it a pattern for that "
+            f'error, such as error="{raised[1]}".'
+        )
+    if others:
+        return (
+            f'If it is the same mistake, give it id="{others[0]}". If not, add a test to '
+            "test_public.py with an input on which the two return different results."
+        )
+    is_caught_in_public = any(not (case.passed or case.hidden) for case in own.cases)
+    start = "Its" if is_caught_in_public else "Only hidden tests catch it, and its"
+    return (
+        f"{start} results do not identify it: another mistake returns the same, or fewer than two "
+        "are finite. Add a test to test_public.py with an input on which it differs from the "
+        "solution and from every other mistake. If two are the same mistake, give them one id=."
+    )
