@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from classes import GRADELINE, Class, of_examples, of_notebooks
-from measure import Invalid, measure
+from measure import Cost, Invalid, measure
 from sample_class import Sample, samples
 from sample_notebooks import code_cell
 from session import Session, lead, require_two_cores, table, times
@@ -40,17 +40,19 @@ def verify(session: Session) -> None:
     """`gradeline verify linear-regression` on two cores, beside an earlier commit"""
     require_two_cores()
     sides = {COMMIT: _unpacked(session), "Today": (kit(), GRADELINE)}
-    rows, costs = [], []
-    for side, (course, command) in sides.items():
+    costs: dict[str, list[Cost]] = {side: [] for side in sides}
+    counts = {}
+    for side, (course, command) in [*sides.items()] * session.rounds:
         run = measure([*command, "verify", "linear-regression"], cwd=course, cores=2)
         proved = re.search(r"(\d+) seeds.* (\d+) mistakes and (\d+) variants", run.output)
         if not proved:
             raise Invalid(f"{side} did not say what it proved:\n{run.output}")
-        costs.append([run.cost])
-        rows.append([side, *proved.groups(), *times([run.cost])])
+        costs[side].append(run.cost)
+        counts[side] = proved.groups()
+    rows = [[side, *counts[side], *times(costs[side])] for side in sides]
     table(["Code and suites", "Seeds", "Mistakes", "Variants", "Seconds", "CPU seconds"], rows)
     work = f"`verify linear-regression`, two cores, against {COMMIT}"
-    session.lead_goal(work, lead(*costs), 3, 5)
+    session.lead_goal(work, lead(*costs.values()), 3, 5)
 
 
 def same(session: Session) -> None:

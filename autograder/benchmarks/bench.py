@@ -18,6 +18,7 @@ import psutil
 import threadpoolctl
 from against_history import same, verify
 from against_peers import cold, equal, lesson, otter
+from cluster import cluster
 from gradebook import gradebook
 from handouts import handout
 from marking import marking
@@ -28,7 +29,7 @@ from workloads import classes, large, wrong
 from gradeline.course.assignment import kit
 
 _HEADLINE = [equal, lesson, cold, wrong, verify, otter]
-_OTHERS = [same, classes, large, gradebook, marking, handout]
+_OTHERS = [same, classes, large, cluster, gradebook, marking, handout]
 _SECTIONS = {section.__name__: section for section in (*_HEADLINE, *_OTHERS)}
 _VERSIONS = ("gradeline", "otter-grader", "nbgrader", "numpy", "pandas", "scikit-learn")
 
@@ -60,7 +61,7 @@ def read_options() -> argparse.Namespace:
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", default=[s.__name__ for s in _HEADLINE])
     add("--size", type=int, default=300, help="of the usual class (default: 300)")
-    add("--rounds", type=int, default=2, help="of grading a class (default: 2)")
+    add("--rounds", type=int, default=2, help="of each side, in turns (default: 2)")
     add("--sample", type=int, default=6, help="how many notebooks a peer grades (default: 6)")
     add(
         "--otter",

@@ -36,13 +36,17 @@ class Class:
         return len(self.wrong)
 
     def grade(
-        self, *, cores: int = 1, memory: bool = False, command: Sequence[str] = GRADELINE
+        self,
+        *options: str,
+        cores: int = 1,
+        memory: bool = False,
+        command: Sequence[str] = GRADELINE,
     ) -> Run:
         """Into a new folder each time, so that no result is reused."""
         out = Path(mkdtemp(dir=self.folder.parent))
         source = next(self.folder.iterdir()) if len(self) == 1 else self.folder
         command = [*command, "grade", str(self.assignment.folder), str(source)]
-        command += ["--out", str(out), "--jobs", str(cores)]
+        command += ["--out", str(out), "--jobs", str(cores), *options]
         run = measure(command, cwd=self.folder.parent, cores=cores, memory=memory)
         for student, wrong in self.wrong.items():
             results = json.loads((out / "students" / student / "results.json").read_text())

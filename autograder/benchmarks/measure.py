@@ -22,6 +22,7 @@ CORES = sorted(os.sched_getaffinity(0))
 ALONE = ["env", f"PYTHONPATH={Path(__file__).resolve().with_name('hidden_from_otter')}"]
 _PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_BETWEEN_SAMPLES = 0.25
+_services: list[psutil.Popen] = []
 
 
 class Invalid(Exception):
@@ -61,20 +62,9 @@ def measure(
     prctl(_PR_SET_CHILD_SUBREAPER, 1)
     _reap_orphans()  # of earlier work
     run, marks = Run(), []
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for the kernels
     with _watching_memory(run, CORES[cores:] or CORES, memory):
         cpu, start = _children_cpu(), time.perf_counter()
-        with _pinned(CORES[:cores]):
-            process = psutil.Popen(
-                list(map(str, command)),
-                cwd=cwd,
-                # As on a user's machine, no tool has to compile its modules at every start.
-                env=os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-            )
+        process = _start(command, cwd, cores)
         for line in process.stdout:
             run.output += line
             if lap and lap in line:
@@ -89,15 +79,44 @@ def measure(
     return run
 
 
+@contextmanager
+def service(command: Sequence[str | Path], *, cwd: Path, ready: str) -> Iterator[str]:
+    """A server on the first core, whose time counts in each run. Gives its line with `ready`."""
+    with _start(command, cwd, cores=1) as process:
+        _services.append(process)
+        try:
+            if not (line := next((line for line in process.stdout if ready in line), "")):
+                raise Invalid(f"{' '.join(map(str, command))} did not start.")
+            yield line
+        finally:
+            _services.remove(process)
+            process.kill()
+
+
+def _start(command: Sequence[str | Path], cwd: Path, cores: int) -> psutil.Popen:
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for the kernels
+    with _pinned(CORES[:cores]):
+        return psutil.Popen(
+            list(map(str, command)),
+            cwd=cwd,
+            # As on a user's machine, no tool has to compile its modules at every start.
+            env=os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+
 def _reap_orphans() -> None:
-    with suppress(ChildProcessError):
-        while os.wait():
-            pass
+    while orphans := set(psutil.Process().children()) - set(_services):
+        for orphan in orphans:
+            os.waitpid(orphan.pid, 0)
 
 
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return usage.ru_utime + usage.ru_stime + sum(sum(one.cpu_times()[:4]) for one in _services)
 
 
 @contextmanager
