@@ -113,6 +113,7 @@ ANSWERS = {
         shapes="m, x[:2] + y",
         list_arithmetic="(m, b) - (m, b)",
         past_the_end="m, x[len(x)]",
+        read_only="m, np.broadcast_to(x, x.shape).__isub__(1)",
         none_used="m, [].append(b) + 1",
         wrong_container="m, x.abs()",
         array_as_condition="m, x or y",

@@ -17,6 +17,11 @@ _ERRORS = {
         r"Cannot cast ufunc|Invalid value .* for dtype '?int",
         "You put decimals into an array of whole numbers. What type has the array that you change?",
     ),
+    "read_only": (
+        r"is read-only",
+        "You change an array in place, as -= and setting an element do, but it is not yours to "
+        "change. Make a new value, or work on a copy.",
+    ),
     "negative_power": (
         r"Integers to negative integer powers",
         "A power of -1 acts on each element by itself, and NumPy refuses it for whole numbers.",
