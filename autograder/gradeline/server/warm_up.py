@@ -82,6 +82,6 @@ def _rehearse() -> None:
         Call(None, "score", (model, table[["a", "b"]], table["c"]), compare_arguments=True),
     ]
     session, our_main = Session(), sys.modules[SUBMISSION_MODULE]
-    for request in requests * 8:
+    for request in requests * 2:
         wire.decode(session.answer(pickled(request), lambda _: b""))
     sys.modules[SUBMISSION_MODULE] = our_main

@@ -170,7 +170,7 @@ def _pattern(actual: Numbers, expected: Numbers) -> str:
     def constant(values: Numbers) -> bool:
         return bool(np.ptp(values) <= 1e-6 * np.abs(values).max())
 
-    if expected.size and np.allclose(actual, -expected, atol=0):
+    if expected.size and (np.abs(actual + expected) <= RTOL * np.abs(expected)).all():
         return "has the wrong sign"
     if expected.size == 1:
         return "is too large" if actual[0] > expected[0] else "is too small"

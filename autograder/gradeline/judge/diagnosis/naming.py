@@ -62,11 +62,10 @@ def _is_rounded(key: AnswerKey, seen: Mapping[Case, Signature]) -> bool:
         return False
     actual, exact = (np.concatenate([pair[side].numbers for pair in pairs]) for side in (0, 1))
     # Each number is either exact or rounded, and not merely zero throughout.
-    is_exact = np.isclose(actual, exact, rtol=1e-9, atol=0)
-    return bool(actual[~is_exact].any()) and any(
-        np.all(is_exact | np.isclose(actual, exact.round(digits), rtol=1e-9, atol=0))
-        for digits in range(7)
-    )
+    differs = ~np.isclose(actual, exact, rtol=1e-9, atol=0)
+    rounded = [exact[differs].round(digits) for digits in range(7)]
+    is_rounded = np.isclose(actual[differs], rounded, rtol=1e-9, atol=0)
+    return bool(actual[differs].any() and is_rounded.all(axis=1).any())
 
 
 def _is_exactly(key: AnswerKey, mistake: Example, seen: Mapping[Case, Signature]) -> bool:

@@ -40,6 +40,8 @@ Signature = tuple[Output, ...]
 
 def close(actual: Floats, expected: Floats) -> bool:
     """As `np.allclose`, which is several times slower on the few numbers that are usual here."""
+    if actual.tobytes() == expected.tobytes():
+        return True
     sizes = np.abs(expected)
     is_finite = sizes < np.inf
     with np.errstate(invalid="ignore", over="ignore"):
