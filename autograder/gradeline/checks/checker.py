@@ -13,7 +13,6 @@ from gradeline.core.archive import Files, list_path
 from gradeline.core.atomic import write_atomically
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import ExerciseResult, Result
-from gradeline.core.wording import NOT_STARTED
 from gradeline.core.zipping import reproducible_zip
 
 Sees = Literal["all", "saved", "code"]  # how much of the notebook its kernel could find out
@@ -79,11 +78,12 @@ def _work(handout: Handout, name: str, content: dict[str, Any]) -> Files:
 def _losses(result: Result) -> str:
     if result.failure:
         return result.reason
-    failing = [_reply(e, "all") for e in result.exercises if not report.passes(e)]
+    failing = [e for e in result.exercises if not report.passes(e)]
     lines = ["These are not finished:" if failing else "It passes every public test."]
-    for reply in failing:
+    for exercise in failing:
+        reply = _reply(exercise, "all")
         lines.append(f"  {reply.name}: {reply.heading}")
-        if reply.heading != NOT_STARTED:
+        if report.is_started(exercise):
             lines.append(textwrap.indent(reply.text, "      "))
     return "\n".join([*lines, report.totals(result)])
 

@@ -1,17 +1,15 @@
 """Checks answers that exist only as objects, where no cells can be run again."""
 
-import random
 from pathlib import Path
 from types import FunctionType
 from typing import Any
-
-import numpy as np
 
 from gradeline.checks.checker import Reply, replies
 from gradeline.checks.local import Handout
 from gradeline.core.spec import Exercise
 from gradeline.judge.link import InProcess
 from gradeline.protocol.messages import Answer, Load, Loaded
+from gradeline.worker import seeding
 from gradeline.worker.repairs import is_blank
 from gradeline.worker.session import Session
 
@@ -22,12 +20,11 @@ def check_namespace(folder: Path, only: str | None, env: dict[str, Any]) -> list
         link.session = _AlreadyLoaded(_copy(env))
         return link
 
-    states = random.getstate(), np.random.get_state()
+    restore_randomness = seeding.bookmark()
     try:
         result = Handout(folder).check(lambda: {"answers.py": b"pass"}, start_worker, only=only)
     finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+        restore_randomness()
     return replies(result, only, "code")
 
 
@@ -44,8 +41,6 @@ def _copy(env: dict[str, Any]) -> dict[str, Any]:
 
 class _AlreadyLoaded(Session):
     def load(self, request: Load) -> Loaded:
-        if not request.describes_answers:
-            return Loaded()
         exercises = request.program.spec.exercises
         functions = [e.id for e in exercises if e.kind == "function"]
         return Loaded({e.id: self._describe(e, functions) for e in exercises})

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gradeline.core.points import add_points
 from gradeline.core.results import ExerciseResult, Result
-from gradeline.core.wording import NOT_STARTED, exercise_text
+from gradeline.core.wording import NOT_STARTED, exercise_text, is_blank
 
 
 def passes(exercise: ExerciseResult) -> bool:
@@ -12,7 +12,7 @@ def passes(exercise: ExerciseResult) -> bool:
 
 
 def is_started(exercise: ExerciseResult) -> bool:
-    return exercise_text(exercise) != NOT_STARTED
+    return not is_blank(exercise) if exercise.answer is None else bool(exercise.answer)
 
 
 def is_tested(exercise: ExerciseResult) -> bool:

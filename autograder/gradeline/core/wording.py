@@ -4,7 +4,7 @@ import re
 
 from gradeline.core.results import CaseResult, ExerciseResult
 
-NOT_STARTED = "not started"
+NOT_STARTED = "not started"  # also marks such an exercise in stored results, so it cannot change
 WAITS_FOR_STAFF = "waits for staff"
 ONLY_THE_QUESTION = "Nothing is written below the question's own cell:"
 SKIPPED = "Skipped, as no answer needs it (this costs nothing):"

@@ -106,8 +106,8 @@ class Launcher:
     def _load(self, connection: Connection, started: list[Starting]) -> Loaded:
         request = Load(self.program, self.loading, self.describes_answers)
         reply = self._run(connection, request, started)
-        described = {e.id for e in self.program.spec.exercises if self.describes_answers}
-        if isinstance(reply, Loaded) and reply.answers.keys() == described:
+        asked = {e.id for e in self.program.spec.exercises if self.describes_answers}
+        if isinstance(reply, Loaded) and (not asked or reply.answers.keys() == asked):
             return reply
         connection.close()
         if isinstance(reply, NoRoom) and not started:  # no student code has run, so it is true
