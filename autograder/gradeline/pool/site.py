@@ -10,8 +10,11 @@ from pathlib import Path
 from gradeline.core.environment import ONE_THREAD_NO_WINDOW
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import copy_files
+from gradeline.core.spec import Spec
 from gradeline.course.assignment import Assignment
 from gradeline.protocol.guards import Guards, Site
+from gradeline.source.drawing import are_only_for_the_eye
+from gradeline.source.parsing import Cell, parse_cell
 
 ENVIRONMENT = {
     **ONE_THREAD_NO_WINDOW,
@@ -26,7 +29,7 @@ ENVIRONMENT = {
 def furnished_site(assignment: Assignment, guards: Guards, protected: Iterable[Path]) -> Site:
     """In a new temporary folder, with the data and the supplied files."""
     preload = assignment.preload
-    if "matplotlib" in assignment.spec.code:  # each load as written would import it
+    if _builds_figures(assignment.spec):
         preload += ("matplotlib.pyplot",)
     folder = Path(tempfile.mkdtemp(prefix="gradeline-")).resolve()
     private = tuple(path.resolve() for path in protected)
@@ -43,6 +46,13 @@ def furnished_site(assignment: Assignment, guards: Guards, protected: Iterable[P
             "Make room, or set TMPDIR to another folder."
         ) from error
     return site
+
+
+def _builds_figures(spec: Spec) -> bool:
+    """Whether the lesson does. If only students do, the spawner imports pyplot for them."""
+    return "matplotlib" in spec.code and not are_only_for_the_eye(
+        parse_cell(Cell("", None, spec.code)), spec
+    )
 
 
 def import_path() -> list[str]:

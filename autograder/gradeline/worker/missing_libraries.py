@@ -37,7 +37,7 @@ def install(*, is_notebook: bool = False) -> None:
         library = name.partition(".")[0]
         is_ours = library in _LIBRARIES and not level and is_students(sys._getframe(1))
         if is_ours and library in _ALWAYS and not is_notebook:
-            return _Inert(library)
+            return Inert(library)
         try:
             return real_import(name, globals, locals, fromlist or (), level)
         except ModuleNotFoundError:
@@ -45,14 +45,14 @@ def install(*, is_notebook: bool = False) -> None:
             if not is_ours or getattr(sys.modules.get(library), "__file__", None):
                 raise
         stood_in_for.add(library)
-        return _Inert(library)
+        return Inert(library)
 
     vars(builtins).update(__import__=import_or_stand_in)
     if not is_notebook:
         vars(builtins).update(display=print, get_ipython=_Shell)
 
 
-class _Inert:
+class Inert:
     """Accepts any call or setting. Used as a value it raises, and so never changes an answer."""
 
     def __init__(self, library: str) -> None:
@@ -62,7 +62,7 @@ class _Inert:
         is_decorating = len(args) == 1 and isinstance(args[0], FunctionType)
         if is_decorating and self._library not in _COMPUTING:
             return args[0]
-        return _Inert(self._library)
+        return Inert(self._library)
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -71,15 +71,15 @@ class _Inert:
             raise AttributeError(name)
         if name in _PARTS_OF_A_CHART and self._library == "seaborn":
             return ()
-        return _WORKING.get(self._library, {}).get(name, _Inert(self._library))
+        return _WORKING.get(self._library, {}).get(name, Inert(self._library))
 
-    def __getitem__(self, _: object) -> "_Inert":
-        return _Inert(self._library)
+    def __getitem__(self, _: object) -> "Inert":
+        return Inert(self._library)
 
     def __setitem__(self, *_: object) -> None:
         return None
 
-    def __enter__(self) -> "_Inert":
+    def __enter__(self) -> "Inert":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -98,7 +98,7 @@ class _Inert:
     __hash__ = object.__hash__
 
 
-class _Shell(_Inert):
+class _Shell(Inert):
     """`if get_ipython():` is how code asks whether it is in a notebook."""
 
     def __init__(self) -> None:
@@ -108,7 +108,7 @@ class _Shell(_Inert):
         return True
 
 
-class _Bar(_Inert):
+class _Bar(Inert):
     """A progress bar passes on what it is wrapped around. As `tqdm`, it also makes new ones."""
 
     def __init__(self, items: Any = None) -> None:
