@@ -1,5 +1,6 @@
 """What the reference and the known mistakes returned on the public tests, without their code."""
 
+import contextlib
 import pickle
 from collections.abc import Sequence
 from functools import partial
@@ -15,7 +16,9 @@ from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Floats, fail
 from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.diagnosis.signature import Output, Signature, output
-from gradeline.protocol.messages import Relayed
+from gradeline.protocol import wire
+from gradeline.protocol.messages import ReferenceCall
+from gradeline.worker.borrowing import summary_for
 
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means
 _ARGUMENT_DIGITS = 9
@@ -127,9 +130,12 @@ class RecordedReference:
         return [from_json(calls[gaps.index(best)][2])] if best < np.inf else []
 
 
-def prerequisite(reference: RecordedReference, call: Relayed) -> bytes:
+def prerequisite(reference: RecordedReference, call: ReferenceCall) -> bytes:
     """Grading runs the reference on any arguments. Here, only the usual ones are on record."""
-    found = reference._look_up(call.name, call.args, call.kwargs)
+    found = []
+    with contextlib.suppress(wire.WireError):  # a recording cannot tell one object from another
+        args, kwargs = wire.decode(call.arguments, summary_for)
+        found = reference._look_up(call.name, args, kwargs)
     if not found:
         raise Stopped(f"needs {call.name}, which does not pass its own check yet")
     return pickle.dumps(found[0])

@@ -5,6 +5,11 @@ import time
 from collections import defaultdict
 from collections.abc import Hashable
 
+# A call of our version of a function passes through three processes, which is no student's doing.
+_RELAY_SECONDS = 0.001  # over twice what that takes
+_FREE_RELAYS = 100_000
+_MOST_CREDIT = 0.5  # a process is charged in steps of a tenth of a second
+
 
 class Stopped(Exception):
     """The worker is gone. The message completes "Your code ..." and holds no student data."""
@@ -28,16 +33,27 @@ class Budget:
         self.account: Hashable = None
         self._left = seconds
         self._used: defaultdict[Hashable, float] = defaultdict(float)
+        self._credit, self._free_relays = 0.0, _FREE_RELAYS
         self._deadline = time.monotonic() + clock_seconds
 
     @property
     def is_late(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def charge(self, seconds: float) -> None:
+    def allow_for_relay(self) -> float:
+        """Gives the seconds that it adds."""
+        self._free_relays -= 1
+        seconds = _RELAY_SECONDS if self._free_relays >= 0 else 0
+        self._credit = min(self._credit + seconds, _MOST_CREDIT)
+        return seconds
+
+    def charge(self, seconds: float) -> float:
+        """Gives the part that counts against the student."""
+        seconds, self._credit = max(seconds - self._credit, 0), max(self._credit - seconds, 0)
         self._left -= seconds
         self._used[self.account] += seconds
         if self.is_late:
             raise OverBudget("was still running when the time for grading was used up")
         if self._used[self.account] > self._left:
             raise OverBudget("used up its share of the time for grading")
+        return seconds

@@ -60,7 +60,7 @@ class FollowThrough:
         reference = self.retries.reference(Loading.AS_WRITTEN)
         drafts = []
         for as_asked in (True, False):
-            relay = Relay(frozenset(), reference, self.retries.suite.folder)
+            relay = Relay(frozenset(), reference, self.retries.suite.folder, may_borrow=True)
             lesson = _Lesson(launcher, relay, as_asked)
             reading = replace(self, verdicts=self.verdicts.draft())
             reading._follow(lesson, steps, targets)

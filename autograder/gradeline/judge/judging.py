@@ -111,15 +111,7 @@ class Judge:
         stages, lists_skipped = job.stages, job.lists_skipped
         verdicts = Verdicts(self.suite.spec, self.key)
         reference = cache(partial(self.reference, budget))
-        retries = Retries(
-            self.suite,
-            loads,
-            budget,
-            reference,
-            verdicts.is_explained,
-            verdicts.is_known,
-            job.is_hurried,
-        )
+        retries = Retries(self.suite, loads, budget, reference, verdicts, is_hurried=job.is_hurried)
         answers = {e: loads.answer(e, loads.usual_loading(e)) for e in exercises}
         notes = _notes(loads, list(answers.values()), lists_skipped)
         # Before any test has run, so that no hidden input can get into a picture.

@@ -87,8 +87,7 @@ class ProcessLink(Link):
             if excess := self.excess():
                 raise Stopped(excess)
             seconds, self._waited = self._clock.charge_for(self._waited), 0.0
-            self.spent += seconds
-            self.budget.charge(seconds)
+            self.spent += self.budget.charge(seconds)
             if self._interrupts and not self.has_interrupted and self.spent > self.allowed:
                 self.has_interrupted = True
                 os.kill(self.process_id, signal.SIGINT)

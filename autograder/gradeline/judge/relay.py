@@ -9,31 +9,20 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
 from gradeline.judge.budget import Stopped
 from gradeline.judge.remote import handle_of
 from gradeline.protocol import wire
-from gradeline.protocol.messages import JudgeFunction, Message, Relayed, Request
+from gradeline.protocol.messages import JudgeFunction, Message, ReferenceCall, Relayed, Request
 from gradeline.protocol.pickling import Pickler
-from gradeline.protocol.wire.handles import address_of
+from gradeline.worker.borrowing import SUMMARIES
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20
 
 _CODE = (FunctionType, type)
 
-# Student code may name these as arguments. The list is closed, since the reference will call them.
-_SUMMARIES = {
-    address_of(function): function
-    for function in (
-        *(np.mean, np.median, np.average, np.std, np.var, np.ptp, np.sum, np.prod, np.min, np.max),
-        *(np.nanmean, np.nanmedian, np.nanstd, np.nansum, min, max, sum, len, abs),
-    )
-}
-
 # Calls the reference. Gives the pickled result, or b"" if there is none.
-CallReference = Callable[[Relayed], bytes]
+CallReference = Callable[[ReferenceCall], bytes]
 
 
 class SuiteFault(Exception):
@@ -44,6 +33,8 @@ class Relay:
     """`offered` are failed exercises, for which the reference stands in.
 
     A function that a test passes as an argument is called here too, so its code is never sent.
+    An object of the student's can note all that our version does with it, and so the steps of the
+    solution. So `may_borrow` is only for runs whose output no student sees.
     """
 
     def __init__(
@@ -51,10 +42,14 @@ class Relay:
         offered: frozenset[str] = frozenset(),
         call_reference: CallReference = lambda _: b"",
         private: Path | None = None,
+        *,
+        may_borrow: bool = False,
     ) -> None:
         self.offered = offered
         self.used: set[str] = set()
+        self.refused: set[str] = set()  # given arguments that our version cannot take
         self._call_reference = call_reference
+        self._may_borrow = may_borrow
         self._private = private and str(private)  # the assignment's folder
         self._passed: dict[str, Callable[..., Any]] = {}
         self._calls = 0
@@ -79,31 +74,35 @@ class Relay:
         return JudgeFunction(name)
 
     def __call__(self, message: Message) -> bytes | None:
-        if not isinstance(message, Relayed):
-            return None
-        if message.name not in self.offered and message.name not in self._passed:
-            return b""
-        self._calls += 1
-        if self._calls > MAX_CALLS or self._size > MAX_BYTES:
-            raise Stopped(f"called {message.name} too often")
-        args = tuple(map(_own_summary, message.args))
-        kwargs = {name: _own_summary(value) for name, value in message.kwargs.items()}
-        try:
-            self._size += len(wire.encode((args, kwargs), _refuse_unless_summary))
-        except wire.WireError:
-            return b""
-        result = self._answer(Relayed(message.name, args, kwargs, message.number))
+        match message:
+            case ReferenceCall(name, arguments) if name in self.offered:
+                self._count(name)
+                self._size += len(arguments)
+                message.may_borrow = self._may_borrow
+                result = self._call_reference(message)
+                (self.used if result else self.refused).add(name)
+            case Relayed(name) if name in self._passed:
+                result = self._call_passed(message)
+            case ReferenceCall() | Relayed():
+                return b""
+            case _:
+                return None
         self._size += len(result)
         return result
 
-    def _answer(self, call: Relayed) -> bytes:
-        if function := self._passed.get(call.name):
-            with contextlib.suppress(Exception):
-                return pickle.dumps(function(*call.args, **call.kwargs))
-            return b""
-        if result := self._call_reference(call):
-            self.used.add(call.name)
-        return result
+    def _count(self, name: str) -> None:
+        self._calls += 1
+        if self._calls > MAX_CALLS or self._size > MAX_BYTES:
+            raise Stopped(f"called {name} too often")
+
+    def _call_passed(self, call: Relayed) -> bytes:
+        self._count(call.name)
+        args = tuple(map(_own_summary, call.args))
+        kwargs = {name: _own_summary(value) for name, value in call.kwargs.items()}
+        with contextlib.suppress(Exception):
+            self._size += len(wire.encode((args, kwargs), _refuse_unless_summary))
+            return pickle.dumps(self._passed[call.name](*args, **kwargs))
+        return b""
 
 
 class _Pickler(Pickler):
@@ -123,9 +122,9 @@ def _is_private(module: str, assignment: str | None) -> bool:
 
 def _own_summary(value: Any) -> Any:
     handle = handle_of(value)
-    return _SUMMARIES.get(handle.origin, value) if handle else value
+    return SUMMARIES.get(handle.origin, value) if handle else value
 
 
 def _refuse_unless_summary(value: Any) -> None:
-    if not any(value is function for function in _SUMMARIES.values()):
+    if not any(value is function for function in SUMMARIES.values()):
         raise wire.WireError("objects stay in their worker")

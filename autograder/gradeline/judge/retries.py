@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Protocol
 
 from gradeline.core.errors import Unreadable
 from gradeline.core.points import add_points
@@ -42,6 +43,7 @@ class StageOutcome:
     built_on: tuple[str, ...] = ()
     stopped_by: Failure | None = None
     may_be_spoiled: bool = False  # by another exercise in the same worker
+    was_refused: bool = False  # our version of another exercise could not take its arguments
     is_matched: bool = False  # whether its outputs have been compared with the known mistakes'
     matched: str | None = None
 
@@ -60,8 +62,15 @@ class Track:
 
     fails_alone: bool = False  # also in a worker of its own
     needs_whole_file: bool = False
+    was_refused: bool = False  # by our version of another exercise, while it could not borrow
     stopped: dict[Loading, Failure] = field(default_factory=dict)  # where it hung or crashed
     rests_on: set[str] = field(default_factory=set)  # exercises for which the reference stood in
+
+
+class Causes(Protocol):
+    def is_explained(self, exercise: str, outcome: StageOutcome) -> bool: ...
+
+    def is_known(self, exercise: str, outcome: StageOutcome) -> bool: ...
 
 
 @dataclass
@@ -70,17 +79,18 @@ class Retries:
     loads: Loads
     budget: Budget
     reference: Callable[[Loading], CallReference]
-    is_explained: Callable[[str, StageOutcome], bool]
-    is_known: Callable[[str, StageOutcome], bool]
+    causes: Causes
     is_hurried: bool = False
     ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
     tracks: defaultdict[str, Track] = field(default_factory=lambda: defaultdict(Track))
+    _is_unseen: bool = False  # all that students see has been settled
 
     def run_stage(
         self, cases: dict[Exercise, list[Case]]
     ) -> Iterator[tuple[Exercise, StageOutcome]]:
+        self._is_unseen |= any(case.stage == "hidden" for own in cases.values() for case in own)
         outcomes = {e: self._in_shared(e, cases[e], self.loads.usual_loading(e)) for e in cases}
         earlier = set(self.failed)
         self.failed |= {exercise.id for exercise in cases if outcomes[exercise].errors}
@@ -96,8 +106,10 @@ class Retries:
     def second_look(
         self, exercise: Exercise, cases: list[Case], earlier: StageOutcome
     ) -> StageOutcome:
-        """Repeats an earlier stage, if an exercise that this one uses has only since failed."""
-        is_worth_it = self.failed_last & self._relayable(exercise.id)
+        """Repeats an earlier stage, if our version of an exercise can only now stand in."""
+        self._is_unseen = True
+        name = exercise.id
+        is_worth_it = self.tracks[name].was_refused or self.failed_last & self._relayable(name)
         return self._best(exercise, cases, earlier) if is_worth_it else earlier
 
     def with_methods(
@@ -147,7 +159,7 @@ class Retries:
             return True
         if outcome.stopped_by or answer.state in ("not started", "syntax error", "absent"):
             return True
-        return self.is_explained(exercise.id, outcome)
+        return self.causes.is_explained(exercise.id, outcome)
 
     def _tells_more(
         self, exercise: Exercise, other: StageOutcome, best: StageOutcome, loading: Loading
@@ -160,7 +172,9 @@ class Retries:
             or (was_repaired and loading is Loading.AS_WRITTEN)
         ):
             return False
-        return self.is_explained(exercise.id, other) or not self.is_explained(exercise.id, best)
+        return self.causes.is_explained(exercise.id, other) or not self.causes.is_explained(
+            exercise.id, best
+        )
 
     def _in_shared(self, exercise: Exercise, cases: list[Case], loading: Loading) -> StageOutcome:
         name, answer = exercise.id, self.loads.answer(exercise, loading)
@@ -209,7 +223,7 @@ class Retries:
     def _is_unspoiled(self, name: str, outcome: StageOutcome) -> bool:
         if not (outcome.errors and outcome.may_be_spoiled):
             return True
-        return not outcome.stopped_by and self.is_known(name, outcome)
+        return not outcome.stopped_by and self.causes.is_known(name, outcome)
 
     def _in_whole_file(
         self, exercise: Exercise, cases: list[Case], loading: Loading
@@ -247,7 +261,9 @@ class Retries:
         return self.run(self._prepare(exercise, connection, loading, offered), answer, cases)
 
     def _better(self, name: str, earlier: StageOutcome, retry: StageOutcome) -> StageOutcome:
-        if retry.loss > earlier.loss:
+        """Of equal losses, that on our version shows the exercise's own mistake, if ours ran."""
+        self.tracks[name].was_refused |= retry.was_refused and not self._is_unseen
+        if retry.loss > earlier.loss or (retry.loss == earlier.loss and retry.was_refused):
             return earlier
         self.tracks[name].rests_on.update(retry.built_on)
         return retry
@@ -266,7 +282,9 @@ class Retries:
         loading: Loading,
         offered: frozenset[str] = frozenset(),
     ) -> ExerciseRun:
-        relay = Relay(offered, self.reference(loading), self.suite.folder)
+        relay = Relay(
+            offered, self.reference(loading), self.suite.folder, may_borrow=self._is_unseen
+        )
         return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
 
     def run(self, run: ExerciseRun, answer: Answer, cases: list[Case]) -> StageOutcome:
@@ -291,6 +309,7 @@ class Retries:
         outcome.may_be_spoiled = (
             run.connection.has_served_others(run.exercise.id) and not run.timed_out
         )
+        outcome.was_refused = bool(run.relay.refused)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal
         outcome.built_on = (
             *(e.id for e in self.suite.spec.exercises if e.id in run.relay.used),

@@ -70,7 +70,7 @@ class Load:
 class Advance:
     """Puts our earlier answers in place, and runs on to the end of this one.
 
-    The worker says `Starting` and `Relayed` on the way. The reply is `Loaded`, with that answer.
+    The worker says `Starting` and `ReferenceCall` on the way. `Loaded` then holds that answer.
     """
 
     exercise: Exercise
@@ -91,7 +91,8 @@ class StandIn:
 class Call:
     """Reads a global, or an attribute of a kept object, and calls it if there are arguments.
 
-    The worker may say `Relayed` on the way. The reply is `Called` or `Unsendable`.
+    The worker may say `Relayed` or `ReferenceCall` on the way. The reply is `Called` or
+    `Unsendable`.
     """
 
     owner: int | None
@@ -101,7 +102,6 @@ class Call:
     seed: int = 0
     forbid: tuple[str, ...] = ()
     compare_arguments: bool = False
-    pickled: bool = False  # a relayed call, whose result the judge passes on unopened
     starts_test: bool = False  # the objects kept for the last test can go
     through: Callable[..., Any] | None = None  # such as `len`, which gets it as first argument
 
@@ -138,7 +138,20 @@ class Probe:
     judge: int = 0
 
 
-Request = Survey | OpenPicture | Load | Advance | StandIn | Call | Probe
+@dataclass
+class ReferenceCall:
+    """A student's call of our version. The judge passes it on unread, and its result back.
+
+    The reply is `Unsendable`, or `Called` with a pickle or None.
+    """
+
+    name: Text
+    arguments: bytes  # by position and by name, on the wire
+    number: int  # within one call from a test. It seeds the reference's new generators
+    may_borrow: bool = False  # the student's objects. The judge decides.
+
+
+Request = Survey | OpenPicture | Load | Advance | StandIn | Call | Probe | ReferenceCall
 
 
 # From a worker
@@ -203,12 +216,11 @@ class Done:
 
 @dataclass
 class Relayed:
-    """A call for the judge to make. It answers with the pickled result, or with nothing."""
+    """Of a function that a test has passed. The answer is the pickled result, or nothing."""
 
     name: Text
     args: tuple[Any, ...]
     kwargs: dict[Text, Any]
-    number: int = 0  # within one call from a test. It seeds the reference's new generators
 
 
 @dataclass(frozen=True)
@@ -309,6 +321,7 @@ Message = (
     | NoRoom
     | Done
     | Relayed
+    | ReferenceCall
     | Called
     | Unsendable
     | OverLimit

@@ -43,6 +43,10 @@ _entropy = _Entropy()
 def reseed(seed: int) -> None:
     """Unseeded code gets other numbers in each call, but the same ones in each grading."""
     seed_as_student(seed)
+    seed_new_generators(seed)
+
+
+def seed_new_generators(seed: int) -> None:
     _entropy.seed = seed
 
 

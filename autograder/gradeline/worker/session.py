@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -29,6 +29,7 @@ from gradeline.protocol.messages import (
     OverLimit,
     Probe,
     Raised,
+    ReferenceCall,
     Relayed,
     Request,
     StandIn,
@@ -40,13 +41,15 @@ from gradeline.protocol.messages import (
 )
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
+from gradeline.worker.borrowing import offering_objects
 from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
 from gradeline.worker.findings import Findings, survey
-from gradeline.worker.lending import call_with_lent, lending
+from gradeline.worker.lending import lending
 from gradeline.worker.loader import Loader, unavailable_in
 from gradeline.worker.photos import file_pixels
 from gradeline.worker.probe import probe
-from gradeline.worker.stand_ins import detached_method, put_in_place, standing_in
+from gradeline.worker.reference import Reference
+from gradeline.worker.stand_ins import put_in_place, standing_in
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
 
@@ -95,6 +98,8 @@ class Session:
         match request:
             case Call():
                 return self.call(request)
+            case ReferenceCall():
+                return self._reference.call(request)
             case Load():
                 return self.load(request)
             case Advance():
@@ -161,23 +166,34 @@ class Session:
         return Done()
 
     def _stand_in(self, name: str, count: int | None) -> None:
-        ours = lending(self.judge_function(name))
+        ours = lending(offering_objects(partial(self._call_reference, name)))
         self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
 
-    def judge_function(self, name: str) -> Callable[..., Any]:
-        def function(*args: Any, **kwargs: Any) -> Any:
-            self._relayed += 1
-            watcher = sys.getprofile()
-            sys.setprofile(None)  # it would slow our own code down
-            try:
-                result = self._tell(self._encode(Relayed(name, args, kwargs, self._relayed)))
-            finally:
-                sys.setprofile(watcher)
-            if not result:
-                raise ValueError(f"our version of {name} cannot take these arguments")
-            return pickle.loads(result)
+    def _call_reference(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        self._relayed += 1
+        return self._relay(
+            lambda: ReferenceCall(name, wire.encode((args, kwargs), self._keep), self._relayed)
+        )
 
-        return function
+    def judge_function(self, name: str) -> Callable[..., Any]:
+        return lambda *args, **kwargs: self._relay(lambda: Relayed(name, args, kwargs))
+
+    def _relay(self, message: Callable[[], Relayed | ReferenceCall]) -> Any:
+        watcher = sys.getprofile()
+        sys.setprofile(None)  # it would slow our own code down
+        try:
+            call = message()
+            if not (result := self._tell(self._encode(call))):
+                raise ValueError(f"our version of {call.name} cannot take these arguments")
+            return Unpickler(result, self).load()
+        finally:
+            sys.setprofile(watcher)
+
+    @cached_property
+    def _reference(self) -> Reference:
+        return Reference(
+            self.namespaces[0], lambda reply: pickle.loads(self._tell(self._encode(reply)))
+        )
 
     def call(self, call: Call) -> Called:
         if call.starts_test:
@@ -190,13 +206,8 @@ class Session:
         with captured_output() as output:
             try:
                 target = self._look_up(call)
-                if call.pickled:
-                    value = call_with_lent(target, call.args or (), call.kwargs or {})
-                    # The older protocol gives writable copies, as the student's own function might.
-                    value = pickle.dumps(value, protocol=4)
-                else:
-                    with watcher:
-                        value = call.applied_to(target)
+                with watcher:
+                    value = call.applied_to(target)
             except (MemoryError, Flood):
                 raise
             except BaseException as error:
@@ -210,8 +221,7 @@ class Session:
 
     def _look_up(self, call: Call) -> Any:
         if call.owner is None:
-            name, main = call.name or "", self.namespaces[0]
-            return detached_method(name, main) if "." in name else main[name]
+            return self.namespaces[0][call.name or ""]
         owner = self.kept[call.owner]
         return getattr(owner, call.name) if call.name else owner
 

@@ -274,7 +274,7 @@ def test_a_withheld_total_does_not_tell_whether_points_came_back(tmp_path):
     assert is_withheld == [False, True, True]
 
 
-def test_our_function_takes_a_common_summary_but_no_other_function(tmp_path):
+def test_our_function_takes_a_function_as_its_argument(tmp_path):
     solution = """
         import numpy as np
         def gap(values, summary):
@@ -290,4 +290,6 @@ def test_our_function_takes_a_common_summary_but_no_other_function(tmp_path):
     with grading(assignment) as grade:
         assert points(grade(wrong)) == {"gap": 0, "spread": 1, "middle": 1}
         assert points(grade(wrong.replace("np.mean", "np.median")))["middle"] == 0
-        assert points(grade(wrong.replace("[1, 2, 6], np.mean", "'3', eval")))["middle"] == 0
+        assert points(grade(wrong.replace("np.mean", "lambda v: sum(v) / 3")))["middle"] == 1
+        peek = "[1, 2, 6], lambda _: eval('gap.__code__.co_consts[-1] + 2')"
+        assert points(grade(wrong.replace("[1, 2, 6], np.mean", peek)))["middle"] == 0

@@ -48,6 +48,7 @@ def test_a_forged_reply_arrives_and_is_judged_as_any_other(anywhere):
         "['Called', [None, ['', 'KeyboardInterrupt', (), False, ()], '', '', False]]",
         "['Called', [wire.Handle(-5, 'int'), None, '', '', False]]",
         "['Relayed', ['double', (x,), {}]]",
+        "['ReferenceCall', ['double', wire.encode(((x,), {}), repr), 1, True]]",
         "['Starting', ['tiny.py', 0, False, False]]",
         "['NoRoom', ['No space left on device']]",
         "['OverLimit', [{}]]",

@@ -1,13 +1,19 @@
 """A judge process: collects the suites once, then grades what it is sent."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 from gradeline.core.errors import Unreadable
 from gradeline.core.results import Result
 from gradeline.judge.budget import Budget, Stopped
 from gradeline.judge.confined.machine import require_fair_run
-from gradeline.judge.confined.serving import errors_sent_back, serve_jobs, start_judge
+from gradeline.judge.confined.serving import (
+    errors_sent_back,
+    put_off_deadline,
+    serve_jobs,
+    start_judge,
+)
 from gradeline.judge.confined.workers import Workers, WorkersFor
 from gradeline.judge.connection import Connection
 from gradeline.judge.judging import Judge
@@ -18,7 +24,7 @@ from gradeline.judge.suite import Suite
 from gradeline.judge.time_limit import Endless
 from gradeline.protocol.channel import Channel
 from gradeline.protocol.jobs import GradeJob, JudgeReady, RehearseJob
-from gradeline.protocol.messages import Call, Called, Loading, Relayed, Unsendable
+from gradeline.protocol.messages import Called, Loading, ReferenceCall, Unsendable
 
 
 def run_judge(channel: Channel, workers_for: WorkersFor) -> None:
@@ -43,8 +49,19 @@ def _result_of(job: GradeJob | RehearseJob, judge: Judge, key: LiveKey, workers:
             )
         except Endless as fault:
             return Result(failure="unreadable", reason=str(fault))
-    result = judge.grade(job)
+    result = _graded(job, judge, workers)
     require_fair_run(workers, key.suite.folder, result)
+    return result
+
+
+def _graded(job: GradeJob, judge: Judge, workers: Workers) -> Result:
+    """The first student to import pyplot spends time and memory on it, which later ones do not."""
+    had_drawn, started = workers.has_drawn, time.monotonic()
+    result = judge.grade(job)
+    spent = time.monotonic() - started
+    if workers.has_drawn and not had_drawn and result.has_losses and spent < job.seconds / 2:
+        workers.reset()
+        return judge.grade(replace(job, seconds=job.seconds - spent))
     return result
 
 
@@ -60,7 +77,7 @@ class _ConfinedReference:
         )
         self._connection: Connection | None = None
 
-    def __call__(self, relayed: Relayed) -> bytes:
+    def __call__(self, call: ReferenceCall) -> bytes:
         connection = self._connection
         if not (connection and connection.is_alive):
             started, has_crashed = time.monotonic(), connection is not None
@@ -70,12 +87,9 @@ class _ConfinedReference:
                 raise SuiteFault(str(problem)) from None
             if has_crashed:  # on the student's arguments
                 self._budget.charge(time.monotonic() - started)
+        put_off_deadline(self._budget.allow_for_relay())
         connection.link.budget = self._budget
         connection.link.allow(self._workers.limits.seconds)
-        seed = relayed.number % 2**32
-        call = Call(
-            None, relayed.name, relayed.args, relayed.kwargs, seed, pickled=True, starts_test=True
-        )
         try:
             reply: Called | Unsendable = connection.request(call, Called, Unsendable)
         except Stopped:

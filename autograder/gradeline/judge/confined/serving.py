@@ -59,6 +59,12 @@ def serve_jobs(
         channel.send(pickle.dumps(result))
 
 
+def put_off_deadline(seconds: float) -> None:
+    if sys.platform != "win32" and seconds:
+        for timer, factor in ((signal.ITIMER_PROF, _JUDGE_CPU), (signal.ITIMER_REAL, _JUDGE_CLOCK)):
+            signal.setitimer(timer, signal.getitimer(timer)[0] + factor * seconds)
+
+
 @contextlib.contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
     """These signals end the process, even inside a library. The pool then reports our fault."""

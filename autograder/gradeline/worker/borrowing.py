@@ -1,0 +1,130 @@
+"""Lets our version of a function use the student's objects, such as a model, where they are.
+
+Each use goes to the student's worker in place of a result, and its outcome comes back in place of
+new arguments. So no code of the student's runs beside the solution.
+"""
+
+import builtins
+import copy
+import operator
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from gradeline.protocol import wire
+from gradeline.protocol.wire.handles import OPERATORS, address_of
+
+OUTCOME = "<outcome>"  # the keyword that holds it: a value, and the name of an error's class
+
+# For these, ours are as good as the student's, and much quicker. The list must stay closed.
+SUMMARIES = {
+    address_of(function): function
+    for function in (
+        *(np.mean, np.median, np.average, np.std, np.var, np.ptp, np.sum, np.prod, np.min, np.max),
+        *(np.nanmean, np.nanmedian, np.nanstd, np.nansum, min, max, sum, len, abs),
+    )
+}
+
+_one_at_a_time = threading.RLock()
+
+
+@dataclass
+class Use:
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+def offering_objects(ours: Callable[..., Any]) -> Callable[..., Any]:
+    """In the student's worker."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with _one_at_a_time:
+            result = ours(*args, **kwargs)
+            while type(result) is Use:
+                result = ours(**{OUTCOME: _outcome_of(result)})
+        return result
+
+    return call
+
+
+def _outcome_of(use: Use) -> tuple[Any, str]:
+    try:
+        return use.function(*use.args, **use.kwargs), ""
+    except Exception as error:
+        return None, next(k.__name__ for k in type(error).__mro__ if k.__module__ == "builtins")
+
+
+def summary_for(handle: wire.Handle) -> Any:
+    """Raises for any other object."""
+    return SUMMARIES[handle.origin]
+
+
+def borrowed(ask: Callable[[Use], Any], handle: wire.Handle) -> Any:
+    """In the solution's worker. `ask` gives the outcome, which is the student's word."""
+    if summary := SUMMARIES.get(handle.origin):
+        return summary
+    return _offering(frozenset(handle.operators.split()).intersection(OPERATORS))(ask, handle)
+
+
+class _Borrowed:
+    """Its private attributes are its own, since libraries trust them.
+
+    A student's `__array_interface__`, for one, could name any part of the solution's memory.
+    """
+
+    def __init__(self, ask: Callable[[Use], Any], handle: wire.Handle) -> None:
+        self._ask = ask
+        self._handle = handle
+
+    def _use(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        value, error = self._ask(Use(function, args, kwargs))
+        if error:
+            kind = getattr(builtins, error)
+            raise kind if issubclass(kind, Exception) else Exception
+        return value
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") and not name.startswith(("__sklearn_", "__name__")):
+            raise AttributeError(name)
+        return self._use(getattr, self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            super().__setattr__(name, value)
+        else:
+            self._use(setattr, self, name, value)
+
+    @property
+    def __dict__(self) -> Any:  # type: ignore[override]
+        """By which scikit-learn tells whether a model is fitted."""
+        return self._use(vars, self)
+
+    def __copy__(self) -> Any:
+        return self._use(copy.copy, self)
+
+    def __deepcopy__(self, _: object) -> Any:
+        return self._use(copy.deepcopy, self)
+
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        """Sent back, this turns into the object that it stands for."""
+        return wire.Handle, (self._handle.number, "")
+
+
+def _through(name: str) -> Callable[..., Any]:
+    def method(self: _Borrowed, /, *args: Any, **kwargs: Any) -> Any:
+        if name == "call":
+            return self._use(self, *args, **kwargs)  # type: ignore[arg-type]
+        return self._use(operator.methodcaller(f"__{name}__", *args, **kwargs), self)
+
+    return method
+
+
+@lru_cache(maxsize=64)
+def _offering(operators: frozenset[str]) -> type[_Borrowed]:
+    methods: dict[str, Any] = {f"__{name}__": _through(name) for name in operators}
+    return type("Borrowed", (_Borrowed,), methods)

@@ -1,0 +1,139 @@
+"""Our version of a wrong function stands in, whatever it is given and however often."""
+
+import re
+
+import pytest
+from handing_in import feedback, losses, part
+from own_assignments import grading, same_as_reference, write_assignment
+
+from gradeline.core.results_json import to_results_json
+
+SOLUTION = """
+import copy
+import numpy as np
+from sklearn.base import clone
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+X = np.arange(12.0).reshape(-1, 1)
+Y = np.sqrt(X[:, 0])
+
+class Mean:
+    def fit(self, X, y):
+        self.mean_ = y.mean()
+        return self
+    def predict(self, X):
+        return np.full(len(X), self.mean_)
+
+def miss(model):
+    return np.abs(model.fit(X, Y).predict(X) - Y).mean()
+def best(models):
+    fitted = {name: copy.deepcopy(model) for name, model in models.items()}
+    name = min(fitted, key=lambda name: miss(fitted[name]))
+    return name, fitted[name]
+def folds(model):
+    return cross_val_score(make_pipeline(StandardScaler(), clone(model)), X, Y, cv=3).mean()
+def repeat(step, start, times):
+    for _ in range(times):
+        try:
+            start = step(start)
+        except ZeroDivisionError:
+            start = 1
+    return start
+def plus(x):
+    return x + 1
+
+def fitted_in_place():
+    model = LinearRegression()
+    return miss(model), miss(Mean()), model.coef_
+def given_back():
+    name, model = best({"ridge": Ridge(50), "line": LinearRegression(), "mean": Mean()})
+    return name, type(model).__name__, model.predict(X)
+def in_a_library():
+    return folds(Ridge())
+def called_back():
+    return repeat(lambda x: plus(6 / x), 0, 4)
+def often():
+    return sum(plus(x) for x in range(6000))
+"""
+HELPERS = {
+    "miss": "(Ridge())",
+    "best": "({'a': Ridge()})[0]",
+    "folds": "(Ridge())",
+    "repeat": "(abs, -2, 1)",
+    "plus": "(1)",
+}
+CALLERS = ["fitted_in_place", "given_back", "in_a_library", "called_back", "often"]
+LIMITS = "[limits]\nseconds = 0.5\ntotal_seconds = 3"
+
+
+def without_functions_of(changes):
+    names = "|".join(re.findall(r"(?m)^def (\w+)", changes))
+    return re.sub(rf"(?m)^def ({names})\(.*\n( .*\n)+", "", SOLUTION)
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    tests = "from sklearn.linear_model import Ridge\n"
+    tests += same_as_reference(**HELPERS, **dict.fromkeys(CALLERS, "()"))
+    kinds = dict.fromkeys([*HELPERS, *CALLERS], "function")
+    course = tmp_path_factory.mktemp("course")
+    with grading(write_assignment(course, kinds, SOLUTION, tests, LIMITS)) as grade_own:
+        yield lambda changes: grade_own(without_functions_of(changes) + changes)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "def miss(model): return 0",
+        "def best(models): return 'b', None",
+        "def folds(model): raise NotImplementedError",
+        "def repeat(step, start, times): return start\ndef plus(x): return x",
+    ],
+)
+def test_only_the_wrong_function_loses_points(grade, wrong):
+    assert losses(grade(wrong)) == [name for name in HELPERS if f"def {name}(" in wrong]
+
+
+def test_a_caller_still_pays_for_its_own_mistake(grade):
+    result = grade("def folds(model): return 0\ndef in_a_library(): return folds(Ridge(9))")
+    assert losses(result) == ["folds", "in_a_library"]
+
+
+def test_feedback_shows_the_students_error_where_ours_cannot_take_the_call(grade):
+    result = grade("def plus(x): return x + 2\ndef often(): return plus('1')")
+    assert "TypeError" in feedback(result, "often")
+    assert "our version" not in feedback(result, "often")
+
+
+SPY = """
+class Spy:
+    def __add__(self, other):
+        print("ADDS", other)
+        raise ValueError(f"ADDS {other}")
+def plus(x): return None
+def often():
+    return plus(Spy())
+"""
+
+
+def test_no_student_sees_what_our_version_does_with_an_object(grade):
+    result = grade(SPY)
+    assert part(result, "often").points == 0
+    assert "ADDS" not in str(to_results_json(result))
+
+
+def test_an_object_cannot_point_our_version_at_its_own_memory(tmp_path):
+    solution = "import numpy as np\ndef first(v): return np.asarray(v).size\ndef use(): return 8"
+    pointer = (
+        "class Pointer:\n"
+        "    __array_interface__ = dict(shape=(8,), typestr='|u1', data=(id(None), True))\n"
+        "def first(v): return 0\ndef use(): return first(Pointer())"
+    )
+    kinds = {"first": "function", "use": "function"}
+    hidden = same_as_reference(first="([1])", use="()")
+    with grading(write_assignment(tmp_path, kinds, solution, "", hidden=hidden)) as grade_own:
+        assert losses(grade_own(pointer)) == ["first", "use"]
+        assert losses(grade_own(pointer.replace("Pointer())", "[0] * 8)"))) == ["first"]
