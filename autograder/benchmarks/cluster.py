@@ -41,7 +41,7 @@ def cluster(session: Session) -> None:
     def parts(rounds: list[list[Cost]]) -> tuple[Cost, Cost]:
         small, large = map(typical, zip(*rounds, strict=True))
         student = (large - small) / (size - _SMALL)
-        return small - (large - small) / (size / _SMALL - 1), student
+        return small - student * _SMALL, student
 
     sides = {"Here": parts(here), "With `--scheduler`": parts(there)}
     sides["Added"] = tuple(b - a for a, b in zip(*sides.values(), strict=True))

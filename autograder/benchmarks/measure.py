@@ -37,6 +37,9 @@ class Cost:
     def __sub__(self, other: "Cost") -> "Cost":
         return Cost(self.wall - other.wall, self.cpu - other.cpu)
 
+    def __mul__(self, count: float) -> "Cost":
+        return Cost(self.wall * count, self.cpu * count)
+
     def __truediv__(self, count: float) -> "Cost":
         return Cost(self.wall / count, self.cpu / count)
 
