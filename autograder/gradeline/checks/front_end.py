@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .unsaved import Run, source, with_unsaved
+from .unsaved import CellRun, source, with_unsaved
 
 _SAVE_SECONDS = 5
 _SAVE_SECONDS_AFTER_A_MISS = 2  # as when another tab is in front
@@ -22,14 +22,14 @@ _ASK_AGAIN_SECONDS = 0.2  # JupyterLab drops a request while its last save is un
 
 
 @dataclass(frozen=True)
-class OpenNotebook:
+class NotebookSeen:
     content: dict[str, Any]
     path: Path | None = None
     is_exact: bool = True  # else it lacks whatever was typed, but neither saved nor run
     has_unsaved_code: bool = False
 
     @classmethod
-    def read(cls, path: Path) -> "OpenNotebook":
+    def read(cls, path: Path) -> "NotebookSeen":
         return cls(json.loads(path.read_bytes()), path)
 
 
@@ -46,23 +46,25 @@ class FrontEnd:
         self.shell = shell
         self.folder = folder
         self.is_colab = "google.colab" in str(shell)
-        self._runs = {text: Run(None, text) for text in shell.history_manager.input_hist_raw[1:]}
+        self._runs = {
+            text: CellRun(None, text) for text in shell.history_manager.input_hist_raw[1:]
+        }
         self._sitting = uuid.uuid4().hex
         self._saves_on_request = True
         self._first_there = set(self._save_times())
         shell.events.register("pre_run_cell", self._note_run)
 
-    def notebook(self, *, is_patient: bool = False) -> OpenNotebook:
+    def notebook(self, *, is_patient: bool = False) -> NotebookSeen:
         if self.is_colab and (content := _from_colab()):
-            return OpenNotebook(content)
+            return NotebookSeen(content)
         if saved := self._save(self.mark(), is_patient):
-            return OpenNotebook(saved.content, saved.path)
+            return NotebookSeen(saved.content, saved.path)
         runs = list(self._runs.values())
         if not (saved := self._last_saved()):
-            return OpenNotebook({"cells": with_unsaved([], runs, None)}, is_exact=False)
+            return NotebookSeen({"cells": with_unsaved([], runs, None)}, is_exact=False)
         cells = with_unsaved(saved.content["cells"], runs, saved.time)
         differs = [*map(source, cells)] != [*map(source, saved.content["cells"])]
-        return OpenNotebook(saved.content | {"cells": cells}, saved.path, False, differs)
+        return NotebookSeen(saved.content | {"cells": cells}, saved.path, False, differs)
 
     def mark(self) -> str:
         """Goes unseen into the running cell's output. A file that holds it is this notebook."""
@@ -85,7 +87,7 @@ class FrontEnd:
         for cell_id, text in [*heard, (cell, info.raw_cell)]:
             last = self._runs.pop(cell_id or text, None)
             saved_text = last and (last.saved_text if last.saves == saves else last.text)
-            self._runs[cell_id or text] = Run(cell_id, text, count, saved_text or None, saves)
+            self._runs[cell_id or text] = CellRun(cell_id, text, count, saved_text or None, saves)
 
     def _named(self) -> Path:
         """By VS Code or Jupyter, when the kernel started. It may have been renamed since."""

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from gradeline.checks.recording import RecordedKey, RecordedReference, prerequisite
-from gradeline.checks.reuse import Workers
+from gradeline.checks.reuse import ReusedWorkers
 from gradeline.checks.used_files import used_files
 from gradeline.core.archive import Files, gather, is_litter, list_path
 from gradeline.core.errors import MachineFault, Unreadable
@@ -45,8 +45,8 @@ class Handout:
         )
 
     @cached_property
-    def workers(self) -> Workers:
-        return Workers(self._given, self.spec.limits, self.recording["preload"])
+    def workers(self) -> ReusedWorkers:
+        return ReusedWorkers(self._given, self.spec.limits, self.recording["preload"])
 
     @property
     def is_readable(self) -> bool:

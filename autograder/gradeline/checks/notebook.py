@@ -20,7 +20,7 @@ from otter.test_files import GradingResults, TestCase, TestFile
 from otter.test_files.abstract_test import TestCaseResult
 
 from .client import CheckerStopped, ask, checker
-from .front_end import FrontEnd, OpenNotebook
+from .front_end import FrontEnd, NotebookSeen
 from .launch import compiled_engine
 
 _FOLDER = Path(__file__).resolve().parents[4]  # above _checks/engine.zip/gradeline/checks
@@ -32,7 +32,7 @@ _HAND_IN_NOTEBOOK = (
 )
 
 
-class Verdict(TestFile):  # type: ignore[misc]
+class OtterResult(TestFile):  # type: ignore[misc]
     """Otter's result of one check, in our words."""
 
     from_file = from_metadata = run = None  # the checker has run the tests
@@ -57,7 +57,7 @@ class Verdict(TestFile):  # type: ignore[misc]
         )
 
 
-class Verdicts(GradingResults):  # type: ignore[misc]
+class OtterResults(GradingResults):  # type: ignore[misc]
     def summary(self, public_only: bool = False) -> str:
         return "\n\n".join(verdict.summary() for verdict in self.results.values())
 
@@ -65,28 +65,28 @@ class Verdicts(GradingResults):  # type: ignore[misc]
         return "".join(verdict._repr_html_() for verdict in self.results.values())
 
 
-class Grader(otter.Notebook):  # type: ignore[misc]
+class NotebookGrader(otter.Notebook):  # type: ignore[misc]
     def __init__(self) -> None:
         self._shell: Any = get_ipython()
         super().__init__(tests_dir=str(_FOLDER / "_checks"))
 
-    def check(self, question: str, global_env: dict[str, Any] | None = None) -> Verdict:
+    def check(self, question: str, global_env: dict[str, Any] | None = None) -> OtterResult:
         """Runs one exercise's public tests on the notebook as it now stands."""
         return self._verdicts(question, global_env or sys._getframe(1).f_globals)[0]
 
-    def check_all(self) -> Verdicts:
-        return Verdicts(self._verdicts(None, sys._getframe(1).f_globals))
+    def check_all(self) -> OtterResults:
+        return OtterResults(self._verdicts(None, sys._getframe(1).f_globals))
 
-    def _verdicts(self, only: str | None, env: dict[str, Any]) -> list[Verdict]:
+    def _verdicts(self, only: str | None, env: dict[str, Any]) -> list[OtterResult]:
         if not self._shell or self._shell.user_ns is not env:
-            return [Verdict(*reply) for reply in _check_namespace(only, env)]
+            return [OtterResult(*reply) for reply in _check_namespace(only, env)]
         notebook = _front_end(self._shell).notebook()
         cells = [cell | {"outputs": []} for cell in notebook.content["cells"]]
         request = _request(notebook) | {"check": only, "content": {"cells": cells}}
         try:
-            return [Verdict(*reply) for reply in ask(_FOLDER, request)]
+            return [OtterResult(*reply) for reply in ask(_FOLDER, request)]
         except CheckerStopped as stopped:
-            return [Verdict(only or "All exercises", "failed", "not checked", str(stopped))]
+            return [OtterResult(only or "All exercises", "failed", "not checked", str(stopped))]
 
     def export(
         self,
@@ -103,7 +103,7 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         front_end = _front_end(self._shell)
         notebook = front_end.notebook(is_patient=True)
         if nb_path and Path(nb_path).resolve() != notebook.path:
-            notebook = OpenNotebook.read(Path(nb_path).resolve())
+            notebook = NotebookSeen.read(Path(nb_path).resolve())
         target = None
         if notebook.path and not front_end.is_colab:
             stamp = f"{datetime.now():%Y_%m_%dT%H_%M_%S_%f}"  # as otter names its zips
@@ -126,7 +126,7 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             print(f"{_HAND_IN_NOTEBOOK}{others}\n{text}")
 
 
-def _doubt(notebook: OpenNotebook, path: Path) -> str:
+def _doubt(notebook: NotebookSeen, path: Path) -> str:
     if notebook.is_exact:
         return ""
     saved = datetime.fromtimestamp(path.stat().st_mtime)
@@ -140,7 +140,7 @@ def _doubt(notebook: OpenNotebook, path: Path) -> str:
     )
 
 
-def _request(notebook: OpenNotebook) -> dict[str, Any]:
+def _request(notebook: NotebookSeen) -> dict[str, Any]:
     sees = "all" if notebook.is_exact else "saved" if notebook.path else "code"
     name = notebook.path.name if notebook.path else _NAMELESS
     return {"name": name, "content": notebook.content, "sees": sees}
@@ -162,13 +162,13 @@ def _check_namespace(only: str | None, env: dict[str, Any]) -> Any:
     return check_namespace(_FOLDER, only, env)
 
 
-def start() -> Grader:
-    grader = Grader()
+def start() -> NotebookGrader:
+    grader = NotebookGrader()
     if grader._shell:
         _front_end(grader._shell).mark()
         checker(_FOLDER)  # it gets ready while the student reads on
     return grader
 
 
-def with_guided_export(_: object) -> Grader:
+def with_guided_export(_: object) -> NotebookGrader:
     return start()

@@ -21,7 +21,7 @@ _AGAIN = b"again"
 
 
 @dataclass
-class Workers:
+class ReusedWorkers:
     given: Mapping[str, Path]
     limits: Limits
     preload: Sequence[str]
@@ -50,7 +50,7 @@ class Workers:
 
 
 class _KeptWorker(ProcessLink):
-    def __init__(self, workers: Workers, kept: WorkerProcess) -> None:
+    def __init__(self, workers: ReusedWorkers, kept: WorkerProcess) -> None:
         super().__init__(kept.stream.dup(), kept.process.pid, workers.limits)
         self._idle, self._kept, self._is_busy = workers.idle, kept, False
 

@@ -14,7 +14,7 @@ _BOUND = re.compile(r"(?m)^\s?(?:def|class) +(\w+)|^(\w+) *=")
 
 
 @dataclass(frozen=True)
-class Run:
+class CellRun:
     """The last that the kernel heard of one cell."""
 
     id: str | None  # JupyterLab's is the one in the file. VS Code has its own, and some send none.
@@ -28,7 +28,7 @@ def source(cell: Cell) -> str:
     return "".join(cell.get("source", ""))
 
 
-def with_unsaved(saved: Sequence[Cell], runs: Sequence[Run], save: int | None) -> list[Cell]:
+def with_unsaved(saved: Sequence[Cell], runs: Sequence[CellRun], save: int | None) -> list[Cell]:
     """`runs` are oldest first. What happened before the `save` is in the file already."""
     cells = list(saved)
     recent = [run for run in runs if save is None or save in run.saves]
@@ -62,7 +62,9 @@ def _new_cell(saved: Sequence[Cell]) -> Cell:
     return {"cell_type": "code", "metadata": {}, **named}
 
 
-def _places(cells: list[Cell], runs: Sequence[Run], recent: list[Run]) -> dict[Run, Cell]:
+def _places(
+    cells: list[Cell], runs: Sequence[CellRun], recent: list[CellRun]
+) -> dict[CellRun, Cell]:
     """The saved cell that each run is of, where there is one."""
     by_id = {cell["id"]: cell for cell in cells if "id" in cell}
     places = {run: by_id[run.id] for run in runs if run.id in by_id}
@@ -70,7 +72,7 @@ def _places(cells: list[Cell], runs: Sequence[Run], recent: list[Run]) -> dict[R
         return places
     free = [cell for cell in cells if cell["cell_type"] == "code"]
 
-    def claim(run: Run, cell: Cell | None) -> None:
+    def claim(run: CellRun, cell: Cell | None) -> None:
         if cell is not None:
             places[run] = cell
             free[:] = [other for other in free if not (run.id and other is cell)]

@@ -24,7 +24,7 @@ def gradescope(name: str, out: Path | None) -> None:
     from gradeline.core.spec import Limits
     from gradeline.course.assignment import PUBLIC_SEED
     from gradeline.gradescope.bundle import make_bundle, requirements
-    from gradeline.gradescope.rehearsal import rehearse
+    from gradeline.gradescope.trial import rehearse
     from gradeline.peers.assignment import PeerAssignment
     from gradeline.peers.finding import find_any_assignment
 

@@ -60,9 +60,9 @@ class HereOrContainer(Venue):
                 say(note)
             return
         from gradeline.containers.image import find_or_build, recipe_for
-        from gradeline.containers.program import installed_programs
+        from gradeline.containers.runtime import installed_runtimes
 
-        if not (programs := installed_programs()):
+        if not (runtimes := installed_runtimes()):
             advice = "Podman or Docker" if sys.platform == "linux" else "Docker Desktop or Podman"
             raise UserError(
                 f"{self._reason}Grading in a container needs Docker or Podman, and neither is "
@@ -70,11 +70,11 @@ class HereOrContainer(Venue):
             )
         recipe = recipe_for(self.assignment, self.base)
         try:
-            self._image = find_or_build(programs, recipe, say)
+            self._image = find_or_build(runtimes, recipe, say)
         except UserError as error:
             raise UserError(f"{self._reason}{error}") from error
         self.record = {"image": self._image.id, "tag": recipe.tag, "base": self.base or ""}
-        say(f"{self._reason}Grading in a container, with {self._image.program.name}.")
+        say(f"{self._reason}Grading in a container, with {self._image.runtime.name}.")
 
     @contextmanager
     def grader(self, work: Work, protected: Sequence[Path]) -> Iterator[pool.Grades]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from gradeline.containers.image import PYTHON, Image
 from gradeline.containers.messages import MAX_REPLY_BYTES, Graded, Order, Ready, from_line
-from gradeline.containers.program import last_words
+from gradeline.containers.runtime import last_words
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.core.results import Result
@@ -50,7 +50,7 @@ class ContainerGrader:
 
     def __enter__(self) -> "ContainerGrader":
         self._errors = tempfile.TemporaryFile()
-        self._name, self._client = self._image.program.run(
+        self._name, self._client = self._image.runtime.run(
             *CONFINED, self._image.id, *_START, stderr=self._errors
         )
         try:
@@ -117,14 +117,14 @@ class ContainerGrader:
     def _ended(self) -> UserError:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._client.wait(_EXIT_SECONDS)
-        program = self._image.program.name
+        runtime = self._image.runtime.name
         if self._client.returncode == _KILLED:
             cause = (
                 "The container was killed, most likely for want of memory. "
-                f"Give {program} more memory, or lower --jobs."
+                f"Give {runtime} more memory, or lower --jobs."
             )
         else:
-            cause = f"The container stopped. Check that {program} is running."
+            cause = f"The container stopped. Check that {runtime} is running."
         return UserError(f"{cause} {_RESUME}\n{self._said()}".strip())
 
     def _said(self) -> str:
@@ -140,7 +140,7 @@ class ContainerGrader:
                     self._client.wait(_EXIT_SECONDS)
         finally:
             if self._client.returncode != 0:
-                self._image.program.remove(self._name, self._client)
+                self._image.runtime.remove(self._name, self._client)
             self._errors.close()
 
 

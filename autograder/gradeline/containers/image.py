@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from gradeline.containers.network import network_files, without_tokens
-from gradeline.containers.program import Program, last_words, running_program
+from gradeline.containers.runtime import Runtime, last_words, running_runtime
 from gradeline.core.archive import Files
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import Assignment
@@ -34,7 +34,7 @@ _UNPACK_AND_BUILD = (
 
 @dataclass(frozen=True)
 class Image:
-    program: Program
+    runtime: Runtime
     id: str  # changes with every build, and so whenever a library's version may have
 
 
@@ -59,24 +59,24 @@ def recipe_for(assignment: Assignment, base: str | None) -> Recipe:
     return Recipe(base or "python:{}.{}-slim-bookworm".format(*python), files)
 
 
-def find_or_build(programs: list[Program], recipe: Recipe, say: Callable[[str], None]) -> Image:
-    for program in programs:
-        if image := _find(program, recipe):
+def find_or_build(runtimes: list[Runtime], recipe: Recipe, say: Callable[[str], None]) -> Image:
+    for runtime in runtimes:
+        if image := _find(runtime, recipe):
             return image
-    program = running_program(programs)
+    runtime = running_runtime(runtimes)
     say(f"Building the image {recipe.tag} from {recipe.base}. This takes a few minutes, once.")
-    _build(program, recipe, say)
-    if not (image := _find(program, recipe)):
-        raise UserError(f"{program.name} built {recipe.tag}, but does not list it.")
+    _build(runtime, recipe, say)
+    if not (image := _find(runtime, recipe)):
+        raise UserError(f"{runtime.name} built {recipe.tag}, but does not list it.")
     return image
 
 
-def _find(program: Program, recipe: Recipe) -> Image | None:
-    answer = program.ask("image", "inspect", "--format={{.Id}}", recipe.tag)
-    return None if answer.returncode else Image(program, answer.stdout.decode().strip())
+def _find(runtime: Runtime, recipe: Recipe) -> Image | None:
+    answer = runtime.ask("image", "inspect", "--format={{.Id}}", recipe.tag)
+    return None if answer.returncode else Image(runtime, answer.stdout.decode().strip())
 
 
-def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None:
+def _build(runtime: Runtime, recipe: Recipe, say: Callable[[str], None]) -> None:
     """Runs the recipe in a container, and keeps only that container's files.
 
     `build` would keep a password for the proxy or index in the image's history or, with `--secret`,
@@ -87,7 +87,7 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
     script = _UNPACK_AND_BUILD.format(size=len(archive), ended=_ENDED.decode())
     addresses = (network["network.sh"] + recipe.files["requirements.txt"]).decode()
     options = ("--network=host", "--entrypoint=sh", "--", recipe.base, "-c", script)
-    name, client = program.run(*options, stderr=subprocess.STDOUT)
+    name, client = runtime.run(*options, stderr=subprocess.STDOUT)
     assert client.stdin
     assert client.stdout
     try:
@@ -104,13 +104,13 @@ def _build(program: Program, recipe: Recipe, say: Callable[[str], None]) -> None
         say("Saving the image.")
         draft = f"gradeline:{name}"  # if we are killed meanwhile, it may lack files
         try:
-            _save(program, name, draft)
-            if (tagged := program.ask("tag", draft, recipe.tag)).returncode:
+            _save(runtime, name, draft)
+            if (tagged := runtime.ask("tag", draft, recipe.tag)).returncode:
                 raise UserError(f"The image cannot be named: {last_words(tagged.stderr)}")
         finally:
-            program.ask("rmi", draft)
+            runtime.ask("rmi", draft)
     finally:
-        program.remove(name, client)
+        runtime.remove(name, client)
 
 
 def _feed(stream: IO[bytes], archive: bytes) -> None:
@@ -120,14 +120,14 @@ def _feed(stream: IO[bytes], archive: bytes) -> None:
         stream.flush()
 
 
-def _save(program: Program, container: str, tag: str) -> None:
+def _save(runtime: Runtime, container: str, tag: str) -> None:
     pipe = subprocess.PIPE
-    with subprocess.Popen([program.path, "export", container], stdout=pipe) as export:
-        command = [program.path, "import", "-", tag]
+    with subprocess.Popen([runtime.path, "export", container], stdout=pipe) as export:
+        command = [runtime.path, "import", "-", tag]
         saved = subprocess.run(command, stdin=export.stdout, capture_output=True)
     if export.returncode or saved.returncode:
         raise UserError(
-            f"{program.name} could not save the image, so nobody was graded. Check that its disk "
+            f"{runtime.name} could not save the image, so nobody was graded. Check that its disk "
             f"has 2 GB free.\n{last_words(saved.stderr)}"
         )
 

@@ -42,7 +42,7 @@ Test = Doctest | FunctionTest | CellTest
 
 
 @dataclass(frozen=True)
-class Case:
+class PeerCase:
     title: str
     test: Test
     points: float
@@ -52,10 +52,10 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Question:
+class PeerQuestion:
     id: str
     called: str  # the name by which a notebook asks for it: its file's, or its `grade_id`
-    cases: tuple[Case, ...]
+    cases: tuple[PeerCase, ...]
     all_or_nothing: bool = False
 
 
@@ -67,7 +67,7 @@ class ManualQuestion:
 
 @dataclass(frozen=True)
 class OtterTests:
-    questions: tuple[Question, ...]
+    questions: tuple[PeerQuestion, ...]
     manual: tuple[ManualQuestion, ...] = ()
     seed: int | None = None
     seed_variable: str | None = None
@@ -89,7 +89,7 @@ class SourceCell:
 class SourceNotebook:
     name: str
     cells: tuple[SourceCell, ...]
-    questions: tuple[Question, ...]
+    questions: tuple[PeerQuestion, ...]
 
 
 @dataclass(frozen=True)

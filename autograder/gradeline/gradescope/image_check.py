@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gradeline.core.errors import UserError
 from gradeline.gradescope.container import Container, image_guards, logged
-from gradeline.gradescope.rehearsal import rehearse
+from gradeline.gradescope.trial import rehearse
 from gradeline.peers.finding import stored_assignment
 from gradeline.protocol.guards import GuardsUnavailable
 

@@ -15,8 +15,8 @@ from gradeline.core.zipping import reproducible_zip
 from gradeline.course.assignment import Assignment
 from gradeline.course.review import handout_complaints
 from gradeline.handout.engine import checking_code
+from gradeline.handout.illustrations import shown_pictures
 from gradeline.handout.ipynb import make_notebook
-from gradeline.handout.pictures import shown_pictures
 from gradeline.handout.record import as_text, record
 
 PYTEST_SETTINGS = ".pytest.ini"

@@ -34,7 +34,7 @@ NO_MARK = Draft()
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedAnswer:
     """One student's answer to one exercise."""
 
     handle: str  # stands for the student in the page
@@ -68,7 +68,7 @@ class Answers:
         self._known: tuple[Book, int, int] | None = None  # with its facts and results
         self._grades: dict[str, Grade] = {}
         self._numbers: dict[str, int] = {}
-        self._entries: dict[str, list[Entry]] = {}
+        self._entries: dict[str, list[ListedAnswer]] = {}
 
     def catch_up(self) -> None:
         """With the store's book, as it is in memory."""
@@ -93,15 +93,15 @@ class Answers:
     def grades(self) -> Iterable[Grade]:
         return self._grades.values()
 
-    def to(self, exercise: Exercise) -> list[Entry]:
+    def to(self, exercise: Exercise) -> list[ListedAnswer]:
         if exercise.id not in self._entries:
             self._entries[exercise.id] = [self._entry(s, exercise) for s in self._numbers]
         return self._entries[exercise.id]
 
-    def find(self, exercise: Exercise, handle: str) -> Entry | None:
+    def find(self, exercise: Exercise, handle: str) -> ListedAnswer | None:
         return next((entry for entry in self.to(exercise) if entry.handle == handle), None)
 
-    def of(self, exercise: Exercise, student: str) -> Entry | None:
+    def of(self, exercise: Exercise, student: str) -> ListedAnswer | None:
         number = self._numbers.get(student)
         return self.to(exercise)[number - 1] if number else None
 
@@ -114,7 +114,7 @@ class Answers:
                 place = self._numbers[student] - 1
                 self._entries[exercise.id][place] = self._entry(student, exercise)
 
-    def _entry(self, student: str, exercise: Exercise) -> Entry:
+    def _entry(self, student: str, exercise: Exercise) -> ListedAnswer:
         grade, name = self._grades[student], exercise.id
         row = grade.rows.get(name)
         if not row:
@@ -123,7 +123,7 @@ class Answers:
             answer = "" if exercise.by_staff else None
             row = MarkRow(student, target, answer, None, None, None, "student", False, "", "")
         mistakes = tuple(mistake for of, mistake, _ in grade.outline.mistakes if of == name)
-        return Entry(
+        return ListedAnswer(
             self.handle(student),
             self._numbers[student],
             grade,
@@ -135,9 +135,11 @@ class Answers:
         )
 
 
-def companions(entries: Sequence[Entry], entry: Entry) -> dict[str, list[Entry]]:
+def companions(
+    entries: Sequence[ListedAnswer], entry: ListedAnswer
+) -> dict[str, list[ListedAnswer]]:
     """Who can be marked with this answer, by what they share. Nobody with another mark is."""
-    found: dict[str, list[Entry]] = {"identical": []}
+    found: dict[str, list[ListedAnswer]] = {"identical": []}
     found |= {f"mistake:{mistake}": [] for mistake in entry.mistakes}
     for other in entries if entry.identity or entry.mistakes else ():
         if other.identity != entry.identity and not (other.mistakes and entry.mistakes):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gradeline.core.spec import Exercise
 from gradeline.gradebook.ledger.facts import RubricItem
-from gradeline.marking.answers import Entry
+from gradeline.marking.answers import ListedAnswer
 
 WAITING, LOST, MARKED, ALL = "waiting", "lost", "marked", "all"
 
@@ -16,15 +16,15 @@ _PRESENT_SECONDS = 90  # a browser wakes a hidden tab once a minute
 @dataclass(frozen=True)
 class AnswerList:
     title: str
-    entries: list[Entry]
+    entries: list[ListedAnswer]
 
 
 def answer_lists(
-    exercise: Exercise, entries: Sequence[Entry], items: Sequence[RubricItem]
+    exercise: Exercise, entries: Sequence[ListedAnswer], items: Sequence[RubricItem]
 ) -> dict[str, AnswerList]:
     """The first is where a marker starts."""
 
-    def those(test: Callable[[Entry], bool]) -> list[Entry]:
+    def those(test: Callable[[ListedAnswer], bool]) -> list[ListedAnswer]:
         return list(filter(test, entries))
 
     is_written = exercise.by_staff
@@ -46,7 +46,9 @@ def answer_lists(
     return lists | {f"item:{name}": listed for name, listed in by_item.items()}
 
 
-def next_to_mark(entries: Sequence[Entry], after: int, taken: Collection[str]) -> Entry | None:
+def next_to_mark(
+    entries: Sequence[ListedAnswer], after: int, taken: Collection[str]
+) -> ListedAnswer | None:
     """Goes round again for those that were passed over, but leaves what others have open."""
     free = [entry for entry in entries if entry.handle not in taken and entry.number != after]
     return next((entry for entry in free if entry.number > after), free[0] if free else None)

@@ -14,13 +14,13 @@ from gradeline.gradebook.ledger.database import explained
 from gradeline.gradebook.ledger.decisions import find_student
 from gradeline.gradebook.ledger.rubric import standing_items
 from gradeline.gradebook.ledger.store import Store
-from gradeline.marking.answers import Answers, Entry
+from gradeline.marking.answers import Answers, ListedAnswer
 from gradeline.marking.asked import Asked
 from gradeline.marking.lists import WAITING, Presence, answer_lists, next_to_mark
 from gradeline.marking.publisher import Publisher
-from gradeline.marking.saving import Outcome, save_item, save_mark
+from gradeline.marking.saving import SaveOutcome, save_item, save_mark
 from gradeline.marking.submission import files_html
-from gradeline.marking.views import Place, files_state, view
+from gradeline.marking.views import MarkersPlace, files_state, view
 
 Reply = dict[str, Any]
 
@@ -35,7 +35,7 @@ class MarkingRoom:
 
     def look(self, asked: Asked) -> Reply:
         with self._current():
-            return self._reply(asked, Outcome(), is_whole=not asked.get("isBrief", bool))
+            return self._reply(asked, SaveOutcome(), is_whole=not asked.get("isBrief", bool))
 
     def mark(self, asked: Asked) -> Reply:
         by, request = asked.marker(), asked.mark()
@@ -92,7 +92,7 @@ class MarkingRoom:
         waiting = (e for e in written if any(a.state == "waiting" for a in self._answers.to(e)))
         return next(waiting, (written or exercises)[0])
 
-    def _reply(self, asked: Asked, outcome: Outcome, *, is_whole: bool) -> Reply:
+    def _reply(self, asked: Asked, outcome: SaveOutcome, *, is_whole: bool) -> Reply:
         return {
             "view": view(self._store, self._answers, self._place(asked), is_whole=is_whole),
             "files": files_state(self._store, self._publisher.progress),
@@ -101,7 +101,7 @@ class MarkingRoom:
             "text": printable(outcome.text),
         }
 
-    def _place(self, asked: Asked) -> Place:
+    def _place(self, asked: Asked) -> MarkersPlace:
         marker, exercise = asked.marker(), self._exercise(asked)
         items = standing_items(self._store.book, exercise.id)
         lists = answer_lists(exercise, self._answers.to(exercise), items)
@@ -120,9 +120,9 @@ class MarkingRoom:
             case "student":
                 entry = self._student(exercise, asked.get("student", str))
         self._presence.note(marker, exercise.id, entry.handle if entry else "")
-        return Place(exercise, lists, listed, entry, others, asked.get("withNames", bool))
+        return MarkersPlace(exercise, lists, listed, entry, others, asked.get("withNames", bool))
 
-    def _student(self, exercise: Exercise, typed: str) -> Entry:
+    def _student(self, exercise: Exercise, typed: str) -> ListedAnswer:
         """By id, or by a part of their name that fits one student."""
         book, words = self._store.book, typed.casefold().split()
         entries = self._answers.to(exercise)

@@ -26,11 +26,11 @@ from gradeline.gradebook.ledger.rubric import (
 )
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.ledger.stored_form import now
-from gradeline.marking.answers import NO_MARK, Answers, Draft, Entry
+from gradeline.marking.answers import NO_MARK, Answers, Draft, ListedAnswer
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SaveOutcome:
     text: str = ""
     is_saved: bool = True
     is_clash: bool = False  # saving it again, having seen what is there now, would succeed
@@ -61,10 +61,10 @@ def item_version(book: Book, item: RubricItem) -> int:
 
 def save_mark(
     store: Store, answers: Answers, exercise: Exercise, request: MarkRequest, by: str
-) -> Outcome:
+) -> SaveOutcome:
     book, draft = store.book, request.draft
     if not (entry := answers.find(exercise, request.handle)):
-        return Outcome("This student no longer has a submission.", is_saved=False)
+        return SaveOutcome("This student no longer has a submission.", is_saved=False)
     items = [item for item in standing_items(book, exercise.id) if item.id in draft.items]
     draft = replace(draft, items=tuple(item.id for item in items))
     if draft.points is not None:
@@ -76,10 +76,10 @@ def save_mark(
     if entry.stamp != request.stamp and (entry.draft != draft or entry.row.question):
         return _clash(what_changed(entry))
     if draft.points is not None and not 0 <= draft.points <= exercise.points:
-        return Outcome(f"Give 0 to {exercise.points:g} points.", is_saved=False)
+        return SaveOutcome(f"Give 0 to {exercise.points:g} points.", is_saved=False)
     edit = _edit(entry, draft, items, takes_back=request.takes_back)
     if entry.row.base and entry.row.base.conflict and not edit.sets_points:
-        return Outcome("Its marks disagree, so give the points that stand.", is_saved=False)
+        return SaveOutcome("Its marks disagree, so give the points that stand.", is_saved=False)
 
     stamps = set(request.together)
     others = [other for other in answers.to(exercise) if stamps and other.stamp in stamps]
@@ -94,11 +94,13 @@ def save_mark(
         if one.draft != draft or one.row.question:
             set_mark(store, edit, by=Marker(by), at=at)
     if missed := len(stamps) - len(others):
-        return Outcome(f"{missed:,} of the other answers changed meanwhile, and were left alone.")
-    return Outcome()
+        return SaveOutcome(
+            f"{missed:,} of the other answers changed meanwhile, and were left alone."
+        )
+    return SaveOutcome()
 
 
-def what_changed(entry: Entry) -> str:
+def what_changed(entry: ListedAnswer) -> str:
     row = entry.row
     if row.question and row.question.topic == CONFLICT:
         return "Since you opened this answer, it has been given marks that disagree."
@@ -110,12 +112,12 @@ def what_changed(entry: Entry) -> str:
 
 def save_item(
     store: Store, answers: Answers, exercise: Exercise, request: ItemRequest, by: str
-) -> Outcome:
+) -> SaveOutcome:
     book, at = store.book, now()
     standing = {item.id: item for item in standing_items(book, exercise.id)}
     old = standing.pop(request.id, None)
     if request.id and not old:
-        return Outcome("This item has been removed.", is_saved=False)
+        return SaveOutcome("This item has been removed.", is_saved=False)
     if old and request.version != item_version(book, old):
         return _clash(f"{old.by} has just changed this item to {describe_mark(old)}.")
     if old and request.removes:
@@ -126,13 +128,13 @@ def save_item(
         )
         item = RubricItem(name, exercise.id, key, request.points, request.comment, by, at)
         if problem := _fault_of(item, exercise, standing.values()):
-            return Outcome(problem, is_saved=False)
+            return SaveOutcome(problem, is_saved=False)
     if old and replace(item, by=old.by, at=old.at) == old:
-        return Outcome()
+        return SaveOutcome()
     store.add(item)
     followed = marks_to_follow(book, answers.grades, at)
     store.add(*followed)
-    return Outcome(f"Marks that followed the change: {len(followed):,}." if followed else "")
+    return SaveOutcome(f"Marks that followed the change: {len(followed):,}." if followed else "")
 
 
 def _fault_of(item: RubricItem, exercise: Exercise, others: Collection[RubricItem]) -> str:
@@ -144,11 +146,13 @@ def _fault_of(item: RubricItem, exercise: Exercise, others: Collection[RubricIte
     return next((f"Item {twin.key} is the same." for twin in twins), "")
 
 
-def _clash(text: str) -> Outcome:
-    return Outcome(text, is_saved=False, is_clash=True)
+def _clash(text: str) -> SaveOutcome:
+    return SaveOutcome(text, is_saved=False, is_clash=True)
 
 
-def _edit(entry: Entry, draft: Draft, items: Sequence[RubricItem], *, takes_back: bool) -> MarkEdit:
+def _edit(
+    entry: ListedAnswer, draft: Draft, items: Sequence[RubricItem], *, takes_back: bool
+) -> MarkEdit:
     """Sets only what it changes, so that it clashes with as little of marks.csv as it can."""
     row, target, points = entry.row, entry.row.target, draft.points
     if points is None:

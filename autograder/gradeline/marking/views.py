@@ -16,7 +16,7 @@ from gradeline.gradebook.ledger.facts import StoredMark
 from gradeline.gradebook.ledger.mark_rules import group_marks, is_on_answer
 from gradeline.gradebook.ledger.rubric import standing_items, starting_points
 from gradeline.gradebook.ledger.store import Store
-from gradeline.marking.answers import NO_MARK, Answers, Draft, Entry, companions, draft_of
+from gradeline.marking.answers import NO_MARK, Answers, Draft, ListedAnswer, companions, draft_of
 from gradeline.marking.lists import AnswerList
 from gradeline.marking.publisher import Progress
 from gradeline.marking.saving import item_version, what_changed
@@ -32,13 +32,13 @@ _MOST_HISTORY = 30
 
 
 @dataclass(frozen=True)
-class Place:
+class MarkersPlace:
     """Where a marker is."""
 
     exercise: Exercise
     lists: dict[str, AnswerList]
     listed: str  # which of them
-    entry: Entry | None  # None at the end of the list
+    entry: ListedAnswer | None  # None at the end of the list
     others: dict[str, str]  # other markers, by the handle of their answer
     with_names: bool
 
@@ -51,7 +51,7 @@ class PastMark:
     draft: dict[str, Any] | None  # to give it again
 
 
-def view(store: Store, answers: Answers, place: Place, *, is_whole: bool) -> dict[str, Any]:
+def view(store: Store, answers: Answers, place: MarkersPlace, *, is_whole: bool) -> dict[str, Any]:
     """Without `is_whole`, it leaves out the parts that marking does not change."""
     book, exercise, entry = store.book, place.exercise, place.entry
     items = standing_items(book, exercise.id)
@@ -119,7 +119,11 @@ def by_test(cases: Iterable[CaseResult]) -> list[tuple[str, list[CaseResult]]]:
 
 
 def _mark_pieces(
-    book: Book, answers: Answers, place: Place, entry: Entry, together: dict[str, list[Entry]]
+    book: Book,
+    answers: Answers,
+    place: MarkersPlace,
+    entry: ListedAnswer,
+    together: dict[str, list[ListedAnswer]],
 ) -> dict[str, str]:
     row, exercise = entry.row, place.exercise
     members = (answers.of(exercise, owner) for owner in book.owners(entry.grade.upload))
@@ -138,7 +142,7 @@ def _mark_pieces(
     }
 
 
-def _history(book: Book, entry: Entry) -> Iterator[PastMark]:
+def _history(book: Book, entry: ListedAnswer) -> Iterator[PastMark]:
     row, target = entry.row, entry.row.target
     marks = book.marks_of(row.student, target.exercise) + group_marks(book, row.student, target)
     for mark in sorted(marks, key=lambda mark: mark.at)[::-1][:_MOST_HISTORY]:

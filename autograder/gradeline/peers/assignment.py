@@ -18,7 +18,7 @@ from gradeline.core.archive import (
 )
 from gradeline.core.errors import UserError
 from gradeline.core.file_names import is_code_file
-from gradeline.core.peer_tests import Question
+from gradeline.core.peer_tests import PeerQuestion
 from gradeline.core.points import add_points
 from gradeline.core.spec import Exercise, Limits, Spec
 from gradeline.course.assignment import POLICY_SCHEMA, Assignment, late_policy
@@ -195,7 +195,7 @@ def read_members(members: Iterable[Member], label: str) -> Files:
     return files
 
 
-def as_exercise(question: Question) -> Exercise:
+def as_exercise(question: PeerQuestion) -> Exercise:
     return Exercise(question.id, question.id, add_points(c.points for c in question.cases), "value")
 
 

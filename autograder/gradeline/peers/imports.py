@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gradeline.core.peer_tests import Question
+from gradeline.core.peer_tests import PeerQuestion
 
 _IMPORT = re.compile(
     r"^(?:>>> )?(?:from ([A-Za-z][\w.]*) import |import ([A-Za-z][\w.]*))", re.MULTILINE
@@ -15,7 +15,7 @@ def imported_in(source: str) -> list[str]:
     return [outer or plain for outer, plain in _IMPORT.findall(source)]
 
 
-def imported_by_tests(questions: Iterable[Question]) -> tuple[str, ...]:
+def imported_by_tests(questions: Iterable[PeerQuestion]) -> tuple[str, ...]:
     """Otter itself is stood in for."""
     sources = {case.test.source for question in questions for case in question.cases}
     found = {module for source in sources for module in imported_in(source)}

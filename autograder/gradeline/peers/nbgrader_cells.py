@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gradeline.core.errors import UserError
-from gradeline.core.peer_tests import Case, CellTest, Question, SourceCell, SourceNotebook
+from gradeline.core.peer_tests import CellTest, PeerCase, PeerQuestion, SourceCell, SourceNotebook
 from gradeline.source import magics
 from gradeline.source.logical_lines import starts_in_string
 
@@ -109,8 +109,8 @@ def source_notebook(
     for cell in cells:
         if cell.role == "test":
             test = replace(_test(cell, name, marks), above=tuple(above), shared_names=shared)
-            case = Case(ids[cell.grade_id], test, cell.points, bool(test.hidden_lines))
-            questions.append(Question(case.title, cell.grade_id, (case,)))
+            case = PeerCase(ids[cell.grade_id], test, cell.points, bool(test.hidden_lines))
+            questions.append(PeerQuestion(case.title, cell.grade_id, (case,)))
         elif cell.is_code:
             above += (
                 ast.unparse(one) if _is_helper(one, cell) else frozenset(_globals_bound_by(one))

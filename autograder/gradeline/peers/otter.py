@@ -9,7 +9,7 @@ from typing import Any
 from gradeline.core.archive import Files, list_path, list_zip
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.file_names import natural
-from gradeline.core.peer_tests import ManualQuestion, OtterTests, Question
+from gradeline.core.peer_tests import ManualQuestion, OtterTests, PeerQuestion
 from gradeline.core.points import add_points
 from gradeline.core.policy import Scale
 from gradeline.core.spec import Exercise
@@ -136,7 +136,7 @@ def _is_before_otter_6(libraries: list[Library]) -> bool:
     return any(re.match(r"otter-grader==[0-5]\.", library.line) for library in libraries)
 
 
-def _visibility(config: dict[str, Any], questions: list[Question]) -> str:
+def _visibility(config: dict[str, Any], questions: list[PeerQuestion]) -> str:
     if config.get("show_all_public") and not any(c.hidden for q in questions for c in q.cases):
         return "visible"
     return "after_published" if config.get("show_hidden") else "hidden"

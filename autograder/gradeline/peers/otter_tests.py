@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from gradeline.core.errors import UserError
-from gradeline.core.peer_tests import Case, Doctest, FunctionTest, Question, Test
+from gradeline.core.peer_tests import Doctest, FunctionTest, PeerCase, PeerQuestion, Test
 from gradeline.peers.constants import NotConstant, assignments, constant
 
 _CASE_PARAMETERS = ("name", "points", "hidden", "success_message", "failure_message")
@@ -16,7 +16,7 @@ _CASE_PARAMETERS = ("name", "points", "hidden", "success_message", "failure_mess
 Listed = list[tuple[Test, dict[str, Any]]]  # each test with its settings
 
 
-def read_question(path: str, content: bytes, label: str) -> Question:
+def read_question(path: str, content: bytes, label: str) -> PeerQuestion:
     try:
         source = content.decode("utf-8-sig").replace("\r\n", "\n")
         tree = ast.parse(source)
@@ -30,7 +30,7 @@ def read_question(path: str, content: bytes, label: str) -> Question:
     except (NotConstant, SyntaxError, ValueError, TypeError, ArithmeticError) as error:
         raise UserError(f"{label}: {path} cannot be read: {error}.") from None
     cases = tuple(
-        Case(
+        PeerCase(
             str(case.get("name") or f"{name} - {number}"),
             test,
             points,
@@ -40,7 +40,7 @@ def read_question(path: str, content: bytes, label: str) -> Question:
         )
         for number, ((test, case), points) in enumerate(zip(listed, shares, strict=True), start=1)
     )
-    return Question(name, PurePosixPath(path).stem, cases, bool(settings.get("all_or_nothing")))
+    return PeerQuestion(name, PurePosixPath(path).stem, cases, bool(settings.get("all_or_nothing")))
 
 
 def _doctests(known: dict[str, ast.expr]) -> tuple[dict[str, Any], Listed]:

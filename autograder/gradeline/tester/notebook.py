@@ -17,7 +17,7 @@ from gradeline.protocol.channel import Channel
 from gradeline.protocol.messages import Call, Message, Relayed, Thrown, Used
 from gradeline.protocol.notebook_requests import LAST_PART, PART, Use
 from gradeline.tester.errors import as_error
-from gradeline.tester.mentions import Mentions
+from gradeline.tester.names_used import Mentions
 from gradeline.tester.passing import TEST_MODULE, Passer
 from gradeline.tester.proxies import is_proxy, stand_in
 from gradeline.tester.twins import TesterTwins

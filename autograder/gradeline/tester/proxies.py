@@ -11,7 +11,7 @@ import numpy as np
 from gradeline.judge.remote import Performer, Remote, through
 from gradeline.protocol.wire.handles import ARITHMETIC, address_of, loaded_at
 from gradeline.tester.errors import Unsupported, error_class, is_error_class
-from gradeline.tester.mentions import Mentions, imported
+from gradeline.tester.names_used import Mentions, imported
 from gradeline.worker.notebook import errands
 
 _UNNAMED_BUILTINS = {address_of(k): k for k in vars(types).values() if isinstance(k, type)}

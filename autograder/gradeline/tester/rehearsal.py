@@ -9,8 +9,8 @@ from collections.abc import Callable
 from gradeline.core.peer_tests import Doctest
 from gradeline.judge.link import Link
 from gradeline.tester import running
-from gradeline.tester.mentions import Mentions
-from gradeline.tester.names import Names, Variables
+from gradeline.tester.globals import Globals, Variables
+from gradeline.tester.names_used import Mentions
 from gradeline.tester.notebook import Notebook
 from gradeline.worker.notebook.session import NotebookSession
 from gradeline.worker.notebook.shell import Shell
@@ -57,7 +57,7 @@ def rehearse(shell: Shell) -> None:
     notebook = Notebook(_Here(NotebookSession(shell, lambda _: b"")))
     notebook.begin(Mentions(one.source for one in examples), is_snapshot=True)
     notebook.look_around()
-    running.run_doctest(examples, Names(Variables(notebook)))
+    running.run_doctest(examples, Globals(Variables(notebook)))
     vars(builtins).pop("_", None)
     shell.user_ns.clear()
     shell.user_ns.update(untouched)

@@ -14,18 +14,20 @@ WRONG = "The result is wrong."
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedTest:
     report: str
     symptom: str = WRONG
     is_hidden: bool = False  # it happened in a hidden part of a test cell
 
 
-def wrong_output(code: str, wanted: str, got: str, read: dict[str, Any]) -> Failure:
+def wrong_output(code: str, wanted: str, got: str, read: dict[str, Any]) -> FailedTest:
     lines = [code.rstrip(), _block("Expected", wanted), _block("Got", got), *_variables(read)]
-    return Failure("\n".join(lines))
+    return FailedTest("\n".join(lines))
 
 
-def raised(code: str, error: BaseException, thrown: Thrown | None, read: dict[str, Any]) -> Failure:
+def raised(
+    code: str, error: BaseException, thrown: Thrown | None, read: dict[str, Any]
+) -> FailedTest:
     lines = [code.rstrip(), describe_error(error)]
     if thrown and type(error).__name__ in thrown.text and thrown.message == str(error):
         lines += (f"  {frame}" for frame in thrown.frames)
@@ -35,7 +37,7 @@ def raised(code: str, error: BaseException, thrown: Thrown | None, read: dict[st
         symptom = "A name that the test needs is not defined."
     else:
         symptom = WRONG
-    return Failure("\n".join([*lines, *_variables(read)]), symptom)
+    return FailedTest("\n".join([*lines, *_variables(read)]), symptom)
 
 
 def _block(title: str, text: str) -> str:

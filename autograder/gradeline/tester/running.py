@@ -14,11 +14,11 @@ from typing import Any
 from gradeline.core.peer_tests import CellTest, Doctest, FunctionTest
 from gradeline.tester import reports
 from gradeline.tester.errors import Unsupported
-from gradeline.tester.names import Names
+from gradeline.tester.globals import Globals
 from gradeline.tester.notebook import WorkerLost
 from gradeline.tester.passing import TEST_MODULE
 from gradeline.tester.proxies import TypeOf
-from gradeline.tester.reports import Failure
+from gradeline.tester.reports import FailedTest
 from gradeline.worker.notebook import errands
 
 _FILE = "<test>"
@@ -39,7 +39,7 @@ def examples_of(test: Doctest) -> list[doctest.Example]:
     return doctest.DocTestParser().get_examples(test.source)
 
 
-def run_doctest(examples: list[doctest.Example], names: Names) -> Failure | None:
+def run_doctest(examples: list[doctest.Example], names: Globals) -> FailedTest | None:
     test = doctest.DocTest(examples, {}, "test", None, None, None)
     test.globs = names  # the constructor would copy them
     runner = _Runner(names)
@@ -51,10 +51,10 @@ def run_doctest(examples: list[doctest.Example], names: Names) -> Failure | None
 
 
 class _Runner(doctest.DocTestRunner):
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Globals) -> None:
         super().__init__(verbose=False)
         self._names = names
-        self.failure: Failure | None = None
+        self.failure: FailedTest | None = None
 
     def report_start(self, out: Any, test: Any, example: doctest.Example) -> None:
         self._names.variables.end_statement()
@@ -71,7 +71,7 @@ class _Runner(doctest.DocTestRunner):
         self.failure = self.failure or _raised(example.source, exc_info[1], self._names)
 
 
-def run_function(test: FunctionTest, names: Names) -> Failure | None:
+def run_function(test: FunctionTest, names: Globals) -> FailedTest | None:
     """Each parameter is the notebook's variable of that name, and `env` is all of them."""
     module: dict[str, Any] = {"__name__": TEST_MODULE}
     module["__builtins__"] = vars(builtins) | {"type": TypeOf}
@@ -85,7 +85,7 @@ def run_function(test: FunctionTest, names: Names) -> Failure | None:
     return None
 
 
-def run_cell(test: CellTest, names: Names) -> Failure | float | None:
+def run_cell(test: CellTest, names: Globals) -> FailedTest | float | None:
     """A number is the partial credit that the cell's last expression gives.
 
     What the cell binds lasts, and reaches the notebook. A hidden statement's names reach it only
@@ -108,7 +108,7 @@ def run_cell(test: CellTest, names: Names) -> Failure | float | None:
         except BaseException as error:
             code = ast.get_source_segment(test.source, statement) or ""
             failure = _raised(code, error, names)
-            return Failure(failure.report, failure.symptom, follows_hidden)
+            return FailedTest(failure.report, failure.symptom, follows_hidden)
         finally:
             names.share_changes()
             names.variables.end_statement()
@@ -118,7 +118,7 @@ def run_cell(test: CellTest, names: Names) -> Failure | float | None:
     return None
 
 
-def _run_statement(statement: ast.stmt, names: Names, *, is_public: bool) -> Any:
+def _run_statement(statement: ast.stmt, names: Globals, *, is_public: bool) -> Any:
     if isinstance(statement, ast.Expr):
         return eval(compile(ast.Expression(statement.value), _FILE, "eval"), names)
     in_notebook = partial(names.variables.notebook.errand, errands.execute, ast.unparse(statement))
@@ -134,12 +134,12 @@ def _run_statement(statement: ast.stmt, names: Names, *, is_public: bool) -> Any
     return None
 
 
-def _raised(code: str, error: BaseException, names: Names) -> Failure:
+def _raised(code: str, error: BaseException, names: Globals) -> FailedTest:
     notebook = names.variables.notebook
     if isinstance(error, Unsupported):
         notebook.unsupported = str(error)
     if isinstance(error, WorkerLost):
-        return Failure("")
+        return FailedTest("")
     with _reporting(names) as read:
         is_refuted = isinstance(error, AssertionError)
         last = {"What your code last returned": notebook.returned} if is_refuted else {}
@@ -147,7 +147,7 @@ def _raised(code: str, error: BaseException, names: Names) -> Failure:
 
 
 @contextlib.contextmanager
-def _reporting(names: Names) -> Iterator[dict[str, Any]]:
+def _reporting(names: Globals) -> Iterator[dict[str, Any]]:
     names.variables.notebook.is_reporting = True
     try:
         yield names.variables.read

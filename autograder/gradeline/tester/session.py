@@ -18,10 +18,10 @@ from gradeline.protocol.wire.catalogue import BY_TAG
 from gradeline.tester import running
 from gradeline.tester.errors import Unsupported
 from gradeline.tester.files import SharedFiles
-from gradeline.tester.mentions import Mentions
-from gradeline.tester.names import Names, Variables
+from gradeline.tester.globals import Globals, Variables
+from gradeline.tester.names_used import Mentions
 from gradeline.tester.notebook import Notebook, ThroughJudge, WorkerLost
-from gradeline.tester.reports import Failure
+from gradeline.tester.reports import FailedTest
 from gradeline.tester.surroundings import Surroundings
 from gradeline.worker import seeding
 from gradeline.worker.calls import Discard
@@ -47,7 +47,7 @@ class Tester:
         self._variables = Variables(notebook)
         self._surroundings = Surroundings(self._variables, supplied)
         self._files = SharedFiles(notebook)
-        self._names = self._lasting = Names(self._variables)  # nbgrader's cells share theirs
+        self._names = self._lasting = Globals(self._variables)  # nbgrader's cells share theirs
         self._passed = 0  # of what lies above a test cell
         self._defined: set[str] = set()  # by the instructor's solution, so far
         self._lasting.students_builtins = self._defined.__contains__
@@ -70,7 +70,7 @@ class Tester:
 
     def run(self, request: RunTest) -> Tested:
         notebook = self._notebook
-        outcome: Failure | float | None
+        outcome: FailedTest | float | None
         try:
             outcome = self._run(request)
             with contextlib.suppress(Exception):  # the notebook may have broken its own libraries
@@ -78,12 +78,15 @@ class Tester:
                 self._variables.end_statement()
                 notebook.give_random_state()
         except WorkerLost:
-            outcome = Failure("")
+            outcome = FailedTest("")
         except Unsupported as cause:
-            outcome, notebook.unsupported = Failure(""), str(cause)
+            outcome, notebook.unsupported = FailedTest(""), str(cause)
         except Exception:
-            outcome, notebook.unsupported = Failure(""), f"cannot be run:\n{traceback.format_exc()}"
-        failure = outcome if isinstance(outcome, Failure) else None
+            outcome, notebook.unsupported = (
+                FailedTest(""),
+                f"cannot be run:\n{traceback.format_exc()}",
+            )
+        failure = outcome if isinstance(outcome, FailedTest) else None
         return Tested(
             passed=not failure,
             report=failure.report if failure else "",
@@ -97,21 +100,21 @@ class Tester:
             is_worker_lost=not notebook.connection.is_alive,
         )
 
-    def _run(self, request: RunTest) -> Failure | float | None:
+    def _run(self, request: RunTest) -> FailedTest | float | None:
         match test := request.test:
             case Doctest():
                 examples = running.examples_of(test)
-                self._begin(request, [one.source for one in examples], Names(self._variables))
+                self._begin(request, [one.source for one in examples], Globals(self._variables))
                 self._names.students_builtins = lambda _: self._notebook.mentions.is_about_builtins
                 return running.run_doctest(examples, self._names)
             case FunctionTest():
-                self._begin(request, [test.source], Names(self._variables))
+                self._begin(request, [test.source], Globals(self._variables))
                 self._names.is_shared = lambda _: True  # `env` is the notebook's own
                 return running.run_function(test, self._names)
             case CellTest():
                 return self._run_cell(request, test)
 
-    def _run_cell(self, request: RunTest, test: CellTest) -> Failure | float | None:
+    def _run_cell(self, request: RunTest, test: CellTest) -> FailedTest | float | None:
         names, above, self._passed = self._lasting, test.above[self._passed :], len(test.above)
         self._sources += (one for one in above if isinstance(one, str))
         self._begin(request, [test.source, *self._sources], names)
@@ -133,7 +136,7 @@ class Tester:
                 names.discard(name)
             names.given.clear()
 
-    def _begin(self, request: RunTest, sources: list[str], names: Names) -> None:
+    def _begin(self, request: RunTest, sources: list[str], names: Globals) -> None:
         notebook, self._names = self._notebook, names
         notebook.begin(Mentions(sources), is_snapshot=isinstance(request.test, Doctest))
         self._variables.forget()

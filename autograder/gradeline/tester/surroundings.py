@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from gradeline.protocol.messages import Call
-from gradeline.tester.names import Variables
+from gradeline.tester.globals import Variables
 from gradeline.tester.notebook import UNDEFINED, Notebook
 from gradeline.tester.passing import TEST_MODULE
 from gradeline.tester.proxies import is_proxy

@@ -33,7 +33,7 @@ _one_at_a_time = threading.RLock()
 
 
 @dataclass
-class Use:
+class ObjectUse:
     function: Callable[..., Any]
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
@@ -45,14 +45,14 @@ def offering_objects(ours: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
         with _one_at_a_time:
             result = ours(*args, **kwargs)
-            while type(result) is Use:
+            while type(result) is ObjectUse:
                 result = ours(**{OUTCOME: _outcome_of(result)})
         return result
 
     return call
 
 
-def _outcome_of(use: Use) -> tuple[Any, str]:
+def _outcome_of(use: ObjectUse) -> tuple[Any, str]:
     try:
         return use.function(*use.args, **use.kwargs), ""
     except Exception as error:
@@ -64,7 +64,7 @@ def summary_for(handle: wire.Handle) -> Any:
     return SUMMARIES[handle.origin]
 
 
-def borrowed(ask: Callable[[Use], Any], handle: wire.Handle) -> Any:
+def borrowed(ask: Callable[[ObjectUse], Any], handle: wire.Handle) -> Any:
     """In the solution's worker. `ask` gives the outcome, which is the student's word."""
     if summary := SUMMARIES.get(handle.origin):
         return summary
@@ -77,12 +77,12 @@ class _Borrowed:
     A student's `__array_interface__`, for one, could name any part of the solution's memory.
     """
 
-    def __init__(self, ask: Callable[[Use], Any], handle: wire.Handle) -> None:
+    def __init__(self, ask: Callable[[ObjectUse], Any], handle: wire.Handle) -> None:
         self._ask = ask
         self._handle = handle
 
     def _use(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        value, error = self._ask(Use(function, args, kwargs))
+        value, error = self._ask(ObjectUse(function, args, kwargs))
         if error:
             kind = getattr(builtins, error)
             raise kind if issubclass(kind, Exception) else Exception

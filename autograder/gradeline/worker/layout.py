@@ -8,7 +8,7 @@ from gradeline.core.spec import Exercise
 from gradeline.source.names import root_name
 from gradeline.source.parsing import Statement
 from gradeline.source.program import names_meant
-from gradeline.worker.outline import Heading, Outline
+from gradeline.worker.outline import FileOutline, Heading
 
 _CHANGING_METHODS = {
     *("fit", "partial_fit", "fit_transform", "fit_predict", "set_params", "set_output"),
@@ -18,7 +18,7 @@ _CHANGING_METHODS = {
 _CHANGING_FUNCTIONS = {"fill_diagonal", "shuffle"}  # of their first argument
 
 
-class Layout(Outline):
+class Layout(FileOutline):
     def end(self, exercise: Exercise, before: int | None = None) -> int:
         """The position of the answer's last statement, or -1."""
         return self._ends(exercise, before)[0]

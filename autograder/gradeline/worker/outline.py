@@ -35,7 +35,7 @@ class Block:
         return set(self.statements)
 
 
-class Outline:
+class FileOutline:
     def __init__(self, program: Program, statements: list[Statement]) -> None:
         self.program = program
         self.statements = statements

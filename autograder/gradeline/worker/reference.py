@@ -12,7 +12,7 @@ import numpy as np
 from gradeline.protocol import wire
 from gradeline.protocol.messages import Called, ReferenceCall
 from gradeline.worker import figures, seeding
-from gradeline.worker.borrowing import OUTCOME, Use, borrowed, summary_for
+from gradeline.worker.borrowing import OUTCOME, ObjectUse, borrowed, summary_for
 from gradeline.worker.calls import Flood, captured_output
 from gradeline.worker.lending import call_with_lent
 from gradeline.worker.stand_ins import detached_method
@@ -47,7 +47,7 @@ class Reference:
         args, kwargs = wire.decode(call.arguments, revive)
         return args, kwargs
 
-    def _ask(self, use: Use) -> Any:
+    def _ask(self, use: ObjectUse) -> Any:
         """Only a call by the same name goes on, since the judge decides by name what is offered."""
         reply = Called(_pickled(use))
         while True:

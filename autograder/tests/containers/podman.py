@@ -13,7 +13,7 @@ from pathlib import Path
 
 from machines import CACHE, run
 
-from gradeline.containers.program import CHOICE
+from gradeline.containers.runtime import CHOICE
 
 MORE = "GRADELINE_TEST_RUN_OPTIONS"  # further options for each `podman run`
 

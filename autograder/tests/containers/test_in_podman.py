@@ -19,7 +19,7 @@ from tiny_course import script, write_course
 
 from gradeline.containers.client import CONFINED
 from gradeline.containers.image import PYTHON, find_or_build, recipe_for
-from gradeline.containers.program import Program
+from gradeline.containers.runtime import Runtime
 from gradeline.course.assignment import find_assignment, kit
 from gradeline.course.libraries import library_name
 
@@ -148,7 +148,7 @@ def test_student_code_reaches_only_its_own_folder(grade, podman, tmp_path, landl
 def test_every_guard_test_passes_inside(podman, base, first_assignment):
     libraries = (*map(library_name, metadata.requires("gradeline")), "psutil")
     tested = replace(first_assignment, libraries=tuple(set(libraries) - {"distributed"}))
-    image = find_or_build([Program(str(podman.path))], recipe_for(tested, base), print)
+    image = find_or_build([Runtime(str(podman.path))], recipe_for(tested, base), print)
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w") as archive:
         for name in ("autograder", "pyproject.toml", "constraints.txt", "solutions"):
@@ -258,7 +258,7 @@ def test_a_failed_build_says_why_and_leaves_no_image(grade, podman, tmp_path):
 
 
 def test_the_image_keeps_nothing_of_the_network_settings(grade, podman, base, first_assignment):
-    image = find_or_build([Program(str(podman.path))], recipe_for(first_assignment, base), print)
+    image = find_or_build([Runtime(str(podman.path))], recipe_for(first_assignment, base), print)
     assert "PIP_" not in podman("inspect", image.id) + podman("history", "--no-trunc", image.id)
     names = ("-name", "network.sh", "-o", "-name", "certificates.pem")
     assert not podman("run", "--rm", "--network=none", image.id, "find", "/", "-xdev", *names)

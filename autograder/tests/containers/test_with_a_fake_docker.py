@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from tiny_course import script, write_course
 
 from gradeline.cli import main
-from gradeline.containers.program import CHOICE
+from gradeline.containers.runtime import CHOICE
 from gradeline.pool import grader
 
 

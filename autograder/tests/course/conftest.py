@@ -5,7 +5,7 @@ from course_desk import empty_course, run
 
 @pytest.fixture
 def commands_borrow_a_grader(monkeypatch):
-    for module in ("verify.proof", "gradescope.rehearsal"):
+    for module in ("verify.proof", "gradescope.trial"):
         monkeypatch.setattr(f"gradeline.{module}.Grader", borrowed_grader)
 
 

@@ -11,8 +11,8 @@ from gradeline.core.errors import UserError
 from gradeline.core.handout_prose import WHEN_STUCK, answer_cell
 from gradeline.course.assignment import load_assignment
 from gradeline.course.review import handout_complaints
+from gradeline.handout.illustrations import shown_pictures
 from gradeline.handout.ipynb import make_notebook
-from gradeline.handout.pictures import shown_pictures
 
 pytestmark = pytest.mark.quick
 

@@ -13,7 +13,7 @@ from rain_course import FILES, SCALE, write_source
 
 from gradeline.core.handout_prose import ANSWER_PROMPT
 from gradeline.course.assignment import load_assignment
-from gradeline.gradebook.intake.answers import attempted
+from gradeline.gradebook.intake.untouched import attempted
 from gradeline.gradescope.bundle import make_bundle
 from gradeline.pool.grader import Grader
 from gradeline.protocol.jobs import GradeJob

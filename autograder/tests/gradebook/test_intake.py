@@ -9,9 +9,9 @@ from gradebook_desk import zipped
 from gradeline.core.errors import UserError
 from gradeline.core.handout_prose import answer_cell
 from gradeline.core.spec import Exercise, Spec
-from gradeline.gradebook.intake.answers import attempted
 from gradeline.gradebook.intake.download import read_download
 from gradeline.gradebook.intake.roster import DRAFTS, Roster
+from gradeline.gradebook.intake.untouched import attempted
 from gradeline.source.script_cells import WRITE_BELOW, blank_string
 
 pytestmark = pytest.mark.quick

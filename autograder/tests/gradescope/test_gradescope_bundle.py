@@ -15,7 +15,7 @@ from tiny_course import SEED, write_course
 from gradeline.cli import main
 from gradeline.course.assignment import load_assignment
 from gradeline.course.libraries import library_name
-from gradeline.gradescope import rehearsal
+from gradeline.gradescope import trial
 from gradeline.gradescope.bundle import (
     GRADING_LIBRARIES,
     IPYTHON_LIBRARIES,
@@ -26,7 +26,7 @@ from gradeline.gradescope.bundle import (
 
 
 def command(folder, out):
-    with mock.patch.object(rehearsal, "Grader", borrowed_grader):
+    with mock.patch.object(trial, "Grader", borrowed_grader):
         return CliRunner().invoke(main, ["gradescope", str(folder), "--out", str(out)])
 
 

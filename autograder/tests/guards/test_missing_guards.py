@@ -7,7 +7,7 @@ import sys
 import pytest
 from tiny_course import script, write_course
 
-from gradeline.containers.program import CHOICE
+from gradeline.containers.runtime import CHOICE
 from gradeline.core.errors import UserError
 from gradeline.course.assignment import load_assignment
 from gradeline.pool.grader import Grader

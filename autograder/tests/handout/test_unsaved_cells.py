@@ -1,6 +1,6 @@
 import pytest
 
-from gradeline.checks.unsaved import Run, source, with_unsaved
+from gradeline.checks.unsaved import CellRun, source, with_unsaved
 
 pytestmark = pytest.mark.quick
 
@@ -17,11 +17,14 @@ def after(*runs, ids=True):
 
 
 def since(cell, text):
-    return Run(cell, text, saves=frozenset([SAVE]))
+    return CellRun(cell, text, saves=frozenset([SAVE]))
 
 
 def test_a_save_overrules_what_ran_before_it():
-    assert after(Run("1", "def f(x): return 2"), Run("0", None), Run("gone", "slow()")) == SAVED
+    assert (
+        after(CellRun("1", "def f(x): return 2"), CellRun("0", None), CellRun("gone", "slow()"))
+        == SAVED
+    )
 
 
 def test_a_new_cell_goes_above_the_one_that_ran_next():

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from gradeline.core.errors import UserError
 from gradeline.core.spec import Spec
-from gradeline.gradebook.intake.answers import attempted, readable_files
 from gradeline.gradebook.intake.layouts.placed import Placed
 from gradeline.gradebook.intake.students import Student, Submission
+from gradeline.gradebook.intake.untouched import attempted, readable_files
 
 
 def latest_attempts(placed: list[Placed], spec: Spec) -> list[Submission]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from gradeline.core.errors import Unreadable, UserError
 from gradeline.core.file_names import is_code_file
 from gradeline.core.spec import Spec
-from gradeline.gradebook.intake.answers import defines_exercises, readable_files
 from gradeline.gradebook.intake.attempts import latest_attempts
 from gradeline.gradebook.intake.entries import Entry, children_or_none, open_entry
 from gradeline.gradebook.intake.layouts.blackboard_names import blackboard
@@ -20,6 +19,7 @@ from gradeline.gradebook.intake.layouts.gradescope_export import gradescope
 from gradeline.gradebook.intake.layouts.moodle_names import moodle
 from gradeline.gradebook.intake.layouts.placed import Layout, Placed, handed_in
 from gradeline.gradebook.intake.students import UNPLACED, Lms, Notice, Student, Submission
+from gradeline.gradebook.intake.untouched import defines_exercises, readable_files
 
 SINGLE = "one submission"
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
 from gradeline.core.spec import Spec
-from gradeline.gradebook.intake.answers import attempted
 from gradeline.gradebook.intake.download import as_submission
 from gradeline.gradebook.intake.roster import Enrolment, Roster
 from gradeline.gradebook.intake.students import Submission
+from gradeline.gradebook.intake.untouched import attempted
 from gradeline.gradebook.ledger.attempt_times import attempt_time, is_before
 from gradeline.gradebook.ledger.book import Book
 from gradeline.gradebook.ledger.facts import Placement, Upload, short_digest

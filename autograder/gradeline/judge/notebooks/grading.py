@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from gradeline.core.errors import Unreadable
-from gradeline.core.peer_tests import Case, CellTest, OtterTests, PeerTests, Question
+from gradeline.core.peer_tests import CellTest, OtterTests, PeerCase, PeerQuestion, PeerTests
 from gradeline.core.results import CaseResult, ExerciseResult, Result
 from gradeline.core.spec import Exercise, Spec
 from gradeline.core.wording import NOT_STARTED, printable
@@ -17,7 +17,7 @@ from gradeline.judge.notebooks.run import (
     Accidents,
     CheckedAgain,
     Clock,
-    Outcome,
+    RunOutcome,
     Start,
     Verdict,
     run_to_the_end,
@@ -66,13 +66,13 @@ class NotebookJudge:
 
     def _outcomes(
         self, script: Script, clock: Clock, accidents: Accidents, is_watched: bool
-    ) -> tuple[Outcome, Outcome]:
+    ) -> tuple[RunOutcome, RunOutcome]:
         """One for the public tests, and one for all. Hidden tests run in mid-notebook, so code
         could repeat their inputs in a later public test, or signal them by passing it."""
 
         run = partial(run_to_the_end, script, self.start, clock, accidents)
 
-        def both() -> tuple[Outcome, Outcome]:
+        def both() -> tuple[RunOutcome, RunOutcome]:
             public = run(with_hidden=False)
             return public, run(with_hidden=True, last=public.checks)
 
@@ -92,7 +92,7 @@ class NotebookJudge:
             return whole, whole
         end = max([*telling.values(), *(note.place for note in whole.notes)])
 
-        def is_enough(public: Outcome, place: int) -> bool:
+        def is_enough(public: RunOutcome, place: int) -> bool:
             """Further on, the first run has nothing to say that it could not show."""
             return place > end and telling.keys() <= public.verdicts.keys()
 
@@ -103,13 +103,13 @@ class NotebookJudge:
         return public, whole
 
 
-def _quotes_after_hidden(case: Case, verdict: Verdict) -> bool:
+def _quotes_after_hidden(case: PeerCase, verdict: Verdict) -> bool:
     tested = verdict.tested
     is_shown = not case.hidden or (isinstance(case.test, CellTest) and not tested.is_hidden)
     return is_shown and verdict.is_private and not tested.passed
 
 
-def _cases(question: Question, public: Outcome, whole: Outcome) -> Iterator[CaseResult]:
+def _cases(question: PeerQuestion, public: RunOutcome, whole: RunOutcome) -> Iterator[CaseResult]:
     results = [
         result
         for position, case in enumerate(question.cases)
@@ -127,7 +127,9 @@ def _cases(question: Question, public: Outcome, whole: Outcome) -> Iterator[Case
     yield CaseResult(title, is_hidden, possible, has_passed, "" if has_passed else text, test=title)
 
 
-def _case(case: Case, step: tuple[str, int], public: Outcome, whole: Outcome) -> list[CaseResult]:
+def _case(
+    case: PeerCase, step: tuple[str, int], public: RunOutcome, whole: RunOutcome
+) -> list[CaseResult]:
     tested = whole.verdicts[step].tested
     if not case.hidden:
         shown = public.verdicts[step].tested
@@ -145,7 +147,7 @@ def _case(case: Case, step: tuple[str, int], public: Outcome, whole: Outcome) ->
     return results
 
 
-def _result(case: Case, tested: Tested) -> CaseResult:
+def _result(case: PeerCase, tested: Tested) -> CaseResult:
     lines = [tested.symptom if case.hidden else tested.report, case.failure_message]
     feedback = case.success_message if tested.passed else "\n".join(filter(None, lines))
     return CaseResult(
@@ -169,7 +171,7 @@ def _split(result: CaseResult, tested: Tested) -> list[CaseResult]:
     return [replace(result, max_points=credit), lost] if credit else [lost]
 
 
-def _doubts(whole: Outcome, accidents: Accidents) -> Iterator[str]:
+def _doubts(whole: RunOutcome, accidents: Accidents) -> Iterator[str]:
     """Where otter or nbgrader might have given more."""
     if hung := [one if isinstance(one, str) else f"cell {one.number}" for one in accidents.hung]:
         places = ", ".join(sorted(hung)[:_MOST_NOTES])

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from gradeline.core.archive import Files
 from gradeline.core.errors import Unreadable
-from gradeline.core.peer_tests import NbgraderTests, Question, SourceCell, SourceNotebook
+from gradeline.core.peer_tests import NbgraderTests, PeerQuestion, SourceCell, SourceNotebook
 from gradeline.judge.notebooks.handed_in import (
     Document,
     NotebookCell,
@@ -111,9 +111,9 @@ def _place(source: SourceNotebook, document: Document) -> Placed:
     return [*placed, *((None, one) for one in gone)]
 
 
-def _steps(source: SourceNotebook, placed: Placed) -> tuple[RunCell | Question, ...]:
+def _steps(source: SourceNotebook, placed: Placed) -> tuple[RunCell | PeerQuestion, ...]:
     questions = {question.called: question for question in source.questions}
-    steps: list[RunCell | Question] = []
+    steps: list[RunCell | PeerQuestion] = []
     for cell, own in placed:
         if own and own.role == "test":
             steps.append(questions[own.grade_id])

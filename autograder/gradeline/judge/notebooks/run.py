@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from gradeline.core.errors import MachineFault
-from gradeline.core.peer_tests import Case, CellTest, Question, Test
+from gradeline.core.peer_tests import CellTest, PeerCase, PeerQuestion, Test
 from gradeline.judge.budget import Stopped, TimedOut
 from gradeline.judge.connection import Connection
 from gradeline.judge.link import INTERFERED, ProcessLink
@@ -68,13 +68,13 @@ class CellNote:
 
 
 @dataclass
-class Outcome:
+class RunOutcome:
     verdicts: dict[tuple[str, int], Verdict] = field(default_factory=dict)
     notes: list[CellNote] = field(default_factory=list)
     checks: Counter[str] = field(default_factory=Counter)  # how often each question was checked
 
 
-Enough = Callable[[Outcome, int], bool]  # from the outcome so far, and the steps that have ended
+Enough = Callable[[RunOutcome, int], bool]  # from the outcome so far, and the steps that have ended
 
 
 def run_to_the_end(
@@ -86,7 +86,7 @@ def run_to_the_end(
     with_hidden: bool,
     last: Mapping[str, int] | None = None,
     is_enough: Enough = lambda *_: False,
-) -> Outcome:
+) -> RunOutcome:
     """A cell or a test that ends a process is left out of the next try.
 
     `last` says in which check of each question its hidden tests run, and no earlier one.
@@ -119,7 +119,7 @@ class _Run:
     with_hidden: bool
     last: Mapping[str, int] | None
     step: Step | None = None
-    outcome: Outcome = field(default_factory=Outcome)
+    outcome: RunOutcome = field(default_factory=RunOutcome)
     _settled: set[str] = field(default_factory=set)  # questions whose hidden tests have run
     _is_private: bool = False
     _place: int = 0
@@ -130,7 +130,7 @@ class _Run:
         if isinstance(reply, NoRoom):
             raise MachineFault(f"The temporary folder cannot be written: {reply.cause}.")
 
-    def finish(self, is_enough: Enough) -> Outcome:
+    def finish(self, is_enough: Enough) -> RunOutcome:
         for step in self.script.steps:
             if isinstance(step, RunCell):
                 self._run_cell(step)
@@ -191,11 +191,11 @@ class _Run:
                 else:
                     self.outcome.checks[question.id] += 1
 
-    def _has_hidden_to_run(self, question: Question) -> bool:
+    def _has_hidden_to_run(self, question: PeerQuestion) -> bool:
         has_hidden = self.with_hidden and any(case.hidden for case in question.cases)
         return has_hidden and question.id not in self._settled
 
-    def _check(self, question: Question, *, is_last: bool = False) -> None:
+    def _check(self, question: PeerQuestion, *, is_last: bool = False) -> None:
         self.outcome.checks[question.id] += 1
         count = self.outcome.checks[question.id]
         if question.id in self._settled and self.last is None:
@@ -232,7 +232,7 @@ class _Run:
         return tested
 
 
-def _part_to_run(case: Case, *, with_hidden: bool) -> Test | None:
+def _part_to_run(case: PeerCase, *, with_hidden: bool) -> Test | None:
     if with_hidden or not case.hidden:
         return case.test
     return case.test.without_hidden() if isinstance(case.test, CellTest) else None

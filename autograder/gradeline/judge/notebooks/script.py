@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from gradeline.core.peer_tests import Question
+from gradeline.core.peer_tests import PeerQuestion
 from gradeline.protocol.notebook_requests import OpenNotebook, RunCell
 
 
@@ -16,8 +16,8 @@ class StaffAnswer:
 class Script:
     file: str
     opening: OpenNotebook
-    steps: tuple[RunCell | Question, ...]  # a question that no step checks is checked at the end
-    questions: tuple[Question, ...]
+    steps: tuple[RunCell | PeerQuestion, ...]  # one that no step checks is checked at the end
+    questions: tuple[PeerQuestion, ...]
     cells_may_check: bool = False
 
 

@@ -23,7 +23,7 @@ _SHOWN_LINES = 15
 
 
 @dataclass(frozen=True)
-class Program:
+class Runtime:
     path: str
 
     @property
@@ -74,23 +74,23 @@ class Program:
             client.stdin.close()
 
 
-def installed_programs() -> list[Program]:
+def installed_runtimes() -> list[Runtime]:
     chosen = os.environ.get(CHOICE)
     found = map(shutil.which, [chosen] if chosen else ["docker", "podman"])
-    programs = [Program(os.path.abspath(path)) for path in found if path]
-    if chosen and not programs:
+    runtimes = [Runtime(os.path.abspath(path)) for path in found if path]
+    if chosen and not runtimes:
         raise UserError(f"{CHOICE} is {chosen}, but there is no such program.")
-    return programs
+    return runtimes
 
 
-def running_program(programs: list[Program]) -> Program:
+def running_runtime(runtimes: list[Runtime]) -> Runtime:
     complaints = []
-    for program in programs:
-        if not (answer := program.ask("info")).returncode:
-            return program
-        complaints.append(f"{program.name} says: {last_words(answer.stderr)}")
+    for runtime in runtimes:
+        if not (answer := runtime.ask("info")).returncode:
+            return runtime
+        complaints.append(f"{runtime.name} says: {last_words(answer.stderr)}")
     raise UserError(
-        f"Cannot reach {' or '.join(program.name for program in programs)}, so nobody was graded. "
+        f"Cannot reach {' or '.join(runtime.name for runtime in runtimes)}, so nobody was graded. "
         "Start it (open Docker Desktop, or run `podman machine start`), check that your account "
         "may use it, and grade again.\n" + "\n".join(complaints)
     )

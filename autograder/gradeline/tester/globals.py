@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gradeline.tester.errors import Unsupported
-from gradeline.tester.mentions import imported, is_supplied
+from gradeline.tester.names_used import imported, is_supplied
 from gradeline.tester.notebook import UNDEFINED, Notebook
 from gradeline.tester.passing import TEST_MODULE
 from gradeline.tester.proxies import Proxy, TypeOf, is_proxy
@@ -54,7 +54,7 @@ class Variables:
         self._known, self._is_stale = {}, False
 
 
-class Names(dict[str, Any]):
+class Globals(dict[str, Any]):
     def __init__(self, variables: Variables) -> None:
         super().__init__(__name__=TEST_MODULE, __builtins__=_Fallback(self))
         self.variables = variables
@@ -148,7 +148,7 @@ class Names(dict[str, Any]):
 class _Fallback(dict[str, Any]):
     """A class's body skips the globals' own look-up, and asks the builtins."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Globals) -> None:
         super().__init__(vars(builtins))
         self._names = names
 
