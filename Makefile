@@ -12,7 +12,9 @@ demo: $(VENV)/.run
 	@# The sample class is our own code, so it may run where the guards cannot hold.
 	$(BIN)/gradeline grade linear-regression build/demo/submissions --out build/demo/grades --trust
 
-test: lint pytest verify
+# Side by side, since each alone leaves a core idle at times. One job spares verify a second judge.
+test: $(VENV)/.dev
+	$(MAKE) --no-print-directory --jobs 2 pytest lint verify VERIFY="--jobs 1"
 
 quick: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -29,7 +31,7 @@ pytest: $(VENV)/.dev
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 verify: $(VENV)/.run
-	$(BIN)/gradeline verify
+	$(BIN)/gradeline verify $(VERIFY)
 
 handouts: $(VENV)/.run
 	$(BIN)/gradeline handout --force
