@@ -14,6 +14,7 @@ def _lender():
     assignments = [load_assignment(folder) for folder in assignment_folders(kit())]
     data = {name: path for one in assignments for name, path in one.data.items()}
     preload = tuple(module for one in assignments for module in one.preload)
+    preload += ("gradeline.judge.confined.main",)  # or each borrower's judge would import pytest
     (first,) = (one for one in assignments if one.spec.name == "least-squares")  # quick to load
     grader = Grader(replace(first, data=data, preload=preload), jobs=0).__enter__()
     atexit.register(grader.__exit__)

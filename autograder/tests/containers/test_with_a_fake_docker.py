@@ -109,7 +109,6 @@ def test_a_run_with_nothing_to_grade_needs_no_docker(desk, monkeypatch):
 def test_a_class_stays_in_its_container_and_a_mixed_one_is_pointed_out(desk, monkeypatch):
     monkeypatch.setattr(grader, "HAS_WARM_SERVER", True)
     monkeypatch.setenv("GRADELINE_BASE_IMAGE", "standing/python")
-    desk.fault("none at all")
     assert "container" not in desk.grade().replace(str(desk.out.parent), "")
     monkeypatch.delenv("GRADELINE_BASE_IMAGE")
     everyone = desk.command[2]

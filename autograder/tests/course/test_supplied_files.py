@@ -114,7 +114,7 @@ def test_the_local_checks_agree(handout, work, tmp_path):
 
 
 def test_it_verifies(assignment):
-    result = run("verify", assignment.folder, "--seeds", "1", "--jobs", "1")
+    result = run("verify", assignment.folder, "--seeds", "1", "--jobs", "2")
     assert result.exit_code == 0, result.output
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from handing_in import cells, notebook_bytes
+from handing_in import FROZEN, cells, notebook_bytes
 
 from gradeline.course.assignment import kit
 
@@ -34,9 +34,9 @@ def submissions(tmp_path):
     return folder
 
 
-def command(submissions, out, *options):
-    grade = [sys.executable, "-m", "gradeline", "grade", "linear-regression"]
-    return [*grade, str(submissions), "--out", str(out), *options]
+def command(assignment, submissions, out, *options):
+    grade = [sys.executable, "-m", "gradeline", "grade"]
+    return [*grade, assignment, submissions, "--out", out, *options]
 
 
 def test_a_wheel_carries_the_kit_and_keeps_it_from_students(tmp_path, submissions):
@@ -65,21 +65,17 @@ def test_a_wheel_carries_the_kit_and_keeps_it_from_students(tmp_path, submission
     assert "PermissionError" in (tmp_path / "out/students/s004/results.json").read_text()
 
 
-def test_a_submission_that_hangs_does_not_stop_the_class(tmp_path, submissions):
-    (submissions / "s002.py").write_text(ENDLESS)
-    subprocess.run(command(submissions, tmp_path / "out"), check=True, capture_output=True)
-    graded = rows(tmp_path / "out")
-    assert [graded[student]["mae"] for student in sorted(graded)] == ["7", "0", "7"]
+def test_results_depend_on_neither_the_number_of_jobs_nor_a_hang(tmp_path, submissions):
+    (submissions / "s000.py").write_text(ENDLESS)
 
-
-def test_results_do_not_depend_on_the_number_of_jobs(tmp_path, submissions):
     def results(jobs):
         out = tmp_path / jobs
-        subprocess.run(command(submissions, out, "--jobs", jobs), check=True, capture_output=True)
+        subprocess.run(command(FROZEN, submissions, out, "--jobs", jobs), check=True)
+        assert [row["mae"] for _, row in sorted(rows(out).items())] == ["0", "7", "7", "7"]
         return {path.parent.name: path.read_text() for path in out.glob("students/*/results.json")}
 
     first = results("1")
-    assert len(first) == 3
+    assert len(first) == 4
     assert results("3") == first
 
 
@@ -90,7 +86,7 @@ def test_an_interrupted_run_leaves_no_process_or_partial_file(tmp_path, how):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     run = subprocess.Popen(
-        command(tmp_path / "class", tmp_path / "out"),
+        command("linear-regression", tmp_path / "class", tmp_path / "out"),  # allows 5 seconds
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),

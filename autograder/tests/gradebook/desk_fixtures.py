@@ -1,13 +1,12 @@
 """Fixtures for the tests of the gradebook and of the marking page."""
 
-import shutil
 from contextlib import nullcontext
 from typing import ClassVar
 
 import pytest
 from borrowed_grader import Borrower, borrowed_grader
+from browsers import chromium
 from gradebook_desk import Desk, write_course
-from playwright.sync_api import sync_playwright
 
 from gradeline.course.assignment import load_assignment
 from gradeline.pool import grader as pool
@@ -66,7 +65,5 @@ def desk(tmp_path, grader):
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        executable = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert executable, "These tests need chromium on PATH."
-        yield playwright.chromium.launch(executable_path=executable)
+    with chromium() as started:
+        yield started

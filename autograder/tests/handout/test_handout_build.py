@@ -114,7 +114,17 @@ def test_a_reference_call_that_follows_the_answer_stops_the_build(small_source):
         build_handout(load_assignment(small_source))
 
 
-def test_building_opens_no_plot_window(tmp_path):
+def test_building_opens_no_plot_window(small_source, tmp_path):
+    draws = "import matplotlib.pyplot as plt\nsecret = 86753.09 * plt.figure().number"
+    edit(small_source / "solution.py", "secret = 86753.09", draws)
     on_a_desktop = os.environ | {"MPLBACKEND": "module://a_window"}
-    command = [sys.executable, "-m", "gradeline", "handout", "exploring-data", "--out", tmp_path]
+    command = [
+        sys.executable,
+        "-m",
+        "gradeline",
+        "handout",
+        small_source,
+        "--out",
+        tmp_path / "out",
+    ]
     subprocess.run(command, env=on_a_desktop, check=True)

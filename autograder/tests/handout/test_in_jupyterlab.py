@@ -1,14 +1,13 @@
 """The handout in real JupyterLab, which must save the notebook when a check asks it to."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
 
 import pytest
+from browsers import chromium
 from handout_desk import unzipped
-from playwright.sync_api import sync_playwright
 
 SELECT = """text => {
     const notebook = jupyterapp.shell.currentWidget.content;
@@ -32,9 +31,8 @@ def lab(small_handout, tmp_path):
     )
     try:
         assert any("is running at" in line for line in server.stderr)
-        with sync_playwright() as playwright:
-            executable = shutil.which("chromium") or shutil.which("chromium-browser")
-            page = playwright.chromium.launch(executable_path=executable).new_page()
+        with chromium() as browser:
+            page = browser.new_page()
             page.set_default_timeout(120_000)
             page.goto(f"http://127.0.0.1:{port}/lab/tree/small.ipynb?token=test")
             page.wait_for_function(f"{KERNEL}?.status == 'idle'")

@@ -36,7 +36,7 @@ ACCIDENTS = {
 @pytest.fixture(scope="module")
 def otter_zip(tmp_path_factory):
     folder = tmp_path_factory.mktemp("accidents")
-    (folder / "hw.gradeline.toml").write_text("[limits]\nseconds = 1")
+    (folder / "hw.gradeline.toml").write_text("[limits]\nseconds = 0.5")
     return write_zip(folder / "hw.zip", TESTS, {"assignment_name": "hw"})
 
 
