@@ -8,9 +8,12 @@ from borrowed_grader import Borrower, borrowed_grader
 from browsers import chromium
 from gradebook_desk import Desk, write_course
 
+from gradeline.core.engine_version import engine_version
 from gradeline.course.assignment import load_assignment
 from gradeline.pool import grader as pool
 from gradeline.pool.grader import Grader
+
+ENGINE_VERSION = engine_version()  # it reads every module, so not once for each command
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +47,7 @@ class SharedGrader(nullcontext):
 def grader(warm_grader, monkeypatch):
     shared = SharedGrader(warm_grader)
     monkeypatch.setattr(pool, "Grader", lambda *_, **__: shared)
+    monkeypatch.setattr("gradeline.gradebook.ledger.run.engine_version", lambda: ENGINE_VERSION)
     return shared
 
 
