@@ -1,13 +1,9 @@
 """The two HTML pages. Each is one file that loads nothing else."""
 
-import os
 import re
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from html import escape
-from importlib.util import cache_from_source
 from typing import Any
 from urllib.parse import quote
 
@@ -30,25 +26,10 @@ from gradeline.gradebook.output.summary import StudentLine, Summary
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202c\u2066-\u2069\u2029]")
 
 
-class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Kept beside this module's bytecode, and on the same terms."""
-
-    def get_source_checksum(self, source: str) -> str:
-        """The code also depends on Jinja's release, and on the options below."""
-        changed = [os.path.getmtime(file) for file in (jinja2.__file__, __file__)]
-        return super().get_source_checksum(f"{changed}{source}")
-
-    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        if not sys.dont_write_bytecode:
-            with suppress(OSError):
-                super().dump_bytecode(bucket)
-
-
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("gradeline.gradebook.output"),
-        bytecode_cache=_CompiledTemplates(os.path.dirname(cache_from_source(__file__))),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
