@@ -39,30 +39,14 @@ def network_files() -> Files:
 def without_tokens(line: str, settings: str) -> str:
     """Some indexes take a token in the path or the query, and pip hides only passwords.
 
-    It also prints paths without their host, so no such part of an address in `settings` may stay.
+    It also prints paths without their host, so no part of an address in `settings` may stay.
     """
-    secrets = {
-        (_host(start), part)
-        for start, path in _ADDRESS.findall(settings)
-        for part in re.split("[/?&]", path)
-        if part not in ("", "simple")
-    }
-    hosts = {host for host, _ in secrets}
-
-    def shown(address: re.Match[str]) -> str:
-        if _host(address[1]) in hosts:
-            return f"{address[1]}/..."
-        return re.sub(r"\?.+", "?...", address[0])  # an index may sign the address of a file
-
-    line = _ADDRESS.sub(shown, line)
-    for part in sorted((part for _, part in secrets), key=len, reverse=True):
+    line = _ADDRESS.sub(r"\1/...", line)
+    parts = {part for _, path in _ADDRESS.findall(settings) for part in re.split("[/?&]", path)}
+    for part in sorted(filter(None, parts), key=len, reverse=True):
         spellings = "|".join(map(re.escape, (part, quote(part), unquote(part))))
         line = re.sub(rf"(?<=[/?&])(?:{spellings})(?![\w-])", "...", line)
     return line
-
-
-def _host(start: str) -> str:
-    return re.split("[/@]", start)[-1].lower()
 
 
 def _pip_settings() -> dict[str, str]:
