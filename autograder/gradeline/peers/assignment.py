@@ -125,7 +125,7 @@ class PeerAssignment(Assignment):
         require_installed(wanted, self.folder.name)
         common = sorted(name for name, _ in ahead.most_common(_MOST_PRELOADED))
         # Gradescope's image is built with no class to look at. What pip has installed is pip's.
-        here = (one.line for one in self._unlisted if one.installed)
+        here = (one.line for one in self._unlisted if one.installed and not one.is_local)
         libraries = (*self.libraries, *(() if in_image else here))
         return replace(self, preload=(*self.preload, *common), libraries=libraries)
 

@@ -46,7 +46,10 @@ _PARTS_OF = {"mpl_toolkits": "matplotlib", "pylab": "matplotlib"}
 # A zip's libraries are for an image, whatever machine reads the list.
 _LINUX = {"os_name": "posix", "platform_system": "Linux", "sys_platform": "linux"}
 _CONDA = re.compile(r"(?:\S+::)?([\w.-]+)(?:[\s=]+([\d.]*\d)[^<>]*|\s*([<>!~].*)|[\s=\[].*)?")
-_BARE_ADDRESS = re.compile(r"(?:-e\s+|--editable[\s=]+)?([\w+]+://\S+)(\s.*)?")
+# An address, a path or a further list, in place of a name. Otter's own list is read anyway.
+_NAMELESS = re.compile(
+    r"(?:-[er]\s*|--(?:editable|requirement)[\s=]+)?(?!requirements\.txt)([^\s#-]\S*)(\s.*)?"
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,13 @@ class Library:
     @property
     def belongs_in_image(self) -> bool:
         """For pip, any other name of conda's may be a stranger's package."""
-        return self.is_required or self.module in WELL_KNOWN or self.name in _SAME_FOR_PIP
+        is_known = self.module in WELL_KNOWN or self.name in _SAME_FOR_PIP
+        return self.is_required or (is_known and not self.is_local)
+
+    @property
+    def is_local(self) -> bool:
+        """A path among the zip's files, which no image's build can reach."""
+        return "://" not in (self.requirement.url or "://")
 
 
 def library_for(module: str) -> Library:
@@ -118,8 +127,8 @@ def _library(line: str, is_for_pip: bool) -> Library | None:
     if not requirement and (conda := _CONDA.fullmatch(line.strip())):
         version = f"=={conda[2]}.*" if conda[2] else conda[3] or ""
         requirement = parse_requirement(conda[1] + version) or parse_requirement(conda[1])
-    if not requirement and (address := _BARE_ADDRESS.fullmatch(line.strip())):
-        requirement = parse_requirement(f"{_likely_name(address[1])} @ {address[1]}")
+    if not requirement and (nameless := _NAMELESS.fullmatch(line.strip())):
+        return _guessed(nameless[1])
     if not requirement or (requirement.marker and not requirement.marker.evaluate(_LINUX)):
         return None
     requirement.name = _DISTRIBUTIONS.get(requirement.name, requirement.name)
@@ -127,12 +136,15 @@ def _library(line: str, is_for_pip: bool) -> Library | None:
     return Library(requirement, is_required and not is_unasked)
 
 
-def _likely_name(address: str) -> str:
-    """Only a guess, so such a library counts as one of conda's does."""
-    egg = re.search(r"[#&]egg=([\w.-]+)", address)
-    path = re.sub(r"^.*?//[^/]*|[@?#].*", "", address)
-    file = path.rstrip("/").rpartition("/")[2]
-    return egg[1] if egg else re.split(r"\.|-\d", file)[0] or "unnamed"
+def _guessed(address: str) -> Library:
+    """It counts as one of conda's does. One among the zip's files needs no installing here."""
+    egg = re.search(r"[#&]egg=(\w[\w-]*)", address)
+    path = re.sub(r"^.*?(//[^/]*|@[^/]*:)|[@?#].*", "", address)
+    file = re.search(r"([^\W_]\w*(-[a-z]\w*)*)[^/]*/*$", path, re.ASCII | re.IGNORECASE)
+    name = found[1] if (found := egg or file) else "unnamed"
+    is_found = "://" not in address or bool(find_spec(name.replace("-", "_")))
+    requirement = parse_requirement(f"{name} @ {address}") or Requirement("unnamed")
+    return Library(requirement, is_required=False, is_found=is_found)
 
 
 def python_version(libraries: Iterable[Library]) -> tuple[int, int] | None:

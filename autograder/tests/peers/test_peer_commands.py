@@ -94,6 +94,9 @@ def test_the_gradescope_zip_grades_by_itself(tmp_path, otter_zip):
         ("absent>=1=py_0", '"absent"'),
         ({"pip": ["git+https://me:s3cret@host.invalid/absent.git@v1"]}, '"absent @ git+https://h'),
         ({"pip": ["-e git+https://host.invalid/x#egg=absent"]}, '"absent @ git+https://h'),
+        ({"pip": ["./files/absent-1.0-py3-none-any.whl"]}, '"absent @ ./files/'),
+        ({"pip": ["git+git@host.invalid:team/absent.git"]}, '"absent @ git+git@'),
+        ({"pip": ["-r requirements.txt", "--pre", "# a note", "-r absent.txt"]}, '"absent @ '),
     ],
 )
 def test_no_library_is_silently_left_out_of_the_gradescope_zip(tmp_path, entry, shown):
