@@ -36,6 +36,7 @@ from gradeline.judge.diagnosis.signature import Output
 from gradeline.judge.key import LiveKey, with_key
 from gradeline.judge.relay import SuiteFault
 from gradeline.judge.suite import Suite
+from gradeline.judge.time_limit import Endless
 
 # As few digits as each use allows, so that other versions of the libraries write the same ones.
 _RESULT_DIGITS = 12
@@ -123,7 +124,10 @@ def _cases(key: LiveKey, exercise: str) -> list[Case]:
 
 def _needs_its_value(key: LiveKey, mistake: Example) -> bool:
     """Whether a public test fails it without naming it. A wrong value can betray the right one."""
-    answer = key.answer_of("mistakes", mistake)
+    try:
+        answer = key.answer_of("mistakes", mistake)
+    except Endless:  # it costs its hint, and `verify` reports it
+        return False
     cases = (case for case in _cases(key, mistake.exercise) if not case.is_built_in)
     errors = (key.run(case, answer, mistake)[1] for case in cases)
     return any(error and getattr(error, "mistake", None) != mistake.id for error in errors)
@@ -138,7 +142,7 @@ def _record_right_answers(key: LiveKey, table: "_Table") -> None:
         @functools.wraps(function)
         def noted(*args: Any, **kwargs: Any) -> Any:
             if len(made) < _RELAYED_CALLS:
-                with contextlib.suppress(NotPlain):  # objects are never relayed
+                with contextlib.suppress(NotPlain):  # a handout relays no objects
                     to_json((args, kwargs), 1)
                     made.append((name, copy.deepcopy((args, kwargs))))
             return function(*args, **kwargs)
@@ -151,7 +155,9 @@ def _record_right_answers(key: LiveKey, table: "_Table") -> None:
     key.exercises = {name: replace(e, forbid=()) for name, e in key.exercises.items()}
     answers: list[tuple[str, Example | None, dict[str, Any]]]
     answers = [(name, None, key.right_answer(name)) for name in key.exercises if _cases(key, name)]
-    answers += [(v.exercise, v, key.answer_of("variants", v)) for v in variants]
+    for one in variants:
+        with contextlib.suppress(Endless):
+            answers.append((one.exercise, one, key.answer_of("variants", one)))
     calls = []
     for exercise, variant, answer in answers:
         table.variant = variant.name if variant else ""

@@ -69,7 +69,7 @@ def _format(store: Store) -> int:
 def _upgrade(store: Store) -> None:
     from gradeline.gradebook.ledger.format_1 import migrate
 
-    store.database.execute("PRAGMA page_size = 16384")  # large files then take half the time
+    store.database.execute("PRAGMA page_size = 16384")  # large files are then stored faster
     # Format 1 had a write-ahead log, which processes cannot share on a network drive.
     store.database.executescript("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")
     found = _format(store)  # another process may have been quicker
