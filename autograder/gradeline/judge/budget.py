@@ -2,12 +2,12 @@
 
 import math
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 # A call of our version of a function passes through three processes, which is no student's doing.
 _RELAY_SECONDS = 0.001  # over twice what that takes
-_FREE_RELAYS = 100_000
+_FREE_RELAYS = 50_000  # for each account
 _MOST_CREDIT = 0.5  # a process is charged in steps of a tenth of a second
 
 
@@ -33,7 +33,8 @@ class Budget:
         self.account: Hashable = None
         self._left = seconds
         self._used: defaultdict[Hashable, float] = defaultdict(float)
-        self._credit, self._free_relays = 0.0, _FREE_RELAYS
+        self._relays: Counter[Hashable] = Counter()
+        self._credit = 0.0
         self._deadline = time.monotonic() + clock_seconds
 
     @property
@@ -42,8 +43,8 @@ class Budget:
 
     def allow_for_relay(self) -> float:
         """Gives the seconds that it adds."""
-        self._free_relays -= 1
-        seconds = _RELAY_SECONDS if self._free_relays >= 0 else 0
+        self._relays[self.account] += 1
+        seconds = _RELAY_SECONDS if self._relays[self.account] <= _FREE_RELAYS else 0
         self._credit = min(self._credit + seconds, _MOST_CREDIT)
         return seconds
 

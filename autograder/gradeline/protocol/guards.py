@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-NUMBER = struct.Struct("q")  # from a judge to its spawner: one of these, or a worker's id to end it
-FORK, FORK_WITH_PYPLOT = 0, -1
-
-MATPLOTLIB_FOLDER = ".matplotlib"  # in a worker's folder. Matplotlib makes it as it is imported.
+NUMBER = struct.Struct("q")  # from a judge to its spawner: 0 to fork, or a worker's id to end it
 
 CONFINED = b"confined"  # a new worker's first message. Any other says why it is not.
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gradeline.core import rlimits
 from gradeline.core.scratch import MAX_FILE_BYTES
-from gradeline.protocol.guards import MATPLOTLIB_FOLDER, Guards, GuardsUnavailable, Site
+from gradeline.protocol.guards import Guards, GuardsUnavailable, Site
 from gradeline.server import filesystem, syscalls
 
 MAX_OPEN_FILES = 64
@@ -90,8 +90,7 @@ def _move_in(scratch: Path, site: Site) -> None:
             for name in names:
                 os.symlink(f"{folder}/{name}", f"{here}/{name}")
     tempfile.tempdir = str(scratch)
-    os.environ.update(dict.fromkeys(("HOME", "TMPDIR"), str(scratch)))
-    os.environ["MPLCONFIGDIR"] = str(scratch / MATPLOTLIB_FOLDER)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "MPLCONFIGDIR"), str(scratch)))
 
 
 def _become_nobody(scratch: Path) -> None:

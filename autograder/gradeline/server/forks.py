@@ -9,13 +9,10 @@ all that they pass on is sockets.
 
 import contextlib
 import gc
-import importlib
 import os
 import pickle
 import signal
 import socket
-import sys
-import tempfile
 import traceback
 from collections.abc import Callable
 from functools import partial
@@ -24,15 +21,7 @@ from typing import NoReturn
 from gradeline.core.errors import UserError
 from gradeline.core.scratch import remove_tree
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import (
-    CONFINED,
-    FORK_WITH_PYPLOT,
-    NUMBER,
-    GuardsUnavailable,
-    Role,
-    Site,
-    WorkerSetup,
-)
+from gradeline.protocol.guards import CONFINED, NUMBER, GuardsUnavailable, Role, Site, WorkerSetup
 from gradeline.server.confine import Confiner
 
 Roles = dict[Role, Callable[[Channel], None]]  # the whole life of each kind of confined process
@@ -129,24 +118,14 @@ def _fork_workers(requests: socket.socket, confiner: Confiner, roles: Roles) -> 
         message, descriptors, _, _ = socket.recv_fds(requests, NUMBER.size, 1)
         if not message:
             return
-        (number,) = NUMBER.unpack(message)
-        if number == FORK_WITH_PYPLOT and "matplotlib.pyplot" not in sys.modules:
-            _import_pyplot(confiner.site)
         if descriptors:
             with socket.socket(fileno=descriptors[0]) as stream:
                 reply = _fork(lambda: _worker(Channel(stream), confiner, roles), requests)
         else:
-            os.kill(number, signal.SIGKILL)
-            reply = os.waitpid(number, 0)[1]
+            (worker,) = NUMBER.unpack(message)
+            os.kill(worker, signal.SIGKILL)
+            reply = os.waitpid(worker, 0)[1]
         requests.sendall(NUMBER.pack(reply))
-
-
-def _import_pyplot(site: Site) -> None:
-    """It is slow, and makes each fork slower, so it waits until a worker has needed it."""
-    os.environ["MPLCONFIGDIR"] = tempfile.mkdtemp(dir=site.scratch)
-    with contextlib.suppress(Exception):  # it fails again for the code that asks for it
-        importlib.import_module("matplotlib.pyplot")
-    gc.freeze()
 
 
 def _worker(channel: Channel, confiner: Confiner, roles: Roles) -> None:

@@ -4,9 +4,7 @@ Each use goes to the student's worker in place of a result, and its outcome come
 new arguments. So no code of the student's runs beside the solution.
 """
 
-import builtins
 import copy
-import operator
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from gradeline.protocol import wire
-from gradeline.protocol.wire.handles import OPERATORS, address_of
+from gradeline.protocol.wire.handles import OPERATORS, address_of, lineage_of, loaded_at
 
-OUTCOME = "<outcome>"  # the keyword that holds it: a value, and the name of an error's class
+OUTCOME = "<outcome>"  # the keyword that holds it: a value, and an error's lineage
 
 # For these, ours are as good as the student's, and much quicker. The list must stay closed.
 SUMMARIES = {
@@ -56,7 +54,7 @@ def _outcome_of(use: ObjectUse) -> tuple[Any, str]:
     try:
         return use.function(*use.args, **use.kwargs), ""
     except Exception as error:
-        return None, next(k.__name__ for k in type(error).__mro__ if k.__module__ == "builtins")
+        return None, lineage_of(type(error))
 
 
 def summary_for(handle: wire.Handle) -> Any:
@@ -68,6 +66,8 @@ def borrowed(ask: Callable[[ObjectUse], Any], handle: wire.Handle) -> Any:
     """In the solution's worker. `ask` gives the outcome, which is the student's word."""
     if summary := SUMMARIES.get(handle.origin):
         return summary
+    if handle.type_name == type(NotImplemented).__name__:
+        return NotImplemented
     return _offering(frozenset(handle.operators.split()).intersection(OPERATORS))(ask, handle)
 
 
@@ -84,8 +84,9 @@ class _Borrowed:
     def _use(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         value, error = self._ask(ObjectUse(function, args, kwargs))
         if error:
-            kind = getattr(builtins, error)
-            raise kind if issubclass(kind, Exception) else Exception
+            known = (kind for kind in map(loaded_at, error.split()) if isinstance(kind, type))
+            nearest = next(kind for kind in known if issubclass(kind, Exception))
+            raise nearest.__new__(nearest)
         return value
 
     def __getattr__(self, name: str) -> Any:
@@ -117,14 +118,19 @@ class _Borrowed:
 
 def _through(name: str) -> Callable[..., Any]:
     def method(self: _Borrowed, /, *args: Any, **kwargs: Any) -> Any:
-        if name == "call":
-            return self._use(self, *args, **kwargs)  # type: ignore[arg-type]
-        return self._use(operator.methodcaller(f"__{name}__", *args, **kwargs), self)
+        return self._use(_apply_method, self, f"__{name}__", *args, **kwargs)
 
     return method
 
 
+def _apply_method(thing: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    """As Python looks it up, which matters where the thing is itself a class."""
+    return getattr(type(thing), name)(thing, *args, **kwargs)
+
+
 @lru_cache(maxsize=64)
 def _offering(operators: frozenset[str]) -> type[_Borrowed]:
-    methods: dict[str, Any] = {f"__{name}__": _through(name) for name in operators}
+    methods: dict[str, Any] = {
+        f"__{name}__": _through(name) for name in (*operators, "str", "repr", "format")
+    }
     return type("Borrowed", (_Borrowed,), methods)

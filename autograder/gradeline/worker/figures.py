@@ -8,10 +8,6 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from gradeline.worker.missing_libraries import Inert
-
 _PYPLOT = "matplotlib.pyplot"
 
 _watchers: list[list[Any]] = []
@@ -23,32 +19,6 @@ def install() -> None:
         _adapt(sys.modules[_PYPLOT])
     elif not any(isinstance(finder, _PyplotFinder) for finder in sys.meta_path):
         sys.meta_path.insert(0, _PyplotFinder())
-
-
-class IdlePyplot(ModuleType):
-    """Builds nothing while a file loads whose figures are only for the eye."""
-
-    def __init__(self) -> None:
-        super().__init__(_PYPLOT)
-        self._is_awake = False
-
-    def wake(self) -> None:
-        """A function that a test calls may add to a figure that it returns."""
-        self._is_awake = True
-
-    def __getattr__(self, name: str) -> Any:
-        if self._is_awake and not name.startswith("_"):
-            return getattr(importlib.import_module(_PYPLOT), name)
-        return _idle_subplots if name == "subplots" else getattr(Inert("matplotlib"), name)
-
-
-def _idle_subplots(
-    nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: object
-) -> tuple[Inert, Any]:
-    """A loop over the panels must run as often as it would."""
-    panels = np.empty((nrows, ncols), object)
-    panels.fill(Inert("matplotlib"))
-    return Inert("matplotlib"), panels.squeeze()[()] if squeeze else panels
 
 
 def finish_figures() -> None:
@@ -104,19 +74,14 @@ def _adapt(pyplot: ModuleType) -> None:
 class _PyplotLoader(importlib.machinery.SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        # Code must not work only where an earlier student has caused pyplot to be preloaded.
-        if module.__name__ == _PYPLOT:
-            _adapt(module)
-        else:
-            importlib.import_module(_PYPLOT)
+        _adapt(module)
 
 
 class _PyplotFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, *_: object
     ) -> importlib.machinery.ModuleSpec | None:
-        is_wanted = name in ("matplotlib", _PYPLOT)
-        spec = importlib.machinery.PathFinder.find_spec(name, path) if is_wanted else None
+        spec = importlib.machinery.PathFinder.find_spec(name, path) if name == _PYPLOT else None
         if spec and spec.origin:
             spec.loader = _PyplotLoader(name, spec.origin)
         return spec

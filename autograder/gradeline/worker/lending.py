@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from gradeline.protocol import wire
 from gradeline.worker import seeding
 
 _LENT = "<generators>"  # the keyword that holds the states, by the place of each generator
@@ -50,14 +51,21 @@ def lending(ours: Callable[..., Any]) -> Callable[..., Any]:
             shared.update(_SHARED)
             return call(*args, **kwargs)
         for place, generator in lent.items():
-            _set_state(generator, result.states[place])
+            # Meanwhile, a function that the student passed may have drawn from it.
+            if wire.contents(result.states[place], repr) != wire.contents(states[place][1], repr):
+                _set_state(generator, result.states[place])
         return result.value
 
     return call
 
 
-def call_with_lent(function: Callable[..., Any], args: tuple[Any, ...], kwargs: Any) -> Any:
-    """In the solution's worker. The states are the student's word."""
+def call_with_lent(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: Any, *, may_repeat: bool
+) -> Any:
+    """In the solution's worker. The states are the student's word.
+
+    Unless it `may_repeat` the call, it asks for the shared generators first.
+    """
     arguments, states = list(args), kwargs.pop(_LENT, {})
     lent: dict[Any, Any] = {}
     for place, (first_place, state) in states.items():  # one generator may be in several places
@@ -68,6 +76,8 @@ def call_with_lent(function: Callable[..., Any], args: tuple[Any, ...], kwargs: 
         elif place not in _SHARED:
             kwargs[place] = lent[place]
     if not (has_shared := lent.keys() >= _SHARED.keys()):
+        if not may_repeat:
+            return _Drawn()
         untouched = _first_draws()
         seeding.seed_as_student(0)
     value = function(*arguments, **kwargs)

@@ -18,14 +18,13 @@ from typing import Any
 from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import Loading, Starting
-from gradeline.source.drawing import are_only_for_the_eye, name_for_pyplot
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error, names_meant
 from gradeline.source.slicing import ANY_NAME, Binders, bound_by, is_literal, names_taken_by
 from gradeline.worker import seeding
 from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
-from gradeline.worker.figures import IdlePyplot, finish_figures
+from gradeline.worker.figures import finish_figures
 from gradeline.worker.layout import Layout
 from gradeline.worker.repairs import History
 from gradeline.worker.sketchbook import Sketchbook
@@ -57,7 +56,6 @@ class Loader:
         self.callables = {e.id for e in exercises if e.is_callable}
         self.variables = {name for e in exercises for name in e.names} - self.callables
         self.plots = [e.id for e in exercises if e.is_plot]
-        self.pyplot = IdlePyplot()
         self._reached = -1
         self._resume_randomness: Callable[[], None] = lambda: None
 
@@ -68,16 +66,6 @@ class Loader:
     @cached_property
     def sketchbook(self) -> Sketchbook:
         return Sketchbook(self.layout, self.plots, self.files[0].namespace)
-
-    @cached_property
-    def skips_figures(self) -> bool:
-        program = self.program
-        if self.loading not in (Loading.AS_WRITTEN, Loading.REPAIRED):
-            return False
-        others = (
-            s for file in program.sources.keys() - {program.main} for s in program.statements(file)
-        )
-        return are_only_for_the_eye([*self.files[0].statements, *others], program.spec)
 
     def load_main(self, module: ModuleType) -> "LoadedFile":
         sys.modules[module.__name__] = module
@@ -90,7 +78,6 @@ class Loader:
         for exercise in self.program.spec.exercises:
             if exercise.kind == "choice":
                 main.add_quotes(exercise.id)
-        self.pyplot.wake()
         self._pause()
         return main
 
@@ -250,10 +237,7 @@ class LoadedFile:
             tree = ast.Module([statement.node], [])
             # Annotations may name libraries that are missing here.
             flags = __future__.annotations.compiler_flag
-            if (name := name_for_pyplot(statement)) and self.loader.skips_figures:
-                self.namespace[name] = self.loader.pyplot
-            else:
-                execute(tree, statement.cell.label, flags, self.namespace)
+            execute(tree, statement.cell.label, flags, self.namespace)
         except (MemoryError, Flood):
             raise
         except BaseException as error:

@@ -4,7 +4,6 @@ import copyreg
 import io
 import pickle
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from gradeline.protocol import wire
 from gradeline.protocol.messages import Called, ReferenceCall
 from gradeline.worker import figures, seeding
-from gradeline.worker.borrowing import OUTCOME, ObjectUse, borrowed, summary_for
+from gradeline.worker.borrowing import OUTCOME, SUMMARIES, ObjectUse, borrowed, summary_for
 from gradeline.worker.calls import Flood, captured_output
 from gradeline.worker.lending import call_with_lent
 from gradeline.worker.stand_ins import detached_method
@@ -25,6 +24,7 @@ class Reference:
         self._namespace = namespace
         self._reply = reply
         self._running: list[str] = []  # the student's objects may call our version in turn
+        self._has_borrowed = False  # among the latest arguments
 
     def call(self, call: ReferenceCall) -> Called:
         name, namespace = call.name, self._namespace
@@ -33,7 +33,9 @@ class Reference:
         try:
             with captured_output():
                 function = detached_method(name, namespace) if "." in name else namespace[name]
-                return Called(_pickled(call_with_lent(function, *self._arguments(call))))
+                args, kwargs = self._arguments(call)
+                result = call_with_lent(function, args, kwargs, may_repeat=not self._has_borrowed)
+                return Called(_pickled(result))
         except (MemoryError, Flood):
             raise
         except BaseException:
@@ -43,9 +45,13 @@ class Reference:
             figures.finish_figures()
 
     def _arguments(self, call: ReferenceCall) -> tuple[Any, Any]:
-        revive = partial(borrowed, self._ask) if call.may_borrow else summary_for
-        args, kwargs = wire.decode(call.arguments, revive)
+        self._has_borrowed = False
+        args, kwargs = wire.decode(call.arguments, self._borrow if call.may_borrow else summary_for)
         return args, kwargs
+
+    def _borrow(self, handle: wire.Handle) -> Any:
+        self._has_borrowed |= handle.origin not in SUMMARIES
+        return borrowed(self._ask, handle)
 
     def _ask(self, use: ObjectUse) -> Any:
         """Only a call by the same name goes on, since the judge decides by name what is offered."""

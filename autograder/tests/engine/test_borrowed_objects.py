@@ -12,6 +12,7 @@ SOLUTION = """
 import copy
 import numpy as np
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -55,6 +56,17 @@ def in_a_library():
     return folds(Ridge())
 def called_back():
     return repeat(lambda x: plus(6 / x), 0, 4)
+def resample(model, note):
+    try:
+        model.predict(X)
+    except NotFittedError:
+        note(np.random.random())
+    return f"{model}", model == None
+def drawn_once():
+    np.random.seed(0)
+    notes = []
+    told = resample(Ridge(2), notes.append)
+    return told, notes, [repeat(lambda _: np.random.random(), 0, 1) for _ in "ab"]
 def often():
     return sum(plus(x) for x in range(6000))
 """
@@ -64,8 +76,9 @@ HELPERS = {
     "folds": "(Ridge())",
     "repeat": "(abs, -2, 1)",
     "plus": "(1)",
+    "resample": "(Ridge(), abs)",
 }
-CALLERS = ["fitted_in_place", "given_back", "in_a_library", "called_back", "often"]
+CALLERS = ["fitted_in_place", "given_back", "in_a_library", "called_back", "drawn_once", "often"]
 LIMITS = "[limits]\nseconds = 0.5\ntotal_seconds = 3"
 
 
@@ -88,6 +101,7 @@ def grade(tmp_path_factory):
     "wrong",
     [
         "def miss(model): return 0",
+        "def resample(model, note): return None",
         "def best(models): return 'b', None",
         "def folds(model): raise NotImplementedError",
         "def repeat(step, start, times): return start\ndef plus(x): return x",
@@ -111,8 +125,7 @@ def test_feedback_shows_the_students_error_where_ours_cannot_take_the_call(grade
 SPY = """
 class Spy:
     def __add__(self, other):
-        print("ADDS", other)
-        raise ValueError(f"ADDS {other}")
+        return f"ADDS {other}"
 def plus(x): return None
 def often():
     return plus(Spy())

@@ -38,7 +38,7 @@ def require_fair_run(workers: Workers, assignment: Path, result: Result) -> None
 
     Student code can report any error, so the judge looks for itself.
     """
-    if not result.has_losses:
+    if not result.failure and all(e.points in (None, e.max_points) for e in result.exercises):
         return
     if workers.wrote_to_full_disk:
         raise MachineFault(

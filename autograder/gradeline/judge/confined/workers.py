@@ -17,17 +17,7 @@ from gradeline.core.spec import Limits
 from gradeline.judge.confined.usage import Usage
 from gradeline.judge.link import ProcessLink
 from gradeline.protocol.channel import Channel
-from gradeline.protocol.guards import (
-    CONFINED,
-    FORK,
-    FORK_WITH_PYPLOT,
-    MATPLOTLIB_FOLDER,
-    NUMBER,
-    GuardsUnavailable,
-    Role,
-    Site,
-    WorkerSetup,
-)
+from gradeline.protocol.guards import CONFINED, NUMBER, GuardsUnavailable, Role, Site, WorkerSetup
 
 _PATROL_SECONDS = 0.1
 _MOST_UNAVAILABLE = 100
@@ -37,7 +27,6 @@ class Workers(ABC):
     def __init__(self, site: Site, limits: Limits) -> None:
         self.site = site
         self.limits = limits
-        self.has_drawn = False  # a worker has had to import pyplot, so later ones start with it
         # What the workers of the current submission ran into.
         self.wrote_to_full_disk = False
         self.unavailable: set[str] = set()
@@ -72,9 +61,8 @@ class ForkedWorkers(Workers):
     def start(self, role: Role = "answers") -> "Worker":
         scratch = Path(tempfile.mkdtemp(dir=self.site.scratch))
         ours, theirs = socket.socketpair()
-        request = FORK_WITH_PYPLOT if self.has_drawn and not self.site.runs_notebooks else FORK
         with theirs:
-            socket.send_fds(self.spawner, [NUMBER.pack(request)], [theirs.fileno()])
+            socket.send_fds(self.spawner, [NUMBER.pack(0)], [theirs.fileno()])
         process = self.spawner_reply()
         # In a full container, the kernel should end a worker and not the judge.
         with contextlib.suppress(OSError), open(f"/proc/{process}/oom_score_adj", "w") as file:
@@ -121,7 +109,6 @@ class Worker(ProcessLink):
         has_written = self.usage.has_written()
         workers.spawner.sendall(NUMBER.pack(self.process_id))
         status = workers.spawner_reply()
-        workers.has_drawn |= os.path.lexists(self.usage.scratch / MATPLOTLIB_FOLDER)
         remove_tree(self.usage.scratch)
         # Measured without its own files, so that student code cannot bring this about.
         workers.wrote_to_full_disk |= has_written and is_short_of_room(workers.site.scratch)
