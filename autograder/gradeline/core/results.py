@@ -131,12 +131,6 @@ class Result:
         return self.failure or ("pending" if waits else "graded")
 
     @property
-    def has_losses(self) -> bool:
-        return bool(self.failure) or any(
-            e.points not in (None, e.max_points) for e in self.exercises
-        )
-
-    @property
     def score(self) -> float:
         """The points so far, before any penalty."""
         by_staff = (e.points or 0 for e in self.exercises if e.answer is not None)

@@ -15,7 +15,7 @@ from gradeline.judge.cases import Case
 from gradeline.judge.connection import Connection
 from gradeline.judge.diagnosis.naming import AnswerKey
 from gradeline.judge.follow_through import FollowThrough
-from gradeline.judge.launcher import Launcher
+from gradeline.judge.launcher import Launcher, may_draw
 from gradeline.judge.link import InProcess, Link
 from gradeline.judge.loads import Loads
 from gradeline.judge.pictures import open_pictures, picture_answer, take_pictures
@@ -26,6 +26,7 @@ from gradeline.judge.suite import Suite
 from gradeline.judge.verdicts import Verdicts
 from gradeline.protocol.jobs import GradeJob
 from gradeline.protocol.messages import Answer, Loaded, Loading, Survey, Surveyed
+from gradeline.source.program import Program
 from gradeline.source.submitted import SubmittedCode
 
 _NOT_ATTEMPTED = "No exercise is attempted. Is it the right file?"
@@ -40,6 +41,7 @@ class Judge:
     key: AnswerKey
     start_worker: Callable[[], Link]
     reference: Callable[[Budget, Loading], CallReference]  # beside a student's file so loaded
+    start_with_pyplot: Callable[[], Link] | None = None  # where such workers are at hand
 
     def grade(self, job: GradeJob) -> Result:
         budget = Budget(self.suite.spec.limits.submission_seconds, job.seconds)
@@ -47,7 +49,13 @@ class Judge:
             code = SubmittedCode(job.files, self.suite.spec)
             main, choice, link = (job.main, "", None) if job.main else self._choose(code, budget)
             program = code.program(main)
-            launchers = {way: Launcher(program, way, self.start_worker, budget) for way in Loading}
+            launchers = {
+                way: Launcher(program, way, partial(self._start_for, program, way), budget)
+                for way in Loading
+            }
+            if link and self.start_with_pyplot and may_draw(program, Loading.SLICED):
+                link.close()
+                link = None
             sliced = launchers[Loading.SLICED].launch(link)
         except Unreadable as problem:
             return Result(failure="unreadable", reason=printable(str(problem)))
@@ -73,6 +81,11 @@ class Judge:
             notes=warnings + result.notes,
             staff_notes=warnings + doubts + result.staff_notes,
         )
+
+    def _start_for(self, program: Program, loading: Loading) -> Link:
+        if self.start_with_pyplot and may_draw(program, loading):
+            return self.start_with_pyplot()
+        return self.start_worker()
 
     def rehearse(
         self,

@@ -23,18 +23,20 @@ from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
 from gradeline.judge.decorators import declared
 from gradeline.judge.diagnosis.signature import Signature, signature
+from gradeline.judge.idle_pyplot import IdlePyplot
 from gradeline.judge.link import InProcess
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.judge.suite import Step, Suite, with_collected
 from gradeline.judge.time_limit import Endless, LimitedLink, TimeLimit
 from gradeline.protocol.messages import Loading, Starting
+from gradeline.source.drawing import are_only_for_the_eye
 from gradeline.source.program import describe_error
 from gradeline.source.solution import solution_program
 from gradeline.worker import figures, seeding, surroundings
 from gradeline.worker.calls import captured_output
 from gradeline.worker.findings import Findings
-from gradeline.worker.loader import Loader
+from gradeline.worker.loader import LoadedFile, Loader
 from gradeline.worker.plot import plot_made_by
 
 T = TypeVar("T")
@@ -46,6 +48,16 @@ def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
 
     Whatever the solution saves there reaches no student, and no other judge.
     """
+    with contextlib.suppress(_FiguresMatter):
+        return _with_key(suite, body, may_skip_figures="matplotlib" not in sys.modules)
+    return _with_key(suite, body, may_skip_figures=False)
+
+
+class _FiguresMatter(Exception):
+    """Without them, the solution may not have run as it is written."""
+
+
+def _with_key(suite: Suite, body: Callable[["LiveKey"], T], *, may_skip_figures: bool) -> T:
     home, path, finders = Path.cwd(), list(sys.path), list(sys.meta_path)
     ours = {"solution", *(module.name.partition(".")[0] for module in suite.spec.modules)}
     with tempfile.TemporaryDirectory(dir=suite.data.parent) as folder:
@@ -54,7 +66,7 @@ def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
         os.chdir(folder)
         try:
             surroundings.supply(suite.spec.modules)
-            key = LiveKey(suite)
+            key = LiveKey(suite, may_skip_figures)
             with key.limit.watching():
                 return with_collected(suite, lambda: body(key))
         finally:
@@ -65,7 +77,7 @@ def with_key(suite: Suite, body: Callable[["LiveKey"], T]) -> T:
 
 
 class LiveKey:
-    def __init__(self, suite: Suite) -> None:
+    def __init__(self, suite: Suite, may_skip_figures: bool) -> None:
         self.suite = suite
         # Twice a worker's, since it goes by the clock, and the machine may be busy.
         self.limit = TimeLimit(2 * suite.spec.limits.seconds)
@@ -76,9 +88,7 @@ class LiveKey:
         seeding.install()
         figures.install()
         loader = self._loader = Loader(self.program, Loading.AS_WRITTEN, self._keep_steps)
-        with captured_output(), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            loaded = loader.load_main(self.solution)
+        loaded = self._load(may_skip_figures)
         # A lesson may go on to reuse a function's name for its result.
         loaded.history.restore_names(enumerate(loaded.statements), only_broken=True)
         findings = Findings(loader)
@@ -88,6 +98,20 @@ class LiveKey:
                 cause = answer.problem or " ".join(answer.lacking.values()) or "it is blank."
                 raise UserError(f"{path} has no working {exercise.id}: {cause}")
         self._signatures: dict[tuple[Case, Example | None, float | None], Signature] = {}
+
+    def _load(self, may_skip_figures: bool) -> LoadedFile:
+        loader, program, idle = self._loader, self.program, IdlePyplot()
+        statements = (one for file in program.sources for one in program.statements(file))
+        if may_skip_figures and are_only_for_the_eye(list(statements), program.spec):
+            loader.pyplot = idle
+        self.suite.steps.clear()
+        with captured_output(), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            loaded = loader.load_main(self.solution)
+        if loader.pyplot and ("matplotlib" in sys.modules or any(f.errors for f in loader.files)):
+            raise _FiguresMatter
+        idle.wake()
+        return loaded
 
     def _keep_steps(self, starting: Starting) -> str:
         """Later questions may change an earlier one's objects, and that work is not to be given."""

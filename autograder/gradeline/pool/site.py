@@ -49,7 +49,7 @@ def furnished_site(assignment: Assignment, guards: Guards, protected: Iterable[P
 
 
 def _builds_figures(spec: Spec) -> bool:
-    """Whether the lesson does. If only students do, the spawner imports pyplot for them."""
+    """Whether the lesson does. If only students do, a second spawner imports pyplot for them."""
     return "matplotlib" in spec.code and not are_only_for_the_eye(
         parse_cell(Cell("", None, spec.code)), spec
     )

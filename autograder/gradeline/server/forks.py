@@ -1,14 +1,17 @@
 """The warm server. It imports the libraries once, and every other process is its fork.
 
     server ── spawner ─┬─ judge    reads the suites only after it has been forked
-                       └─ workers
+                       ├─ workers
+                       └─ a second spawner ── workers that start with pyplot
 
+The second imports pyplot when it is first asked, since that is slow and makes each fork slower.
 Neither the server nor a spawner ever reads a secret or a submission, so no worker inherits one:
 all that they pass on is sockets.
 """
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import signal
@@ -89,7 +92,8 @@ def _fork(life: Callable[[], object], *parent_only: socket.socket) -> int:
 
 def _spawner(caller: socket.socket, confiner: Confiner, roles: Roles) -> None:
     os.setpgid(0, 0)
-    requests, judge_end = socket.socketpair()
+    plain, to_plain = socket.socketpair()
+    drawing, to_drawing = socket.socketpair()
 
     def judge() -> None:
         # Workers need no pytest in memory.
@@ -99,18 +103,31 @@ def _spawner(caller: socket.socket, confiner: Confiner, roles: Roles) -> None:
             from gradeline.judge.confined.main import run_judge
         from gradeline.judge.confined.workers import ForkedWorkers
 
-        run_judge(Channel(caller), partial(ForkedWorkers, judge_end, confiner.site))
+        run_judge(Channel(caller), partial(ForkedWorkers, to_plain, to_drawing, confiner.site))
 
-    _fork(judge, requests)
-    caller.close()
-    judge_end.close()
-    try:
-        confiner.confine_server()
-        _fork_workers(requests, confiner, roles)
-    except Exception:
-        traceback.print_exc()
-    finally:
-        os.killpg(0, signal.SIGKILL)
+    def spawn(requests: socket.socket, prepare: Callable[[], None] = lambda: None) -> None:
+        try:
+            if requests.recv(1, socket.MSG_PEEK):
+                prepare()
+                confiner.confine_server()
+                _fork_workers(requests, confiner, roles)
+        except Exception:
+            traceback.print_exc()
+        finally:
+            os.killpg(0, signal.SIGKILL)
+
+    _fork(judge, plain, drawing)
+    for judges_own in (caller, to_plain, to_drawing):
+        judges_own.close()
+    _fork(lambda: spawn(drawing, _import_pyplot), plain)
+    drawing.close()
+    spawn(plain)
+
+
+def _import_pyplot() -> None:
+    with contextlib.suppress(Exception):  # it fails again for the code that asks for it
+        importlib.import_module("matplotlib.pyplot")
+    gc.freeze()
 
 
 def _fork_workers(requests: socket.socket, confiner: Confiner, roles: Roles) -> None:

@@ -1,30 +1,33 @@
-"""Tells whether a file's figures are only for the eye, so that they need not be built.
+"""Tells whether a solution's figures are only for the eye, so that they need not be built.
 
-They are if no answer can be a figure, and if pyplot and its panels are only ever told what to
-do: nothing that they give back is kept, computed with or passed to other code.
+They are if pyplot and its panels are only ever told what to draw: nothing that they give back is
+kept, computed with or passed to other code.
 """
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from gradeline.core.spec import Spec
 from gradeline.source.names import root_name
 from gradeline.source.parsing import Statement
-from gradeline.source.slicing import ANY_NAME, bound_by, is_literal
+from gradeline.source.slicing import ANY_NAME, bound_by
 
-_WRITING = ("save", "print")  # in a method's name. The file could be read again.
+_LASTING = re.compile(r"save|print|^rc|^style|cmap|backend|xkcd")  # it outlives the figure
+_DRAWS_TOO = re.compile(r"plot|^hist$|^seaborn")  # as another library's name or method
 
 
 def are_only_for_the_eye(statements: Sequence[Statement], spec: Spec) -> bool:
     """`statements` are those of all the files, in which a name is taken to mean the same."""
     pyplot = {name for statement in statements if (name := name_for_pyplot(statement))}
-    variables = {name for e in spec.exercises if e.kind == "value" for name in e.names}
-    if not pyplot or any(exercise.is_plot for exercise in spec.exercises):
+    others = [statement for statement in statements if not name_for_pyplot(statement)]
+    has_unseen_code = any(ANY_NAME in bound_by(statement) for statement in others)
+    if not pyplot or has_unseen_code or any(exercise.is_plot for exercise in spec.exercises):
         return False
-    if any(_may_give_a_figure(statement, variables) for statement in statements):
-        return False
-    nodes = [node for s in statements if s.node for node in ast.walk(s.node)]
-    return _Drawing(pyplot).is_only_told(nodes)
+    drawing = _Drawing(pyplot)
+    answers = (name for exercise in spec.exercises for name in exercise.names)
+    nodes = [node for statement in others if statement.node for node in ast.walk(statement.node)]
+    return drawing.is_only_told(nodes) and drawing.names.isdisjoint(answers)
 
 
 def name_for_pyplot(statement: Statement) -> str | None:
@@ -35,16 +38,6 @@ def name_for_pyplot(statement: Statement) -> str | None:
         case ast.ImportFrom("matplotlib", [ast.alias("pyplot", name)]):
             return name or "pyplot"
     return None
-
-
-def _may_give_a_figure(statement: Statement, variables: set[str]) -> bool:
-    """Another library's figure, which pyplot then adds to. Code that `eval` runs is unseen."""
-    now, later, bound = statement.names.now, statement.names.later, bound_by(statement)
-    changed = (
-        now.stored_into | later.stored_into | {n for n, _ in now.attributes | later.attributes}
-    )
-    is_computed = bound & variables and not is_literal(statement)
-    return bool(is_computed or changed & variables or ANY_NAME in bound)
 
 
 class _Drawing:
@@ -59,19 +52,16 @@ class _Drawing:
         for node in nodes:
             if isinstance(node, ast.Expr):
                 self._allow(node.value)
-            elif isinstance(node, ast.Assign):  # as in `plt.rcParams[key] = value`
-                for target in node.targets:
-                    self._allow(target)
         return not any(self._is_use(node) and node not in self.harmless for node in nodes)
 
     def _is_use(self, node: ast.AST) -> bool:
         match node:
             case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)):
                 return name in self.names
-            case ast.Attribute(owner, name):  # as in `helpers.plt`
-                return name in self.names and root_name(owner) not in self.names
-            case ast.alias(name, str()):
-                return name in self.names
+            case ast.Attribute(owner, name) if root_name(owner) not in self.names:
+                return name in self.names or bool(_DRAWS_TOO.search(name))
+            case ast.alias(name) | ast.ImportFrom(str(name)):
+                return name in self.names or bool(_DRAWS_TOO.search(name))
         return False
 
     def _follow_panels(self, node: ast.AST) -> None:
@@ -96,7 +86,7 @@ class _Drawing:
         """For `name.a[i].b(...)`, whose result nothing uses. It may be given such a name too."""
         given: list[ast.expr] = []
         while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-            if isinstance(node, ast.Attribute) and any(word in node.attr for word in _WRITING):
+            if isinstance(node, ast.Attribute) and _LASTING.search(node.attr):
                 return
             if isinstance(node, ast.Call):
                 given += [*node.args, *(keyword.value for keyword in node.keywords)]

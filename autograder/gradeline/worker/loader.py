@@ -18,6 +18,7 @@ from typing import Any
 from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.core.spec import Exercise
 from gradeline.protocol.messages import Loading, Starting
+from gradeline.source.drawing import name_for_pyplot
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error, names_meant
 from gradeline.source.slicing import ANY_NAME, Binders, bound_by, is_literal, names_taken_by
@@ -56,6 +57,7 @@ class Loader:
         self.callables = {e.id for e in exercises if e.is_callable}
         self.variables = {name for e in exercises for name in e.names} - self.callables
         self.plots = [e.id for e in exercises if e.is_plot]
+        self.pyplot: ModuleType | None = None  # to give in place of the real one
         self._reached = -1
         self._resume_randomness: Callable[[], None] = lambda: None
 
@@ -237,7 +239,10 @@ class LoadedFile:
             tree = ast.Module([statement.node], [])
             # Annotations may name libraries that are missing here.
             flags = __future__.annotations.compiler_flag
-            execute(tree, statement.cell.label, flags, self.namespace)
+            if self.loader.pyplot and (name := name_for_pyplot(statement)):
+                self.namespace[name] = self.loader.pyplot
+            else:
+                execute(tree, statement.cell.label, flags, self.namespace)
         except (MemoryError, Flood):
             raise
         except BaseException as error:

@@ -5,8 +5,6 @@ from handing_in import FULL, IMPORTS, RIGHT, cells, feedback, losses, named, not
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gradeline.pool.grader import Grader
-
 ACCIDENTS = {
     "absolute path": 'import pandas as pd\ndf = pd.read_csv("C:/Users/s001/houses.csv")\ndf.head()',
     "drive": 'from google.colab import drive\ndrive.mount("/content/drive")',
@@ -277,11 +275,3 @@ def test_a_misplaced_written_answer_still_reaches_staff(grade, parts):
 def test_code_beside_a_blank_string_is_no_written_answer(grade):
     result = grade(notebook([f"{RIGHT['predict']}\nexplanation = ''"]), only="explanation")
     assert part(result, "explanation").answer == ""
-
-
-def test_pyplot_is_preloaded_once_a_student_has_needed_it(frozen):
-    answer = "def mae(a, b):\n    {}\n    matplotlib.pyplot.plot(a)\n    return np.mean(abs(a - b))"
-    imports = script(cells(mae=answer.format("import matplotlib")))
-    finds = script(cells(mae=answer.format("matplotlib = __import__('sys').modules['matplotlib']")))
-    with Grader(frozen, jobs=1) as grader:
-        assert [losses(grader.grade(one)) for one in (finds, imports, finds)] == [["mae"], [], []]

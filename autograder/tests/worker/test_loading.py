@@ -94,31 +94,3 @@ def test_a_statement_that_the_judge_leaves_out_is_not_run():
 )
 def test_the_state_of_an_answer(code, state):
     assert load(code, Loading.SLICED)[1].answers["f"].state == state
-
-
-LESSON = """
-from matplotlib import pyplot as plt
-calls = []
-def noted(x):
-    calls.append(x)
-    return [x]
-figure, panels = plt.subplots(2, 3)
-for panel in panels.flat:
-    panel.plot(noted(1))
-for row, x in zip(panels, "abc"):
-    row[0].plot(noted(x))
-def f():
-    plt.title("from a call")
-"""
-
-
-def test_figures_for_the_eye_are_not_built_but_all_else_runs():
-    real = pytest.importorskip("matplotlib.pyplot")
-    real.switch_backend("Agg")
-    names, found = load(LESSON, Loading.AS_WRITTEN)
-    assert (names["calls"], found.failures) == ([1] * 6 + ["a", "b"], ())
-    assert not isinstance(names["figure"], real.Figure)
-    names["f"]()
-    assert real.gca().get_title() == "from a call"
-    real.close("all")
-    assert isinstance(load(LESSON + "kept = figure", Loading.AS_WRITTEN)[0]["kept"], real.Figure)

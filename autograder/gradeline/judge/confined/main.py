@@ -1,7 +1,6 @@
 """A judge process: collects the suites once, then grades what it is sent."""
 
 import time
-from dataclasses import replace
 from functools import partial
 
 from gradeline.core.errors import Unreadable
@@ -18,7 +17,7 @@ from gradeline.judge.confined.workers import Workers, WorkersFor
 from gradeline.judge.connection import Connection
 from gradeline.judge.judging import Judge
 from gradeline.judge.key import LiveKey, with_key
-from gradeline.judge.launcher import Launcher
+from gradeline.judge.launcher import Launcher, may_draw
 from gradeline.judge.relay import SuiteFault
 from gradeline.judge.suite import Suite
 from gradeline.judge.time_limit import Endless
@@ -35,7 +34,8 @@ def run_judge(channel: Channel, workers_for: WorkersFor) -> None:
 
 
 def _serve(channel: Channel, key: LiveKey, workers: Workers) -> None:
-    judge = Judge(key.suite, key, workers.start, partial(_ConfinedReference, key, workers))
+    reference = partial(_ConfinedReference, key, workers)
+    judge = Judge(key.suite, key, workers.start, reference, workers.start_with_pyplot)
     ready = JudgeReady({"mistakes": key.mistakes, "variants": key.examples("variants")})
     serve_jobs(channel, workers, ready, lambda job: _result_of(job, judge, key, workers))
 
@@ -49,19 +49,8 @@ def _result_of(job: GradeJob | RehearseJob, judge: Judge, key: LiveKey, workers:
             )
         except Endless as fault:
             return Result(failure="unreadable", reason=str(fault))
-    result = _graded(job, judge, workers)
-    require_fair_run(workers, key.suite.folder, result)
-    return result
-
-
-def _graded(job: GradeJob, judge: Judge, workers: Workers) -> Result:
-    """The first student to import pyplot spends time and memory on it, which later ones do not."""
-    had_drawn, started = workers.has_drawn, time.monotonic()
     result = judge.grade(job)
-    spent = time.monotonic() - started
-    if workers.has_drawn and not had_drawn and result.has_losses and spent < job.seconds / 2:
-        workers.reset()
-        return judge.grade(replace(job, seconds=job.seconds - spent))
+    require_fair_run(workers, key.suite.folder, result)
     return result
 
 
@@ -72,9 +61,8 @@ class _ConfinedReference:
         self._workers, self._budget = workers, budget
         # A loss on top of the reference's slice, too, is tried again in the whole file.
         loading = students if students is Loading.SLICED else Loading.REPAIRED
-        self._launcher = Launcher(
-            key.program, loading, workers.start, Budget(), describes_answers=False
-        )
+        start = workers.start_with_pyplot if may_draw(key.program, loading) else workers.start
+        self._launcher = Launcher(key.program, loading, start, Budget(), describes_answers=False)
         self._connection: Connection | None = None
 
     def __call__(self, call: ReferenceCall) -> bytes:

@@ -34,6 +34,9 @@ class Workers(ABC):
     @abstractmethod
     def start(self, role: Role = "answers") -> ProcessLink: ...
 
+    def start_with_pyplot(self) -> ProcessLink:
+        return self.start()
+
     @abstractmethod
     def reset(self) -> None:
         """Between submissions. Ends every worker."""
@@ -43,9 +46,12 @@ WorkersFor = Callable[[Limits], Workers]
 
 
 class ForkedWorkers(Workers):
-    def __init__(self, spawner: socket.socket, site: Site, limits: Limits) -> None:
+    def __init__(
+        self, spawner: socket.socket, drawing_spawner: socket.socket, site: Site, limits: Limits
+    ) -> None:
         super().__init__(site, limits)
-        self.spawner = spawner
+        self._spawner = spawner
+        self._drawing_spawner = drawing_spawner
         self.alive: list[Worker] = []
         self.lock = threading.Lock()
         threading.Thread(target=self._patrol, daemon=True).start()
@@ -59,25 +65,27 @@ class ForkedWorkers(Workers):
                     worker.police()
 
     def start(self, role: Role = "answers") -> "Worker":
+        return self._start(self._spawner, role)
+
+    def start_with_pyplot(self) -> "Worker":
+        return self._start(self._drawing_spawner, "answers")
+
+    def _start(self, spawner: socket.socket, role: Role) -> "Worker":
         scratch = Path(tempfile.mkdtemp(dir=self.site.scratch))
         ours, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(self.spawner, [NUMBER.pack(0)], [theirs.fileno()])
-        process = self.spawner_reply()
+            socket.send_fds(spawner, [NUMBER.pack(0)], [theirs.fileno()])
+        process = _reply_of(spawner)
         # In a full container, the kernel should end a worker and not the judge.
         with contextlib.suppress(OSError), open(f"/proc/{process}/oom_score_adj", "w") as file:
             file.write("1000")
         greeting = Channel(ours)
         greeting.send(pickle.dumps(WorkerSetup(scratch, self.limits.memory_mb, role)))
         reply = greeting.receive()  # no student code has run, so a failure here is ours
-        self.alive.append(Worker(self, ours, process, scratch))
+        self.alive.append(Worker(self, spawner, ours, process, scratch))
         if reply != CONFINED:
             raise GuardsUnavailable(reply.decode())
         return self.alive[-1]
-
-    def spawner_reply(self) -> int:
-        number: int = NUMBER.unpack(self.spawner.recv(NUMBER.size))[0]
-        return number
 
     def reset(self) -> None:
         for worker in list(self.alive):
@@ -87,10 +95,16 @@ class ForkedWorkers(Workers):
 
 class Worker(ProcessLink):
     def __init__(
-        self, workers: ForkedWorkers, stream: socket.socket, process: int, scratch: Path
+        self,
+        workers: ForkedWorkers,
+        spawner: socket.socket,
+        stream: socket.socket,
+        process: int,
+        scratch: Path,
     ) -> None:
         super().__init__(stream, process, workers.limits)
         self.workers = workers
+        self._spawner = spawner
         self.usage = Usage(process, scratch)
         self._excess = ""
 
@@ -107,10 +121,15 @@ class Worker(ProcessLink):
         with workers.lock:  # once it is reaped, its id may be another process's
             workers.alive.remove(self)
         has_written = self.usage.has_written()
-        workers.spawner.sendall(NUMBER.pack(self.process_id))
-        status = workers.spawner_reply()
+        self._spawner.sendall(NUMBER.pack(self.process_id))
+        status = _reply_of(self._spawner)
         remove_tree(self.usage.scratch)
         # Measured without its own files, so that student code cannot bring this about.
         workers.wrote_to_full_disk |= has_written and is_short_of_room(workers.site.scratch)
         workers.unavailable.update(sorted(self.unavailable)[:_MOST_UNAVAILABLE])
         return os.waitstatus_to_exitcode(status)
+
+
+def _reply_of(spawner: socket.socket) -> int:
+    number: int = NUMBER.unpack(spawner.recv(NUMBER.size))[0]
+    return number

@@ -1,0 +1,68 @@
+"""Pyplot is imported only where it is needed, and no grade shows that."""
+
+import pytest
+from own_assignments import points, same_as_reference, write_assignment
+
+from gradeline.pool.grader import Grader
+
+SOLUTION = """
+import sys
+import matplotlib.pyplot as plt
+from matplotlib import pyplot
+seen = []
+def noted(x):
+    seen.append(x)
+    return [x]
+figure, panels = plt.subplots(2, 3)
+for panel in panels.flat:
+    panel.plot(noted(1))
+for row, x in zip(panels, "abc"):
+    row[0].plot(noted(x))
+HAD_PYPLOT = "matplotlib" in sys.modules
+def title():
+    import pandas
+    axes = getattr(pandas.Series([1]), "plot")()
+    pyplot.title("from a call")
+    return axes.get_title()
+def is_heavy():
+    return False
+"""
+TESTS = """
+@exercise("seen", points=1)
+def test_seen(student, reference):
+    assert student.seen == reference.seen == [1] * 6 + ["a", "b"]
+
+@exercise("title", points=1)
+def test_title(student, reference):
+    assert not reference.HAD_PYPLOT
+    assert student.title() == reference.title() == "from a call"
+"""
+KINDS = {"seen": "value", "title": "function", "is_heavy": "function"}
+
+
+def graded(grader, code):
+    return points(grader.grade({"own.py": code.encode()}))
+
+
+def test_the_solution_builds_no_figure_and_each_student_starts_alike(tmp_path):
+    tests = TESTS + same_as_reference(is_heavy="()")
+    assignment = write_assignment(tmp_path, KINDS, SOLUTION, tests)
+    looks = "import sys\ndef is_heavy(): return 'PIL' in sys.modules"
+    with Grader(assignment, jobs=1) as grader:
+        assert graded(grader, SOLUTION) == dict.fromkeys(KINDS, 1)
+        assert graded(grader, looks)["is_heavy"] == 1
+        assert graded(grader, f"{looks}  # and a plot")["is_heavy"] == 0
+
+
+@pytest.mark.parametrize(
+    "reaches_a_figure",
+    [
+        "plt.title('a')\ntitle = getattr(pandas.Series([1]), 'plot')().get_title()",
+        "import PIL\ntitle = PIL.Image and 'a'",
+    ],
+)
+def test_the_solution_runs_again_if_its_figures_matter_after_all(tmp_path, reaches_a_figure):
+    solution = f"import pandas\nimport matplotlib.pyplot as plt\n{reaches_a_figure}"
+    tests = same_as_reference(title="")
+    with Grader(write_assignment(tmp_path, {"title": "value"}, solution, tests), jobs=1) as grader:
+        assert graded(grader, "title = 'a'") == {"title": 1}
