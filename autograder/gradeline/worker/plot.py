@@ -104,7 +104,14 @@ def _pixels(figure: Any) -> NDArray[np.uint8]:
 
     file = io.BytesIO()
     dpi = np.clip(_PICTURE_SIDE / max(figure.get_size_inches()), 10, 100)  # text needs 10
-    figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight", transparent=False)
+    figure.savefig(
+        file,
+        format="png",
+        dpi=dpi,
+        bbox_inches="tight",
+        transparent=False,
+        pil_kwargs={"compress_level": 0},
+    )
     return on_paper(Image.open(file))
 
 
