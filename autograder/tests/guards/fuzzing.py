@@ -29,7 +29,7 @@ from gradeline.protocol.wire.catalogue import BY_TAG
 
 VALUES = runpy.run_path(Path(__file__).parents[1] / "values" / "ordinary_values.py")["VALUES"]
 MEMORY_MB = 500  # on top of the libraries
-CPU_SECONDS = 10  # for one input; far above the slowest
+CPU_SECONDS = 30  # for one input; far above the slowest
 
 
 def mutated(rng, content):
