@@ -115,18 +115,19 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
         receiving = partial(_receiving, store, request, marks, _brought(store, request))
         new_run = partial(Run, store, regrade=request.regrade, trust=request.trust)
         venue.resume(store.setting("venue", {}))
-        if venue.image:
+        if is_in_container := bool(venue.image):
             # A build takes minutes and can fail. So the folder stays unlocked, and as it was.
             with suppress(_Undo), receiving() as given:
                 due = new_run(given, image=venue.image).due()
                 raise _Undo
+            _say_found(download, given)
             if due:
                 venue.prepare()
         with receiving() as given:
             run = new_run(given, image=venue.image)
             due = run.due()
-        if download and download.layout != SINGLE:
-            say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
+        if not is_in_container:
+            _say_found(download, given)
         if due:
             venue.prepare()
         absent = sum(upload.number not in given for upload in due)
@@ -158,6 +159,11 @@ def grade_download(request: GradingRequest, engine: Engine) -> None:
                 terminal.show_summary(summary)
                 terminal.show_changes(summary)
                 terminal.show_attention(summary)
+
+
+def _say_found(download: Download | None, given: set[int]) -> None:
+    if download and download.layout != SINGLE:
+        say(f"Found {counted(len(given), 'submission')}: {download.layout}.")
 
 
 class _Undo(Exception):
