@@ -14,7 +14,7 @@ from gradeline.judge.remote import handle_of
 from gradeline.protocol import wire
 from gradeline.protocol.messages import JudgeFunction, Message, ReferenceCall, Relayed, Request
 from gradeline.protocol.pickling import Pickler
-from gradeline.worker.borrowing import SUMMARIES
+from gradeline.worker.borrowing import SUMMARIES, is_summary
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20
@@ -48,6 +48,7 @@ class Relay:
         self.offered = offered
         self.used: set[str] = set()
         self.refused: set[str] = set()  # given arguments that our version cannot take
+        self.put_off: set[str] = set()  # given objects that it may not borrow yet
         self._call_reference = call_reference
         self._may_borrow = may_borrow
         self._private = private and str(private)  # the assignment's folder
@@ -75,10 +76,12 @@ class Relay:
 
     def __call__(self, message: Message) -> bytes | None:
         match message:
+            case ReferenceCall(name, has_objects=True) if not self._may_borrow:
+                self.put_off |= self.offered & {name}
+                return b""
             case ReferenceCall(name, arguments) if name in self.offered:
                 self._count(name)
                 self._size += len(arguments)
-                message.may_borrow = self._may_borrow
                 result = self._call_reference(message)
                 (self.used if result else self.refused).add(name)
             case Relayed(name) if name in self._passed:
@@ -126,5 +129,5 @@ def _own_summary(value: Any) -> Any:
 
 
 def _refuse_unless_summary(value: Any) -> None:
-    if not any(value is function for function in SUMMARIES.values()):
+    if not is_summary(value):
         raise wire.WireError("objects stay in their worker")

@@ -44,6 +44,7 @@ class StageOutcome:
     stopped_by: Failure | None = None
     may_be_spoiled: bool = False  # by another exercise in the same worker
     was_refused: bool = False  # our version of another exercise could not take its arguments
+    put_off: frozenset[str] = frozenset()  # ours of these cannot stand in while students see all
     is_matched: bool = False  # whether its outputs have been compared with the known mistakes'
     matched: str | None = None
 
@@ -62,7 +63,7 @@ class Track:
 
     fails_alone: bool = False  # also in a worker of its own
     needs_whole_file: bool = False
-    was_refused: bool = False  # by our version of another exercise, while it could not borrow
+    waits_for: set[str] = field(default_factory=set)  # exercises whose stand-in was put off
     stopped: dict[Loading, Failure] = field(default_factory=dict)  # where it hung or crashed
     rests_on: set[str] = field(default_factory=set)  # exercises for which the reference stood in
 
@@ -98,6 +99,8 @@ class Retries:
         backwards = reversed(cases)
         for exercise in sorted(backwards, key=lambda e: len(self._relayable(e.id))):
             best = outcomes[exercise] = self._best(exercise, cases[exercise], outcomes[exercise])
+            if not self._is_unseen and (waits_for := self.tracks[exercise.id].waits_for):
+                _blame_nothing_yet(best, waits_for)
             if not (best.errors or best.built_on or exercise.id in earlier):
                 self.failed.discard(exercise.id)
         self.failed_last = self.failed - earlier
@@ -109,7 +112,7 @@ class Retries:
         """Repeats an earlier stage, if our version of an exercise can only now stand in."""
         self._is_unseen = True
         name = exercise.id
-        is_worth_it = self.tracks[name].was_refused or self.failed_last & self._relayable(name)
+        is_worth_it = self.tracks[name].waits_for or self.failed_last & self._relayable(name)
         return self._best(exercise, cases, earlier) if is_worth_it else earlier
 
     def with_methods(
@@ -262,7 +265,7 @@ class Retries:
 
     def _better(self, name: str, earlier: StageOutcome, retry: StageOutcome) -> StageOutcome:
         """Of equal losses, that on our version shows the exercise's own mistake, if ours ran."""
-        self.tracks[name].was_refused |= retry.was_refused and not self._is_unseen
+        self.tracks[name].waits_for |= retry.put_off
         if retry.loss > earlier.loss or (retry.loss == earlier.loss and retry.was_refused):
             return earlier
         self.tracks[name].rests_on.update(retry.built_on)
@@ -309,7 +312,8 @@ class Retries:
         outcome.may_be_spoiled = (
             run.connection.has_served_others(run.exercise.id) and not run.timed_out
         )
-        outcome.was_refused = bool(run.relay.refused)
+        outcome.was_refused = bool(run.relay.refused or run.relay.put_off)
+        outcome.put_off = frozenset(run.relay.put_off)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal
         outcome.built_on = (
             *(e.id for e in self.suite.spec.exercises if e.id in run.relay.used),
@@ -334,3 +338,16 @@ class Retries:
     def _is_late(self) -> bool:
         self.ran_out_of_time |= self.budget.is_late
         return self.ran_out_of_time
+
+
+def _blame_nothing_yet(outcome: StageOutcome, waits_for: set[str]) -> None:
+    """Its results rest on a wrong function, so a hint about them would mislead."""
+    names = " and ".join(sorted(waits_for))
+    waiting = Failure(
+        f"Your code needs {names}, which does not pass its own tests. Fix that first."
+    )
+    for case, error in outcome.errors.items():
+        if getattr(error, "mistake", None) != "uses_library":
+            outcome.errors[case] = waiting
+            outcome.events.pop(case, None)
+    outcome.is_matched, outcome.matched = False, None

@@ -30,6 +30,7 @@ class Verdicts:
         self.key = key
         self.cases: defaultdict[str, list[CaseResult]] = defaultdict(list)
         self.lost: defaultdict[str, set[Case]] = defaultdict(set)  # and not given back
+        self._causes: dict[str, tuple[str, ...]] = {}  # itself, if it has failed on its own
         self._places: dict[Case, int] = {}  # among its exercise's results
         self._choices = {exercise.id for exercise in spec.exercises if exercise.kind == "choice"}
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
@@ -68,13 +69,18 @@ class Verdicts:
         self._earlier[exercise] |= _telling(outcome)
         self.lost[exercise].update(outcome.errors)
         hints = self._hints(exercise, outcome, matched)
+        built_on = self._first_causes(outcome)
+        if outcome.events.keys() & outcome.errors.keys():
+            self._causes[exercise] = (exercise,)
+        elif built_on and not outcome.errors:
+            self._causes.setdefault(exercise, built_on)
         for case in cases:
             result = CaseResult(
                 title=case.title,
                 hidden=case.stage == "hidden",
                 max_points=case.points,
                 passed=case not in outcome.errors,
-                built_on=outcome.built_on,
+                built_on=built_on,
                 is_sealed=case.stage == "hidden" and exercise in self._choices,
             )
             if error := outcome.errors.get(case):
@@ -105,8 +111,15 @@ class Verdicts:
             # Unless the second try lost something else, it explains which points came back.
             for case in lost - self.lost[exercise] if lost >= again.errors.keys() else ():
                 results[self._places[case]] = replace(results[self._places[case]], is_excused=True)
-            entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
+            entry = CaseResult(
+                title, True, 0, True, built_on=self._first_causes(again), given_back=points
+            )
             results.append(replace(entry, is_sealed=is_sealed))
+
+    def _first_causes(self, outcome: StageOutcome) -> tuple[str, ...]:
+        """Ours also stands in for a right exercise that calls a wrong one, which is the cause."""
+        causes = (c for name in outcome.built_on for c in self._causes.get(name, (name,)))
+        return tuple(dict.fromkeys(causes))
 
     def _match(self, exercise: str, outcome: StageOutcome) -> str | None:
         if not (outcome.errors and _telling(outcome)):

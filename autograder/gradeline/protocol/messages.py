@@ -148,7 +148,7 @@ class ReferenceCall:
     name: Text
     arguments: bytes  # by position and by name, on the wire
     number: int  # within one call from a test. It seeds the reference's new generators
-    may_borrow: bool = False  # the student's objects. The judge decides.
+    has_objects: bool = False  # of the student's. The solution uses none unless this is set.
 
 
 Request = Survey | OpenPicture | Load | Advance | StandIn | Call | Probe | ReferenceCall

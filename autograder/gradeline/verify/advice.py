@@ -13,9 +13,9 @@ def for_harm(own: ExerciseResult, other: ExerciseResult) -> str:
     """Follows the mistake's name."""
     return (
         f"also costs points in {other.id}, which uses {own.id}, so it is charged twice. Grading "
-        f"could not put the solution's {own.id} in its place: that needs a variable, or a function "
-        f"of plain data. Let {other.id} take what it needs as an argument, or make the two one "
-        "exercise."
+        f"could not put the solution's {own.id} in its place, as it cannot for a class, or for a "
+        f"function that reads an object's private attributes. Let {other.id} take what it needs "
+        "as an argument, or make the two one exercise."
     )
 
 

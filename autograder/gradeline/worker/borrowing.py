@@ -57,6 +57,10 @@ def _outcome_of(use: ObjectUse) -> tuple[Any, str]:
         return None, lineage_of(type(error))
 
 
+def is_summary(value: Any) -> bool:
+    return any(value is function for function in SUMMARIES.values())
+
+
 def summary_for(handle: wire.Handle) -> Any:
     """Raises for any other object."""
     return SUMMARIES[handle.origin]
@@ -104,6 +108,12 @@ class _Borrowed:
     def __dict__(self) -> Any:  # type: ignore[override]
         """By which scikit-learn tells whether a model is fitted."""
         return self._use(vars, self)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """For `isinstance`, which a solution may ask of a model."""
+        ours = (one for one in self._handle.lineage.split() if one.startswith("sklearn."))
+        return next((kind for kind in map(loaded_at, ours) if isinstance(kind, type)), type(self))
 
     def __copy__(self) -> Any:
         return self._use(copy.copy, self)

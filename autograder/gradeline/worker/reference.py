@@ -1,18 +1,16 @@
 """Takes a student's calls of our version of a function, in the worker that holds the solution."""
 
-import copyreg
-import io
-import pickle
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from gradeline.protocol import wire
 from gradeline.protocol.messages import Called, ReferenceCall
 from gradeline.worker import figures, seeding
-from gradeline.worker.borrowing import OUTCOME, SUMMARIES, ObjectUse, borrowed, summary_for
+from gradeline.worker.borrowing import OUTCOME, ObjectUse, borrowed, summary_for
 from gradeline.worker.calls import Flood, captured_output
+from gradeline.worker.holding import HELD, HoldingPickler
 from gradeline.worker.lending import call_with_lent
 from gradeline.worker.stand_ins import detached_method
 
@@ -24,7 +22,8 @@ class Reference:
         self._namespace = namespace
         self._reply = reply
         self._running: list[str] = []  # the student's objects may call our version in turn
-        self._has_borrowed = False  # among the latest arguments
+        # By name, as all here is, since the judge decides by name what is offered.
+        self._held: defaultdict[str, list[Callable[..., Any]]] = defaultdict(list)
 
     def call(self, call: ReferenceCall) -> Called:
         name, namespace = call.name, self._namespace
@@ -34,8 +33,10 @@ class Reference:
             with captured_output():
                 function = detached_method(name, namespace) if "." in name else namespace[name]
                 args, kwargs = self._arguments(call)
-                result = call_with_lent(function, args, kwargs, may_repeat=not self._has_borrowed)
-                return Called(_pickled(result))
+                may_repeat = not (call.has_objects or HELD in kwargs)
+                if HELD in kwargs:
+                    function = self._held[name][kwargs.pop(HELD)]
+                return self._with(call_with_lent(function, args, kwargs, may_repeat=may_repeat))
         except (MemoryError, Flood):
             raise
         except BaseException:
@@ -45,17 +46,16 @@ class Reference:
             figures.finish_figures()
 
     def _arguments(self, call: ReferenceCall) -> tuple[Any, Any]:
-        self._has_borrowed = False
-        args, kwargs = wire.decode(call.arguments, self._borrow if call.may_borrow else summary_for)
+        revive = partial(borrowed, self._ask) if call.has_objects else summary_for
+        args, kwargs = wire.decode(call.arguments, revive)
         return args, kwargs
 
-    def _borrow(self, handle: wire.Handle) -> Any:
-        self._has_borrowed |= handle.origin not in SUMMARIES
-        return borrowed(self._ask, handle)
+    def _with(self, value: Any) -> Called:
+        name = self._running[-1]
+        return Called(HoldingPickler(name, self._held[name]).bytes_of(value))
 
     def _ask(self, use: ObjectUse) -> Any:
-        """Only a call by the same name goes on, since the judge decides by name what is offered."""
-        reply = Called(_pickled(use))
+        reply = self._with(use)
         while True:
             call = self._reply(reply)
             if call.name == self._running[-1] and OUTCOME in (named := self._arguments(call)[1]):
@@ -63,15 +63,3 @@ class Reference:
             resume_randomness = seeding.bookmark()
             reply = self.call(call)
             resume_randomness()
-
-
-def _pickled(value: Any) -> bytes:
-    """The older protocol gives writable copies, as the student's own function might."""
-    pickler = pickle.Pickler(stream := io.BytesIO(), protocol=4)
-    pickler.dispatch_table = copyreg.dispatch_table | {np.float64: _quick_float}
-    pickler.dump(value)
-    return stream.getvalue()
-
-
-def _quick_float(number: np.float64) -> tuple[Any, ...]:
-    return np.float64, (float(number),)

@@ -41,9 +41,10 @@ from gradeline.protocol.messages import (
 )
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
-from gradeline.worker.borrowing import offering_objects
+from gradeline.worker.borrowing import is_summary, offering_objects
 from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
 from gradeline.worker.findings import Findings, survey
+from gradeline.worker.holding import Held, in_place_of_held
 from gradeline.worker.lending import lending
 from gradeline.worker.loader import Loader, unavailable_in
 from gradeline.worker.photos import file_pixels
@@ -166,14 +167,23 @@ class Session:
         return Done()
 
     def _stand_in(self, name: str, count: int | None) -> None:
-        ours = lending(offering_objects(partial(self._call_reference, name)))
-        self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
+        self._stand_ins.enter_context(standing_in(self._ours(name), name, self.namespaces, count))
+
+    def _ours(self, name: str) -> Callable[..., Any]:
+        return lending(offering_objects(partial(self._call_reference, name)))
+
+    def held_by_reference(self, name: str, number: int, is_generator: bool) -> Any:
+        return in_place_of_held(self._ours(name), number, is_generator)
 
     def _call_reference(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        def message() -> ReferenceCall:
+            kept_before = len(self.kept)
+            arguments = wire.encode((args, kwargs), self._keep)
+            has_objects = not all(map(is_summary, self.kept[kept_before:]))
+            return ReferenceCall(name, arguments, self._relayed, has_objects)
+
         self._relayed += 1
-        return self._relay(
-            lambda: ReferenceCall(name, wire.encode((args, kwargs), self._keep), self._relayed)
-        )
+        return self._relay(message)
 
     def judge_function(self, name: str) -> Callable[..., Any]:
         return lambda *args, **kwargs: self._relay(lambda: Relayed(name, args, kwargs))
@@ -243,7 +253,7 @@ _OUT_OF_MEMORY = wire.encode(as_plain(OverLimit("memory")), repr)
 
 
 class Unpickler(pickle.Unpickler):
-    """Turns what stands for a kept object, or for a function of the judge's, into that."""
+    """Turns what stands for a kept object, or for a function that is elsewhere, into that."""
 
     def __init__(self, request: bytes, session: Session) -> None:
         super().__init__(io.BytesIO(request))
@@ -255,6 +265,8 @@ class Unpickler(pickle.Unpickler):
             found = super().find_class(module, name)
         if found is wire.Handle:
             return self.session.kept_object
+        if found is Held:
+            return self.session.held_by_reference
         return self.session.judge_function if found is JudgeFunction else found
 
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from handing_in import feedback, losses, part
+from handing_in import feedback, losses, named, part
 from own_assignments import grading, same_as_reference, write_assignment
 
 from gradeline.core.results_json import to_results_json
@@ -45,6 +45,17 @@ def repeat(step, start, times):
     return start
 def plus(x):
     return x + 1
+def parts(count):
+    for _ in range(count):
+        yield np.random.permutation(3)
+def counter(start):
+    def count(step):
+        nonlocal start
+        start += step
+        return start
+    return count
+def is_linear(model):
+    return isinstance(model, Ridge)
 
 def fitted_in_place():
     model = LinearRegression()
@@ -67,6 +78,14 @@ def drawn_once():
     notes = []
     told = resample(Ridge(2), notes.append)
     return told, notes, [repeat(lambda _: np.random.random(), 0, 1) for _ in "ab"]
+def yielded():
+    np.random.seed(0)
+    return [(part, np.random.random()) for part in parts(3)]
+def counted():
+    count = counter(5)
+    return count(1), count(step=2), repeat(count, 1, 2)
+def told_apart():
+    return is_linear(Ridge()), is_linear(Mean())
 def often():
     return sum(plus(x) for x in range(6000))
 """
@@ -76,9 +95,22 @@ HELPERS = {
     "folds": "(Ridge())",
     "repeat": "(abs, -2, 1)",
     "plus": "(1)",
+    "parts": "(0) is not None and 1",
+    "counter": "(1)(2)",
+    "is_linear": "(Ridge())",
     "resample": "(Ridge(), abs)",
 }
-CALLERS = ["fitted_in_place", "given_back", "in_a_library", "called_back", "drawn_once", "often"]
+CALLERS = [
+    "fitted_in_place",
+    "given_back",
+    "in_a_library",
+    "called_back",
+    "drawn_once",
+    "yielded",
+    "counted",
+    "told_apart",
+    "often",
+]
 LIMITS = "[limits]\nseconds = 0.5\ntotal_seconds = 3"
 
 
@@ -101,6 +133,8 @@ def grade(tmp_path_factory):
     "wrong",
     [
         "def miss(model): return 0",
+        "def parts(count): return None\ndef counter(start): return abs",
+        "def is_linear(model): return 0",
         "def resample(model, note): return None",
         "def best(models): return 'b', None",
         "def folds(model): raise NotImplementedError",
@@ -111,9 +145,16 @@ def test_only_the_wrong_function_loses_points(grade, wrong):
     assert losses(grade(wrong)) == [name for name in HELPERS if f"def {name}(" in wrong]
 
 
-def test_a_caller_still_pays_for_its_own_mistake(grade):
-    result = grade("def folds(model): return 0\ndef in_a_library(): return folds(Ridge(9))")
-    assert losses(result) == ["folds", "in_a_library"]
+def test_a_caller_still_pays_for_its_own_mistake_but_gets_no_hint_about_anothers(grade):
+    blank = "def folds(model): raise NotImplementedError\n"
+    result = grade(blank + "def in_a_library(): return folds(Ridge(9))")
+    assert (losses(result), named(result, "in_a_library")) == (["folds", "in_a_library"], [])
+    assert "needs folds, which does not pass" in feedback(result, "in_a_library")
+
+
+def test_feedback_names_the_wrong_function_and_not_a_right_one_between(grade):
+    result = grade("def miss(model): return 0")
+    assert "our version of miss," in feedback(result, "given_back")
 
 
 def test_feedback_shows_the_students_error_where_ours_cannot_take_the_call(grade):

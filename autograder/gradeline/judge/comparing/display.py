@@ -64,6 +64,8 @@ def show(value: Any, digits: int = _DIGITS, depth: int = 0) -> str:
         return _shortened(_text(value))
     if type(value) in _FUNCTIONS:
         return f"the function {value.__name__}" if value.__name__.isidentifier() else "a function"
+    if issubclass(type(value), type):
+        return f"the class {value.__name__}"
     if depth > 3:
         return "..."
     if isinstance(value, pd.DataFrame):

@@ -4,7 +4,7 @@ COMMON_HINTS = {
     "caret": "In Python, ^ does not raise to a power. Look up the operator that does.",
     "changes_arguments": (
         "Your function changes a value that belongs to its caller. Setting a column or an "
-        "element, -= and methods such as pop all work in place: make a copy or a new value."
+        "element, -= and methods such as pop or fit all work in place: make a copy or a new value."
     ),
     "column": "You return a column, with one row for each value. A flat array is wanted.",
     "not_called": "A function or method is named but never called. What is missing after its name?",

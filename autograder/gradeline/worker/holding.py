@@ -1,0 +1,62 @@
+"""Holds the generators and inner functions that our version returns, since no code may travel.
+
+The student gets one that can only be called, or run through.
+"""
+
+import io
+import pickle
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from types import FunctionType, GeneratorType
+from typing import Any
+
+import numpy as np
+
+HELD = "<held>"  # the keyword that says which of them a call is for
+
+
+@dataclass
+class Held:
+    """In a pickle. The student's worker builds `in_place_of_held` instead."""
+
+    name: str  # of the function that returned it
+    number: int
+    is_generator: bool
+
+
+def in_place_of_held(ours: Callable[..., Any], number: int, is_generator: bool) -> Any:
+    """In the student's worker."""
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        return ours(*args, **kwargs, **{HELD: number})
+
+    def generator() -> Iterator[Any]:
+        while next_item := function():
+            yield next_item[0]
+
+    return generator() if is_generator else function
+
+
+class HoldingPickler(pickle.Pickler):
+    """In the solution's worker. The older protocol gives writable copies, as a function might."""
+
+    def __init__(self, name: str, held: list[Callable[..., Any]]) -> None:
+        self._name, self._held, self._stream = name, held, io.BytesIO()
+        super().__init__(self._stream, protocol=4)
+
+    def bytes_of(self, value: Any) -> bytes:
+        self.dump(value)
+        return self._stream.getvalue()
+
+    def reducer_override(self, thing: Any) -> Any:
+        kind = type(thing)
+        if kind is np.float64:  # NumPy's own way is slow
+            return kind, (float(thing),)
+        if kind is GeneratorType:
+            self._held.append(lambda: list(islice(thing, 1)))
+        elif kind is FunctionType and "<" in thing.__qualname__:
+            self._held.append(thing)
+        else:
+            return NotImplemented
+        return Held, (self._name, len(self._held) - 1, kind is GeneratorType)
