@@ -145,6 +145,7 @@ class Judge:
                     public[exercise], answers[exercise] = outcome, outcome.answer
             if stage == "public":  # what is shown at once must not depend on a hidden input
                 notes = _notes(loads, list(answers.values()), lists_skipped)
+                verdicts.name_first_causes(hidden=False)
         for exercise, outcome in reversed(public.items()) if "hidden" in stages else ():
             seen = self._cases(exercise, "public")
             again = retries.second_look(exercise, seen, outcome)
@@ -154,6 +155,7 @@ class Judge:
         if stepwise and "hidden" in stages and any(verdicts.lost.values()):
             follow_through.between_methods()
             follow_through.between_answers(stepwise)
+        verdicts.name_first_causes(hidden=True)
         results = tuple(
             ExerciseResult(
                 id=exercise.id,

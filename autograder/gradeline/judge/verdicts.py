@@ -4,6 +4,7 @@ import contextlib
 import copy
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from gradeline.core.points import add_points
@@ -30,7 +31,6 @@ class Verdicts:
         self.key = key
         self.cases: defaultdict[str, list[CaseResult]] = defaultdict(list)
         self.lost: defaultdict[str, set[Case]] = defaultdict(set)  # and not given back
-        self._causes: dict[str, tuple[str, ...]] = {}  # itself, if it has failed on its own
         self._places: dict[Case, int] = {}  # among its exercise's results
         self._choices = {exercise.id for exercise in spec.exercises if exercise.kind == "choice"}
         self._earlier: defaultdict[str, dict[Case, list[Event]]] = defaultdict(dict)
@@ -69,18 +69,13 @@ class Verdicts:
         self._earlier[exercise] |= _telling(outcome)
         self.lost[exercise].update(outcome.errors)
         hints = self._hints(exercise, outcome, matched)
-        built_on = self._first_causes(outcome)
-        if outcome.events.keys() & outcome.errors.keys():
-            self._causes[exercise] = (exercise,)
-        elif built_on and not outcome.errors:
-            self._causes.setdefault(exercise, built_on)
         for case in cases:
             result = CaseResult(
                 title=case.title,
                 hidden=case.stage == "hidden",
                 max_points=case.points,
                 passed=case not in outcome.errors,
-                built_on=built_on,
+                built_on=outcome.built_on,
                 is_sealed=case.stage == "hidden" and exercise in self._choices,
             )
             if error := outcome.errors.get(case):
@@ -111,14 +106,22 @@ class Verdicts:
             # Unless the second try lost something else, it explains which points came back.
             for case in lost - self.lost[exercise] if lost >= again.errors.keys() else ():
                 results[self._places[case]] = replace(results[self._places[case]], is_excused=True)
-            entry = CaseResult(
-                title, True, 0, True, built_on=self._first_causes(again), given_back=points
-            )
+            entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
             results.append(replace(entry, is_sealed=is_sealed))
 
-    def _first_causes(self, outcome: StageOutcome) -> tuple[str, ...]:
+    def name_first_causes(self, *, hidden: bool) -> None:
         """Ours also stands in for a right exercise that calls a wrong one, which is the cause."""
-        causes = (c for name in outcome.built_on for c in self._causes.get(name, (name,)))
+        for results in list(self.cases.values()):
+            for place, case in enumerate(results):
+                if case.built_on and case.hidden == hidden:
+                    results[place] = replace(case, built_on=self._first_causes(case.built_on))
+
+    def _first_causes(self, names: Iterable[str], seen: tuple[str, ...] = ()) -> tuple[str, ...]:
+        causes: list[str] = []
+        for name in names:
+            cases = () if self.lost.get(name) or name in seen else self.cases.get(name, ())
+            deeper = dict.fromkeys(other for case in cases for other in case.built_on)
+            causes += self._first_causes(deeper, (*seen, name)) or [name]
         return tuple(dict.fromkeys(causes))
 
     def _match(self, exercise: str, outcome: StageOutcome) -> str | None:

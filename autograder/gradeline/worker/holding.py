@@ -32,8 +32,8 @@ def in_place_of_held(ours: Callable[..., Any], number: int, is_generator: bool) 
         return ours(*args, **kwargs, **{HELD: number})
 
     def generator() -> Iterator[Any]:
-        while next_item := function():
-            yield next_item[0]
+        while items := function():
+            yield items[0]
 
     return generator() if is_generator else function
 
@@ -41,7 +41,7 @@ def in_place_of_held(ours: Callable[..., Any], number: int, is_generator: bool) 
 class HoldingPickler(pickle.Pickler):
     """In the solution's worker. The older protocol gives writable copies, as a function might."""
 
-    def __init__(self, name: str, held: list[Callable[..., Any]]) -> None:
+    def __init__(self, name: str, held: list[Any]) -> None:
         self._name, self._held, self._stream = name, held, io.BytesIO()
         super().__init__(self._stream, protocol=4)
 
@@ -53,10 +53,12 @@ class HoldingPickler(pickle.Pickler):
         kind = type(thing)
         if kind is np.float64:  # NumPy's own way is slow
             return kind, (float(thing),)
-        if kind is GeneratorType:
-            self._held.append(lambda: list(islice(thing, 1)))
-        elif kind is FunctionType and "<" in thing.__qualname__:
+        if kind is GeneratorType or (kind is FunctionType and "<" in thing.__qualname__):
             self._held.append(thing)
-        else:
-            return NotImplemented
-        return Held, (self._name, len(self._held) - 1, kind is GeneratorType)
+            return Held, (self._name, len(self._held) - 1, kind is GeneratorType)
+        return NotImplemented
+
+
+def next_item(generator: Iterator[Any]) -> list[Any]:
+    """Empty at its end."""
+    return list(islice(generator, 1))

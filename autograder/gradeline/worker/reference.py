@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from types import GeneratorType
 from typing import Any
 
 from gradeline.protocol import wire
@@ -10,7 +11,7 @@ from gradeline.protocol.messages import Called, ReferenceCall
 from gradeline.worker import figures, seeding
 from gradeline.worker.borrowing import OUTCOME, ObjectUse, borrowed, summary_for
 from gradeline.worker.calls import Flood, captured_output
-from gradeline.worker.holding import HELD, HoldingPickler
+from gradeline.worker.holding import HELD, HoldingPickler, next_item
 from gradeline.worker.lending import call_with_lent
 from gradeline.worker.stand_ins import detached_method
 
@@ -23,7 +24,7 @@ class Reference:
         self._reply = reply
         self._running: list[str] = []  # the student's objects may call our version in turn
         # By name, as all here is, since the judge decides by name what is offered.
-        self._held: defaultdict[str, list[Callable[..., Any]]] = defaultdict(list)
+        self._held: defaultdict[str, list[Any]] = defaultdict(list)
 
     def call(self, call: ReferenceCall) -> Called:
         name, namespace = call.name, self._namespace
@@ -33,9 +34,11 @@ class Reference:
             with captured_output():
                 function = detached_method(name, namespace) if "." in name else namespace[name]
                 args, kwargs = self._arguments(call)
-                may_repeat = not (call.has_objects or HELD in kwargs)
+                may_repeat = not call.has_objects
                 if HELD in kwargs:
                     function = self._held[name][kwargs.pop(HELD)]
+                if isinstance(function, GeneratorType):
+                    function, may_repeat = partial(next_item, function), False
                 return self._with(call_with_lent(function, args, kwargs, may_repeat=may_repeat))
         except (MemoryError, Flood):
             raise

@@ -13,6 +13,7 @@ def test_dependants_are_graded_on_our_version(grade):
     result = grade(script(cells(predict=NO_INTERCEPT)))
     assert (losses(result), named(result, "predict")) == (["predict"], ["no_intercept"])
     assert "on top of our version of predict" in feedback(result, "cost")
+    assert "our version of predict," in feedback(result, "gradient_descent")
     assert feedback(result, "mae") == ""
 
 
