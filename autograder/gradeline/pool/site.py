@@ -21,6 +21,7 @@ ENVIRONMENT = {
     "JOBLIB_MULTIPROCESSING": "0",
     "LOKY_MAX_CPU_COUNT": "1",
     "MALLOC_ARENA_MAX": "1",
+    "MATPLOTLIBRC": os.devnull,  # the instructor's own settings are not the students'
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }

@@ -46,6 +46,7 @@ def _open_figures() -> Any:
 def _adapt(pyplot: ModuleType) -> None:
     if hasattr(pyplot, "_is_adapted"):
         return
+    _forget_system_fonts()
     real_figure, real_clf = pyplot.figure, pyplot.clf
 
     @functools.wraps(real_figure)
@@ -69,6 +70,13 @@ def _adapt(pyplot: ModuleType) -> None:
         """It would draw, and wait."""
 
     vars(pyplot).update(figure=figure, clf=clf, show=show, pause=pause, _is_adapted=True)
+
+
+def _forget_system_fonts() -> None:
+    """A worker cannot open them. For a font that it does not know, matplotlib takes its own."""
+    own = sys.modules["matplotlib"].get_data_path()
+    manager = sys.modules["matplotlib.font_manager"].fontManager
+    manager.ttflist = [font for font in manager.ttflist if font.fname.startswith(own)]
 
 
 class _PyplotLoader(importlib.machinery.SourceFileLoader):

@@ -1,7 +1,9 @@
-"""Pyplot is imported only where it is needed, and no grade shows that."""
+"""No grade shows where pyplot was imported, or how this machine has set it up."""
 
+import matplotlib
 import pytest
-from own_assignments import points, same_as_reference, write_assignment
+from matplotlib import font_manager
+from own_assignments import grading, points, same_as_reference, write_assignment
 
 from gradeline.pool.grader import Grader
 
@@ -66,3 +68,14 @@ def test_the_solution_runs_again_if_its_figures_matter_after_all(tmp_path, reach
     tests = same_as_reference(title="")
     with Grader(write_assignment(tmp_path, {"title": "value"}, solution, tests), jobs=1) as grader:
         assert graded(grader, "title = 'a'") == {"title": 1}
+
+
+def test_a_font_of_the_grading_machine_costs_no_points(tmp_path):
+    fonts = font_manager.fontManager.ttflist
+    own = {font.name for font in fonts if font.fname.startswith(matplotlib.get_data_path())}
+    if not (others := sorted({font.name for font in fonts} - own)):
+        pytest.skip("this machine has no other font")
+    draws = f"import matplotlib.pyplot as plt\nplt.title('a', family={others[0]!r})\n"
+    assignment = write_assignment(tmp_path, {"x": "value"}, "x = 1", same_as_reference(x=""))
+    with grading(assignment) as grade:
+        assert points(grade(f"{draws}x = plt.tight_layout() or 1")) == {"x": 1}
