@@ -13,7 +13,8 @@ from gradeline.source.names import root_name
 from gradeline.source.parsing import Statement
 from gradeline.source.slicing import ANY_NAME, bound_by
 
-_LASTING = re.compile(r"save|print|^rc|^style|cmap|backend|xkcd")  # it outlives the figure
+# Its effect outlives the figure. A box plot may draw random numbers.
+_LASTING = re.compile(r"save|print|^rc|^style|cmap|backend|xkcd|boxplot")
 _DRAWS_TOO = re.compile(r"plot|^hist$|^seaborn")  # as another library's name or method
 
 

@@ -51,6 +51,7 @@ def test_drawing_that_gives_nothing_back(code):
         "table.plot()\nplt.title('a')",
         "from seaborn import heatmap",
         "plt.rcParams['font.size'] = 9",
+        "plt.boxplot(x, bootstrap=1000)",
         "plt.style.use('ggplot')",
         "plt.savefig('a.png')",
         "x = eval('plt.gca()')",
