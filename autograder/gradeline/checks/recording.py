@@ -17,7 +17,7 @@ from gradeline.judge.comparing.compare import Floats, fail
 from gradeline.judge.diagnosis.naming import UNKNOWNS
 from gradeline.judge.diagnosis.signature import Output, Signature, output
 from gradeline.protocol import wire
-from gradeline.protocol.messages import ReferenceCall
+from gradeline.protocol.messages import Called, ReferenceCall
 from gradeline.worker.borrowing import summary_for
 
 _LONGEST_ARGUMENT = 24  # numbers; a longer one is known by as many weighted means
@@ -130,7 +130,7 @@ class RecordedReference:
         return [from_json(calls[gaps.index(best)][2])] if best < np.inf else []
 
 
-def prerequisite(reference: RecordedReference, call: ReferenceCall) -> bytes:
+def prerequisite(reference: RecordedReference, call: ReferenceCall) -> Called:
     """Grading runs the reference on any arguments. Here, only the usual ones are on record."""
     found = []
     with contextlib.suppress(wire.WireError):  # a recording cannot tell one object from another
@@ -138,4 +138,4 @@ def prerequisite(reference: RecordedReference, call: ReferenceCall) -> bytes:
         found = reference._look_up(call.name, args, kwargs)
     if not found:
         raise Stopped(f"needs {call.name}, which does not pass its own check yet")
-    return pickle.dumps(found[0])
+    return Called(pickle.dumps(found[0]))

@@ -12,7 +12,14 @@ from typing import Any
 from gradeline.judge.budget import Stopped
 from gradeline.judge.remote import handle_of
 from gradeline.protocol import wire
-from gradeline.protocol.messages import JudgeFunction, Message, ReferenceCall, Relayed, Request
+from gradeline.protocol.messages import (
+    Called,
+    JudgeFunction,
+    Message,
+    ReferenceCall,
+    Relayed,
+    Request,
+)
 from gradeline.protocol.pickling import Pickler
 from gradeline.worker.borrowing import SUMMARIES, is_summary
 
@@ -21,8 +28,8 @@ MAX_BYTES = 256 * 2**20
 
 _CODE = (FunctionType, type)
 
-# Calls the reference. Gives the pickled result, or b"" if there is none.
-CallReference = Callable[[ReferenceCall], bytes]
+# Gives the pickled result, or the error, or neither if the reference could not be run.
+CallReference = Callable[[ReferenceCall], Called]
 
 
 class SuiteFault(Exception):
@@ -40,14 +47,15 @@ class Relay:
     def __init__(
         self,
         offered: frozenset[str] = frozenset(),
-        call_reference: CallReference = lambda _: b"",
+        call_reference: CallReference = lambda _: Called(),
         private: Path | None = None,
         *,
         may_borrow: bool = False,
     ) -> None:
         self.offered = offered
         self.used: set[str] = set()
-        self.refused: set[str] = set()  # given arguments that our version cannot take
+        self.has_failed = False  # a call of our version gave no result
+        self.unanswered = 0  # calls for which it gave no error either
         self.put_off: set[str] = set()  # given objects that it may not borrow yet
         self._call_reference = call_reference
         self._may_borrow = may_borrow
@@ -76,18 +84,11 @@ class Relay:
 
     def __call__(self, message: Message) -> bytes | None:
         match message:
-            case ReferenceCall(name, has_objects=True) if not self._may_borrow:
-                self.put_off |= self.offered & {name}
-                return b""
-            case ReferenceCall(name, arguments) if name in self.offered:
-                self._count(name)
-                self._size += len(arguments)
-                result = self._call_reference(message)
-                (self.used if result else self.refused).add(name)
-            case Relayed(name) if name in self._passed:
-                result = self._call_passed(message)
-            case ReferenceCall() | Relayed():
-                return b""
+            case ReferenceCall():
+                result = self._call_ours(message)
+                self.unanswered += not result
+            case Relayed(name):
+                result = self._call_passed(message) if name in self._passed else b""
             case _:
                 return None
         self._size += len(result)
@@ -96,7 +97,22 @@ class Relay:
     def _count(self, name: str) -> None:
         self._calls += 1
         if self._calls > MAX_CALLS or self._size > MAX_BYTES:
+            self.has_failed = True
             raise Stopped(f"called {name} too often")
+
+    def _call_ours(self, call: ReferenceCall) -> bytes:
+        if call.name not in self.offered:
+            return b""
+        self._count(call.name)
+        self._size += len(call.arguments)
+        if call.has_objects and not self._may_borrow:
+            self.put_off.add(call.name)
+            return b""
+        reply = self._call_reference(call)
+        self.has_failed |= not reply.value
+        if result := pickle.dumps(reply.raised) if reply.raised else reply.value or b"":
+            self.used.add(call.name)
+        return result
 
     def _call_passed(self, call: Relayed) -> bytes:
         self._count(call.name)

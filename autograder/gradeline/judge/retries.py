@@ -29,6 +29,7 @@ from gradeline.judge.suite import Suite
 from gradeline.protocol.messages import Answer, Done, Loading, StandIn
 
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
+_UNANSWERED = "Our version of another exercise could not take your call."
 _NO_RELOAD = "Not run: your file could not be loaded a second time."
 
 
@@ -101,7 +102,7 @@ class Retries:
             best = outcomes[exercise] = self._best(exercise, cases[exercise], outcomes[exercise])
             if not self._is_unseen and (waits_for := self.tracks[exercise.id].waits_for):
                 _blame_nothing_yet(best, waits_for)
-            if not (best.errors or best.built_on or exercise.id in earlier):
+            if not (best.errors or exercise.id in earlier):
                 self.failed.discard(exercise.id)
         self.failed_last = self.failed - earlier
         return iter(outcomes.items())
@@ -298,7 +299,10 @@ class Retries:
             if run.fatal or self._is_late():
                 outcome.errors[case] = run.fatal or Failure(OUT_OF_TIME)
                 continue
+            unanswered = run.relay.unanswered
             error = run.attempt(case.id, partial(self.suite.run, case))
+            if run.relay.unanswered > unanswered:  # a test may expect the error that this raises
+                error = error or Failure(_UNANSWERED)
             if run.our_fault:
                 raise run.our_fault
             outcome.events[case] = run.events
@@ -312,7 +316,7 @@ class Retries:
         outcome.may_be_spoiled = (
             run.connection.has_served_others(run.exercise.id) and not run.timed_out
         )
-        outcome.was_refused = bool(run.relay.refused or run.relay.put_off)
+        outcome.was_refused = run.relay.has_failed or bool(run.relay.unanswered)
         outcome.put_off = frozenset(run.relay.put_off)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal
         outcome.built_on = (

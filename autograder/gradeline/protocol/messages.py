@@ -142,7 +142,7 @@ class Probe:
 class ReferenceCall:
     """A student's call of our version. The judge passes it on unread, and its result back.
 
-    The reply is `Unsendable`, or `Called` with a pickle or None.
+    The reply is `Unsendable`, or `Called` with a pickle, an error or neither.
     """
 
     name: Text

@@ -5,6 +5,7 @@ new arguments. So no code of the student's runs beside the solution.
 """
 
 import copy
+import inspect
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -115,6 +116,18 @@ class _Borrowed:
         ours = (one for one in self._handle.lineage.split() if one.startswith("sklearn."))
         return next((kind for kind in map(loaded_at, ours) if isinstance(kind, type)), type(self))
 
+    @property
+    def __signature__(self) -> inspect.Signature:
+        """By which SciPy tells how to call a function. No default's value crosses."""
+        return inspect.Signature(
+            [
+                inspect.Parameter(
+                    name, kind, default=None if is_optional else inspect.Parameter.empty
+                )
+                for name, kind, is_optional in self._use(_parameters, self)
+            ]
+        )
+
     def __copy__(self) -> Any:
         return self._use(copy.copy, self)
 
@@ -124,6 +137,11 @@ class _Borrowed:
     def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
         """Sent back, this turns into the object that it stands for."""
         return wire.Handle, (self._handle.number, "")
+
+
+def _parameters(function: Callable[..., Any]) -> list[tuple[str, int, bool]]:
+    parameters = inspect.signature(function).parameters.values()
+    return [(one.name, int(one.kind), one.default is not one.empty) for one in parameters]
 
 
 def _through(name: str) -> Callable[..., Any]:

@@ -89,6 +89,10 @@ class Watcher:
                 sys.setprofile(None)
 
 
+def builtin_class(error: BaseException) -> type:
+    return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+
+
 def fingerprint(value: Any) -> object:
     """Differs once a value, or the state of an object such as a model, has changed."""
     if type(value) is np.ndarray and value.dtype.kind != "O":

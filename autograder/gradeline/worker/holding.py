@@ -59,6 +59,6 @@ class HoldingPickler(pickle.Pickler):
         return NotImplemented
 
 
-def next_item(generator: Iterator[Any]) -> list[Any]:
-    """Empty at its end."""
-    return list(islice(generator, 1))
+def as_function(held: Any) -> Any:
+    """For a generator, one that gives its next item in a list, which is empty at its end."""
+    return (lambda: list(islice(held, 1))) if isinstance(held, GeneratorType) else held

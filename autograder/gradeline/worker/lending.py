@@ -8,6 +8,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from types import FunctionType, GeneratorType
 from typing import Any
 
 import numpy as np
@@ -30,14 +31,18 @@ class _Drawn:
     states: dict[Any, Any] | None = None
 
 
-def lending(ours: Callable[..., Any]) -> Callable[..., Any]:
-    """In the student's worker."""
-    shared: dict[Any, Any] = {}
+def lending(ours: Callable[..., Any], *, has_state: bool = False) -> Callable[..., Any]:
+    """In the student's worker. What `has_state` gets the shared ones for its first call."""
+    shared: dict[Any, Any] = dict(_SHARED) if has_state else {}
+    has_drawn = not has_state
 
     def call(*args: Any, **kwargs: Any) -> Any:
         given: list[Any] = [*enumerate(args), *kwargs.items()]
-        lent = shared | {place: one for place, one in given if type(one) in _GENERATORS}
-        if lent:
+        return lend({place: one for place, one in given if type(one) in _GENERATORS}, args, kwargs)
+
+    def lend(passed: dict[Any, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        nonlocal has_drawn
+        if lent := shared | passed:
             places = {id(one): place for place, one in reversed(lent.items())}
             states = {place: (places[id(one)], _state(one)) for place, one in lent.items()}
             plain = [None if n in lent else one for n, one in enumerate(args)]
@@ -49,11 +54,16 @@ def lending(ours: Callable[..., Any]) -> Callable[..., Any]:
             return result
         if result.states is None:
             shared.update(_SHARED)
-            return call(*args, **kwargs)
+            return lend(passed, args, kwargs)
+        if passed and isinstance(result.value, FunctionType | GeneratorType):
+            return lend({}, args, kwargs)  # it may draw later, so it borrows the student's own
         for place, generator in lent.items():
             # Meanwhile, a function that the student passed may have drawn from it.
             if wire.contents(result.states[place], repr) != wire.contents(states[place][1], repr):
                 _set_state(generator, result.states[place])
+                has_drawn |= place in _SHARED
+        if not has_drawn:
+            shared.clear()
         return result.value
 
     return call

@@ -3,15 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from types import GeneratorType
 from typing import Any
 
 from gradeline.protocol import wire
-from gradeline.protocol.messages import Called, ReferenceCall
+from gradeline.protocol.messages import Called, Raised, ReferenceCall
 from gradeline.worker import figures, seeding
 from gradeline.worker.borrowing import OUTCOME, ObjectUse, borrowed, summary_for
-from gradeline.worker.calls import Flood, captured_output
-from gradeline.worker.holding import HELD, HoldingPickler, next_item
+from gradeline.worker.calls import Flood, builtin_class, captured_output
+from gradeline.worker.holding import HELD, HoldingPickler, as_function
 from gradeline.worker.lending import call_with_lent
 from gradeline.worker.stand_ins import detached_method
 
@@ -34,12 +33,15 @@ class Reference:
             with captured_output():
                 function = detached_method(name, namespace) if "." in name else namespace[name]
                 args, kwargs = self._arguments(call)
-                may_repeat = not call.has_objects
                 if HELD in kwargs:
-                    function = self._held[name][kwargs.pop(HELD)]
-                if isinstance(function, GeneratorType):
-                    function, may_repeat = partial(next_item, function), False
-                return self._with(call_with_lent(function, args, kwargs, may_repeat=may_repeat))
+                    function = as_function(self._held[name][kwargs.pop(HELD)])
+                try:
+                    result = call_with_lent(function, args, kwargs, may_repeat=not call.has_objects)
+                except MemoryError:
+                    raise
+                except Exception as error:  # its message could quote the solution
+                    return Called(raised=Raised("", builtin_class(error).__name__))
+                return self._with(result)
         except (MemoryError, Flood):
             raise
         except BaseException:

@@ -1,5 +1,6 @@
 """Answers the judge's requests about one submission."""
 
+import builtins
 import contextlib
 import inspect
 import io
@@ -42,7 +43,14 @@ from gradeline.protocol.messages import (
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.borrowing import is_summary, offering_objects
-from gradeline.worker.calls import Flood, Printed, Watcher, captured_output, fingerprint
+from gradeline.worker.calls import (
+    Flood,
+    Printed,
+    Watcher,
+    builtin_class,
+    captured_output,
+    fingerprint,
+)
 from gradeline.worker.findings import Findings, survey
 from gradeline.worker.holding import Held, in_place_of_held
 from gradeline.worker.lending import lending
@@ -169,11 +177,11 @@ class Session:
     def _stand_in(self, name: str, count: int | None) -> None:
         self._stand_ins.enter_context(standing_in(self._ours(name), name, self.namespaces, count))
 
-    def _ours(self, name: str) -> Callable[..., Any]:
-        return lending(offering_objects(partial(self._call_reference, name)))
+    def _ours(self, name: str, *, is_held: bool = False) -> Callable[..., Any]:
+        return lending(offering_objects(partial(self._call_reference, name)), has_state=is_held)
 
     def held_by_reference(self, name: str, number: int, is_generator: bool) -> Any:
-        return in_place_of_held(self._ours(name), number, is_generator)
+        return in_place_of_held(self._ours(name, is_held=True), number, is_generator)
 
     def _call_reference(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         def message() -> ReferenceCall:
@@ -193,9 +201,12 @@ class Session:
         sys.setprofile(None)  # it would slow our own code down
         try:
             call = message()
-            if not (result := self._tell(self._encode(call))):
-                raise ValueError(f"our version of {call.name} cannot take these arguments")
-            return Unpickler(result, self).load()
+            answer = self._tell(self._encode(call))
+            result = Unpickler(answer, self).load() if answer else Raised("", "ValueError")
+            if type(result) is Raised:
+                kind = getattr(builtins, result.builtin_class)
+                raise kind.__new__(kind, f"our version of {call.name} cannot take these arguments")
+            return result
         finally:
             sys.setprofile(watcher)
 
@@ -239,10 +250,9 @@ class Session:
         frames = []
         if self.loader:
             frames = self.loader.program.own_frames(error) + notes.why_undefined(self.loader, error)
-        builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         return Raised(
             describe_error(error),
-            builtin.__name__,
+            builtin_class(error).__name__,
             tuple(frames),
             _cannot_take(target, call),
             tuple(unavailable_in(error)),

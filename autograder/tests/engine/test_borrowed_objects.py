@@ -11,6 +11,7 @@ from gradeline.core.results_json import to_results_json
 SOLUTION = """
 import copy
 import numpy as np
+from scipy.optimize import curve_fit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, Ridge
@@ -45,13 +46,15 @@ def repeat(step, start, times):
     return start
 def plus(x):
     return x + 1
-def parts(count):
+def parts(count, rng=None):
     for _ in range(count):
-        yield np.random.permutation(3)
+        yield (rng or np.random).permutation(3)
+def fitted_curve(curve=lambda x, a: a * x):
+    return curve_fit(curve, X[:, 0], Y)[0]
 def counter(start):
     def count(step):
         nonlocal start
-        start += step
+        start += step + np.random.random()
         return start
     return count
 def is_linear(model):
@@ -80,8 +83,13 @@ def drawn_once():
     return told, notes, [repeat(lambda _: np.random.random(), 0, 1) for _ in "ab"]
 def yielded():
     np.random.seed(0)
-    return [(part, np.random.random()) for part in parts(3)]
+    rng = np.random.default_rng(0)
+    epochs = [list(parts(2, rng)) for _ in range(3)]
+    return [(part, np.random.random()) for part in parts(3)], epochs
+def curved():
+    return fitted_curve(lambda x, a, b: a * x + b)
 def counted():
+    np.random.seed(0)
     count = counter(5)
     return count(1), count(step=2), repeat(count, 1, 2)
 def told_apart():
@@ -96,7 +104,8 @@ HELPERS = {
     "repeat": "(abs, -2, 1)",
     "plus": "(1)",
     "parts": "(0) is not None and 1",
-    "counter": "(1)(2)",
+    "counter": "(1)(2) // 1",
+    "fitted_curve": "()",
     "is_linear": "(Ridge())",
     "resample": "(Ridge(), abs)",
 }
@@ -107,6 +116,7 @@ CALLERS = [
     "called_back",
     "drawn_once",
     "yielded",
+    "curved",
     "counted",
     "told_apart",
     "often",
@@ -133,7 +143,8 @@ def grade(tmp_path_factory):
     "wrong",
     [
         "def miss(model): return 0",
-        "def parts(count): return None\ndef counter(start): return abs",
+        "def fitted_curve(curve=0): return None",
+        "def parts(count, rng=0): return None\ndef counter(start): return abs",
         "def is_linear(model): return 0",
         "def resample(model, note): return None",
         "def best(models): return 'b', None",
@@ -191,3 +202,20 @@ def test_an_object_cannot_point_our_version_at_its_own_memory(tmp_path):
     with grading(write_assignment(tmp_path, kinds, solution, "", hidden=hidden)) as grade_own:
         assert losses(grade_own(pointer)) == ["first", "use"]
         assert losses(grade_own(pointer.replace("Pointer())", "[0] * 8)"))) == ["first"]
+
+
+def test_only_an_error_of_our_version_can_be_the_one_that_a_test_expects(tmp_path):
+    solution = "def get(key): return {}[key]\ndef one(): return get('a')\ndef two(): int('a')"
+    expects = '@exercise("{}", points=1)\ndef test_{}(student):\n    with pytest.raises({}):\n'
+    tests = "".join(
+        expects.format(name, name, error) + f"        student.{name}({given})\n"
+        for name, given, error in [
+            ("get", 1, "KeyError"),
+            ("one", "", "KeyError"),
+            ("two", "", "ValueError"),
+        ]
+    )
+    wrong = "def get(key): return None\ndef one(): return get('a')\ndef two(): get(print)"
+    kinds = dict.fromkeys(("get", "one", "two"), "function")
+    with grading(write_assignment(tmp_path, kinds, solution, tests)) as grade_own:
+        assert losses(grade_own(wrong)) == ["get", "two"]

@@ -65,7 +65,7 @@ class _ConfinedReference:
         self._launcher = Launcher(key.program, loading, start, Budget(), describes_answers=False)
         self._connection: Connection | None = None
 
-    def __call__(self, call: ReferenceCall) -> bytes:
+    def __call__(self, call: ReferenceCall) -> Called:
         connection = self._connection
         if not (connection and connection.is_alive):
             started, has_crashed = time.monotonic(), connection is not None
@@ -81,5 +81,5 @@ class _ConfinedReference:
         try:
             reply: Called | Unsendable = connection.request(call, Called, Unsendable)
         except Stopped:
-            return b""
-        return reply.value or b"" if isinstance(reply, Called) else b""
+            return Called()
+        return reply if isinstance(reply, Called) else Called()
