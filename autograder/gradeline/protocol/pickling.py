@@ -10,9 +10,9 @@ import numpy as np
 class Pickler(pickle.Pickler):
     """NumPy's own way spends most of its time on the dtype, on both sides."""
 
-    def __init__(self) -> None:
+    def __init__(self, protocol: int = pickle.HIGHEST_PROTOCOL) -> None:
         self._stream = io.BytesIO()
-        super().__init__(self._stream, pickle.HIGHEST_PROTOCOL)
+        super().__init__(self._stream, protocol)
 
     def bytes_of(self, value: Any) -> bytes:
         self.dump(value)

@@ -12,6 +12,7 @@ from gradeline.protocol.notebook_requests import Resume
 from gradeline.protocol.pickling import Pickler
 from gradeline.protocol.wire import Handle
 from gradeline.tester.errors import Unsupported
+from gradeline.worker.calls import builtin_class
 
 TEST_MODULE = "__main__"
 
@@ -44,7 +45,7 @@ class Passer:
                 value = value(*call.args)
             return self.dumps(Resume(value))
         except (Exception, Unsupported) as error:
-            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            kind = builtin_class(error)
             return self.dumps(Resume(error=kind(str(error))))
 
 

@@ -9,6 +9,7 @@ from gradeline.protocol.messages import Thrown
 from gradeline.source.program import describe_error, shorten
 from gradeline.tester.notebook import UNDEFINED
 from gradeline.tester.proxies import is_proxy
+from gradeline.worker.calls import builtin_class
 
 WRONG = "The result is wrong."
 
@@ -31,7 +32,7 @@ def raised(
     lines = [code.rstrip(), describe_error(error)]
     if thrown and type(error).__name__ in thrown.text and thrown.message == str(error):
         lines += (f"  {frame}" for frame in thrown.frames)
-        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        kind = builtin_class(error)
         symptom = f"Your code raised {kind.__name__}."
     elif isinstance(error, NameError):
         symptom = "A name that the test needs is not defined."

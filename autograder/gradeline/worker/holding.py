@@ -3,8 +3,6 @@
 The student gets one that can only be called, or run through.
 """
 
-import io
-import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,6 +10,8 @@ from types import FunctionType, GeneratorType
 from typing import Any
 
 import numpy as np
+
+from gradeline.protocol.pickling import Pickler
 
 HELD = "<held>"  # the keyword that says which of them a call is for
 
@@ -38,21 +38,17 @@ def in_place_of_held(ours: Callable[..., Any], number: int, is_generator: bool) 
     return generator() if is_generator else function
 
 
-class HoldingPickler(pickle.Pickler):
+class HoldingPickler(Pickler):
     """In the solution's worker. The older protocol gives writable copies, as a function might."""
 
     def __init__(self, name: str, held: list[Any]) -> None:
-        self._name, self._held, self._stream = name, held, io.BytesIO()
-        super().__init__(self._stream, protocol=4)
-
-    def bytes_of(self, value: Any) -> bytes:
-        self.dump(value)
-        return self._stream.getvalue()
+        super().__init__(protocol=4)
+        self._name, self._held = name, held
 
     def reducer_override(self, thing: Any) -> Any:
         kind = type(thing)
-        if kind is np.float64:  # NumPy's own way is slow
-            return kind, (float(thing),)
+        if kind is np.float64:  # the quick way for arrays needs the newer protocol
+            return super().reducer_override(thing)
         if kind is GeneratorType or (kind is FunctionType and "<" in thing.__qualname__):
             self._held.append(thing)
             return Held, (self._name, len(self._held) - 1, kind is GeneratorType)
