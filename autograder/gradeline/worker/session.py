@@ -1,6 +1,5 @@
 """Answers the judge's requests about one submission."""
 
-import builtins
 import contextlib
 import inspect
 import io
@@ -42,7 +41,6 @@ from gradeline.protocol.messages import (
 )
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
-from gradeline.worker.borrowing import is_summary, offering_objects
 from gradeline.worker.calls import (
     Flood,
     Printed,
@@ -52,12 +50,12 @@ from gradeline.worker.calls import (
     fingerprint,
 )
 from gradeline.worker.findings import Findings, survey
-from gradeline.worker.holding import Held, in_place_of_held
-from gradeline.worker.lending import lending
+from gradeline.worker.holding import Held
 from gradeline.worker.loader import Loader, unavailable_in
 from gradeline.worker.photos import file_pixels
 from gradeline.worker.probe import probe
 from gradeline.worker.reference import Reference
+from gradeline.worker.relaying import Relaying
 from gradeline.worker.stand_ins import put_in_place, standing_in
 
 Tell = Callable[[bytes], bytes]  # sends a message in mid-request, and returns the answer
@@ -89,7 +87,7 @@ class Session:
         self.loader: Loader | None = None
         self.kept: list[Any] = []
         self._tell: Tell = lambda _: b""
-        self._relayed = 0  # calls sent to the judge, during the current one
+        self.relaying = Relaying(self._ask, self._keep, self.kept)
         self._stand_ins = contextlib.ExitStack()
 
     def answer(self, request: bytes, tell: Tell) -> bytes:
@@ -175,40 +173,15 @@ class Session:
         return Done()
 
     def _stand_in(self, name: str, count: int | None) -> None:
-        self._stand_ins.enter_context(standing_in(self._ours(name), name, self.namespaces, count))
-
-    def _ours(self, name: str, *, is_held: bool = False) -> Callable[..., Any]:
-        return lending(offering_objects(partial(self._call_reference, name)), has_state=is_held)
-
-    def held_by_reference(self, name: str, number: int, is_generator: bool) -> Any:
-        return in_place_of_held(self._ours(name, is_held=True), number, is_generator)
-
-    def _call_reference(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        def message() -> ReferenceCall:
-            kept_before = len(self.kept)
-            arguments = wire.encode((args, kwargs), self._keep)
-            has_objects = not all(map(is_summary, self.kept[kept_before:]))
-            return ReferenceCall(name, arguments, self._relayed, has_objects)
-
-        self._relayed += 1
-        return self._relay(message)
+        ours = self.relaying.ours(name)
+        self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
 
     def judge_function(self, name: str) -> Callable[..., Any]:
-        return lambda *args, **kwargs: self._relay(lambda: Relayed(name, args, kwargs))
+        return self.relaying.judge_function(name)
 
-    def _relay(self, message: Callable[[], Relayed | ReferenceCall]) -> Any:
-        watcher = sys.getprofile()
-        sys.setprofile(None)  # it would slow our own code down
-        try:
-            call = message()
-            answer = self._tell(self._encode(call))
-            result = Unpickler(answer, self).load() if answer else Raised("", "ValueError")
-            if type(result) is Raised:
-                kind = getattr(builtins, result.builtin_class)
-                raise kind.__new__(kind, f"our version of {call.name} cannot take these arguments")
-            return result
-        finally:
-            sys.setprofile(watcher)
+    def _ask(self, call: Relayed | ReferenceCall) -> Any:
+        answer = self._tell(self._encode(call))
+        return Unpickler(answer, self).load() if answer else Raised("", "ValueError")
 
     @cached_property
     def _reference(self) -> Reference:
@@ -222,7 +195,7 @@ class Session:
         compared = call.arguments if call.compare_arguments else []
         before = list(map(fingerprint, compared))
         seeding.reseed(call.seed)
-        self._relayed = 0
+        self.relaying.calls = 0
         watcher, target, value, raised = Watcher(call.forbid), None, None, None
         with captured_output() as output:
             try:
@@ -276,7 +249,7 @@ class Unpickler(pickle.Unpickler):
         if found is wire.Handle:
             return self.session.kept_object
         if found is Held:
-            return self.session.held_by_reference
+            return self.session.relaying.held_by_reference
         return self.session.judge_function if found is JudgeFunction else found
 
 
