@@ -21,6 +21,7 @@ from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay
 from gradeline.judge.retries import Retries
 from gradeline.judge.suite import Step
+from gradeline.judge.tries import Tries
 from gradeline.judge.verdicts import Verdicts
 from gradeline.protocol.messages import Advance, Answer, Loading
 
@@ -30,6 +31,7 @@ _CHANGED_LATER = "Points given back, as this was right until later code changed 
 
 @dataclass
 class FollowThrough:
+    tries: Tries
     retries: Retries
     verdicts: Verdicts
     answers: dict[Exercise, Answer]  # as the student's own file gave them
@@ -52,15 +54,15 @@ class FollowThrough:
 
         One reading holds for the whole file, since a mix could excuse a mistake everywhere.
         """
-        steps = [s for s in self.retries.suite.steps if s.values or self._lost(s.exercise)]
+        steps = [s for s in self.tries.suite.steps if s.values or self._lost(s.exercise)]
         targets = [step for n, step in enumerate(steps) if self._may_gain(step, steps[:n])]
         if not targets:
             return
         self.was_tried = True
-        reference = self.retries.reference(Loading.AS_WRITTEN)
+        reference = self.tries.reference(Loading.AS_WRITTEN)
         drafts = []
         for as_asked in (True, False):
-            relay = Relay(frozenset(), reference, self.retries.suite.folder, may_borrow=True)
+            relay = Relay(frozenset(), reference, self.tries.suite.folder, may_borrow=True)
             lesson = _Lesson(launcher, relay, as_asked)
             reading = replace(self, verdicts=self.verdicts.draft())
             reading._follow(lesson, steps, targets)
@@ -90,7 +92,7 @@ class FollowThrough:
 
     def _test_again(self, exercise: Exercise, answer: Answer, lesson: "_Lesson") -> None:
         cases = self._cases(exercise)
-        again = self.retries.run(self._prepare(exercise, lesson), answer, cases)
+        again = self.tries.run(self._prepare(exercise, lesson), answer, cases)
         used = [name for name in lesson.built_on if name.partition(".")[0] in answer.uses]
         again.built_on = tuple(used or lesson.built_on)
         title = _TITLE if again.built_on else _CHANGED_LATER
@@ -110,7 +112,7 @@ class FollowThrough:
         """A value that the tests accept may still be another than ours, as a random split is."""
         if answer.state != "ready" or name in answer.lacking or not lesson.connection.is_alive:
             return True
-        variables = vars(self.retries.suite.answer_key).values()
+        variables = vars(self.tries.suite.answer_key).values()
         try:
             check = step.comparisons.get(name) or step.comparisons.setdefault(
                 name, comparison_with(pickle.loads(step.values[name]), name, variables)
@@ -121,11 +123,11 @@ class FollowThrough:
         return not run.passes(name, lambda student: check(getattr(student, name)))
 
     def _prepare(self, exercise: Exercise, lesson: "_Lesson") -> ExerciseRun:
-        seconds = self.retries.suite.spec.limits.seconds
+        seconds = self.tries.suite.spec.limits.seconds
         return ExerciseRun(exercise, lesson.connection, lesson.relay, seconds)
 
     def _cases(self, exercise: Exercise) -> list[Case]:
-        cases = self.retries.suite.cases
+        cases = self.tries.suite.cases
         return [c for c in cases if c.exercise == exercise.id and c.stage in GRADED_STAGES]
 
     def _lost(self, exercise: Exercise) -> bool:

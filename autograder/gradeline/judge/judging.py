@@ -21,8 +21,9 @@ from gradeline.judge.loads import Loads
 from gradeline.judge.pictures import open_pictures, picture_answer, take_pictures
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import CallReference, Relay
-from gradeline.judge.retries import OUT_OF_TIME, Retries, StageOutcome
+from gradeline.judge.retries import Retries
 from gradeline.judge.suite import Suite
+from gradeline.judge.tries import OUT_OF_TIME, StageOutcome, Tries
 from gradeline.judge.verdicts import Verdicts
 from gradeline.protocol.jobs import GradeJob
 from gradeline.protocol.messages import Answer, Loaded, Loading, Survey, Surveyed
@@ -123,8 +124,8 @@ class Judge:
         """Each stage is settled before the next begins."""
         stages, lists_skipped = job.stages, job.lists_skipped
         verdicts = Verdicts(self.suite.spec, self.key)
-        reference = cache(partial(self.reference, budget))
-        retries = Retries(self.suite, loads, budget, reference, verdicts, is_hurried=job.is_hurried)
+        tries = Tries(self.suite, budget, cache(partial(self.reference, budget)))
+        retries = Retries(tries, loads, verdicts, is_hurried=job.is_hurried)
         answers = {e: loads.answer(e, loads.usual_loading(e)) for e in exercises}
         notes = _notes(loads, list(answers.values()), lists_skipped)
         # Before any test has run, so that no hidden input can get into a picture.
@@ -151,7 +152,7 @@ class Judge:
             again = retries.second_look(exercise, seen, outcome)
             if again.built_on and again is not outcome:
                 verdicts.give_back(exercise.id, seen, again, _GIVEN_BACK)
-        follow_through = FollowThrough(retries, verdicts, answers)
+        follow_through = FollowThrough(tries, retries, verdicts, answers)
         if stepwise and "hidden" in stages and any(verdicts.lost.values()):
             follow_through.between_methods()
             follow_through.between_answers(stepwise)
@@ -170,7 +171,7 @@ class Judge:
             )
             for exercise in exercises
         )
-        staff_notes = (OUT_OF_TIME,) if retries.ran_out_of_time else ()
+        staff_notes = (OUT_OF_TIME,) if tries.ran_out_of_time else ()
         return Result(
             results,
             notes=notes,

@@ -7,55 +7,21 @@ or is called and wrong; and in the file as written, unless the loss is plainly i
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Protocol
 
 from gradeline.core.errors import Unreadable
-from gradeline.core.points import add_points
-from gradeline.core.results import LeaderboardEntry
 from gradeline.core.spec import Exercise
 from gradeline.core.wording import NOT_STARTED
-from gradeline.judge.budget import Budget, Stopped
+from gradeline.judge.budget import Stopped
 from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
-from gradeline.judge.connection import Connection
-from gradeline.judge.diagnosis.feedback import parameter_counts
 from gradeline.judge.loads import Loads
-from gradeline.judge.proxy import Event, ExerciseRun
-from gradeline.judge.relay import CallReference, Relay
-from gradeline.judge.suite import Suite
-from gradeline.protocol.messages import Answer, Done, Loading, StandIn
+from gradeline.judge.tries import OUT_OF_TIME, StageOutcome, Tries
+from gradeline.protocol.messages import Answer, Loading
 
-OUT_OF_TIME = "Not run: the time for grading this submission was used up."
-_UNANSWERED = "Our version of another exercise could not take your call."
 _NO_RELOAD = "Not run: your file could not be loaded a second time."
-
-
-@dataclass
-class StageOutcome:
-    """One try at one stage of an exercise."""
-
-    answer: Answer
-    errors: dict[Case, BaseException] = field(default_factory=dict)
-    events: dict[Case, list[Event]] = field(default_factory=dict)
-    entries: list[LeaderboardEntry] = field(default_factory=list)
-    built_on: tuple[str, ...] = ()
-    stopped_by: Failure | None = None
-    may_be_spoiled: bool = False  # by another exercise in the same worker
-    was_refused: bool = False  # our version of another exercise could not take its arguments
-    put_off: frozenset[str] = frozenset()  # ours of these cannot stand in while students see all
-    is_matched: bool = False  # whether its outputs have been compared with the known mistakes'
-    matched: str | None = None
-
-    @property
-    def has_raised(self) -> bool:
-        return any(event.raised for case in self.errors for event in self.events.get(case, ()))
-
-    @property
-    def loss(self) -> tuple[float, int]:
-        return add_points(case.points for case in self.errors), len(self.errors)
 
 
 @dataclass
@@ -77,22 +43,20 @@ class Causes(Protocol):
 
 @dataclass
 class Retries:
-    suite: Suite
+    tries: Tries
     loads: Loads
-    budget: Budget
-    reference: Callable[[Loading], CallReference]
     causes: Causes
     is_hurried: bool = False
-    ran_out_of_time: bool = False
     failed: set[str] = field(default_factory=set)
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
     tracks: defaultdict[str, Track] = field(default_factory=lambda: defaultdict(Track))
-    _is_unseen: bool = False  # all that students see has been settled
 
     def run_stage(
         self, cases: dict[Exercise, list[Case]]
     ) -> Iterator[tuple[Exercise, StageOutcome]]:
-        self._is_unseen |= any(case.stage == "hidden" for own in cases.values() for case in own)
+        self.tries.is_unseen |= any(
+            case.stage == "hidden" for own in cases.values() for case in own
+        )
         outcomes = {e: self._in_shared(e, cases[e], self.loads.usual_loading(e)) for e in cases}
         earlier = set(self.failed)
         self.failed |= {exercise.id for exercise in cases if outcomes[exercise].errors}
@@ -100,7 +64,7 @@ class Retries:
         backwards = reversed(cases)
         for exercise in sorted(backwards, key=lambda e: len(self._relayable(e.id))):
             best = outcomes[exercise] = self._best(exercise, cases[exercise], outcomes[exercise])
-            if not self._is_unseen and (waits_for := self.tracks[exercise.id].waits_for):
+            if not self.tries.is_unseen and (waits_for := self.tracks[exercise.id].waits_for):
                 _blame_nothing_yet(best, waits_for)
             if not (best.errors or exercise.id in earlier):
                 self.failed.discard(exercise.id)
@@ -111,7 +75,7 @@ class Retries:
         self, exercise: Exercise, cases: list[Case], earlier: StageOutcome
     ) -> StageOutcome:
         """Repeats an earlier stage, if our version of an exercise can only now stand in."""
-        self._is_unseen = True
+        self.tries.is_unseen = True
         name = exercise.id
         is_worth_it = self.tracks[name].waits_for or self.failed_last & self._relayable(name)
         return self._best(exercise, cases, earlier) if is_worth_it else earlier
@@ -121,13 +85,13 @@ class Retries:
     ) -> StageOutcome | None:
         """Tries one method's tests in a worker where ours stand in for the other methods."""
         methods = {other for other in others if not self._rests_on(other, method)}
-        if not methods or self._is_late():
+        if not methods or self.tries.is_late():
             return None
         offered = self._offered(exercise.id) | methods
         loading = Loading.REPAIRED if self.tracks[exercise.id].needs_whole_file else Loading.SLICED
         try:
             with contextlib.closing(self.loads.fresh(loading)) as connection:
-                again = self._on_top_of(offered, exercise, cases, answer, connection, loading)
+                again = self.tries.on_top_of(offered, exercise, cases, answer, connection, loading)
         except (Stopped, Unreadable):
             return None
         if len(again.errors) < len(cases):
@@ -143,7 +107,7 @@ class Retries:
         if not loadings or self._is_own_loss(exercise, best):
             return best
         for loading in loadings:
-            if not best.errors or self._is_late():
+            if not best.errors or self.tries.is_late():
                 break
             other = self._in_whole_file(exercise, cases, loading)
             if other.loss < best.loss:
@@ -193,13 +157,13 @@ class Retries:
         for culprit in (name, *sorted(self._relayable(name))):
             if failure := self.tracks[culprit].stopped.get(loading):
                 return not_run(failure, is_stopped=True)
-        if self._is_late():
+        if self.tries.is_late():
             return not_run(Failure(OUT_OF_TIME))
         try:
             connection = self.loads.shared(exercise, loading)
         except Unreadable:
             return not_run(Failure(_NO_RELOAD))
-        outcome = self.run(self._prepare(exercise, connection, loading), answer, cases)
+        outcome = self.tries.run(self.tries.prepare(exercise, connection, loading), answer, cases)
         if outcome.stopped_by:
             self.tracks[name].stopped[loading] = outcome.stopped_by
         return outcome
@@ -211,11 +175,13 @@ class Retries:
         best = latest = own
         for is_alone in (False, True) if offered else (True,):
             is_settled = self._is_unspoiled(name, latest) or (track.fails_alone and not offered)
-            if (is_alone and is_settled) or self._is_late():
+            if (is_alone and is_settled) or self.tries.is_late():
                 break
             try:
                 connection = self.loads.spare(exercise, loading, is_alone=is_alone)
-                latest = self._on_top_of(offered, exercise, cases, own.answer, connection, loading)
+                latest = self.tries.on_top_of(
+                    offered, exercise, cases, own.answer, connection, loading
+                )
             except (Stopped, Unreadable):
                 break
             track.fails_alone |= not (offered or latest.loss < own.loss)
@@ -245,24 +211,11 @@ class Retries:
             if shares_state:
                 self.loads.discard(exercise, loading)
             connection = self.loads.shared(exercise, loading)
-            retry = self._on_top_of(offered, exercise, cases, own.answer, connection, loading)
+            retry = self.tries.on_top_of(offered, exercise, cases, own.answer, connection, loading)
             own = self._better(exercise.id, own, retry)
             if connection.is_alive:
-                self._stand_in(connection, exercise.id, frozenset())
+                self.tries.stand_in(connection, exercise.id, frozenset())
         return own
-
-    def _on_top_of(
-        self,
-        offered: frozenset[str],
-        exercise: Exercise,
-        cases: list[Case],
-        answer: Answer,
-        connection: Connection,
-        loading: Loading,
-    ) -> StageOutcome:
-        """A try in which the reference stands in for the offered exercises."""
-        self._stand_in(connection, exercise.id, offered)
-        return self.run(self._prepare(exercise, connection, loading, offered), answer, cases)
 
     def _better(self, name: str, earlier: StageOutcome, retry: StageOutcome) -> StageOutcome:
         """Of equal losses, that on our version shows the exercise's own mistake, if ours ran."""
@@ -272,65 +225,12 @@ class Retries:
         self.tracks[name].rests_on.update(retry.built_on)
         return retry
 
-    def _stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
-        counts = parameter_counts(self.suite.spec.code, offered)
-        self.budget.account = graded
-        connection.relayed |= offered
-        connection.link.allow(self.suite.spec.limits.seconds)
-        connection.request(StandIn(counts, graded), Done)
-
-    def _prepare(
-        self,
-        exercise: Exercise,
-        connection: Connection,
-        loading: Loading,
-        offered: frozenset[str] = frozenset(),
-    ) -> ExerciseRun:
-        relay = Relay(
-            offered, self.reference(loading), self.suite.folder, may_borrow=self._is_unseen
-        )
-        return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
-
-    def run(self, run: ExerciseRun, answer: Answer, cases: list[Case]) -> StageOutcome:
-        self.budget.account = run.exercise.id
-        run.lacking = answer.lacking
-        outcome = StageOutcome(answer)
-        for case in cases:
-            if run.fatal or self._is_late():
-                outcome.errors[case] = run.fatal or Failure(OUT_OF_TIME)
-                continue
-            unanswered = run.relay.unanswered
-            error = run.attempt(case.id, partial(self.suite.run, case))
-            if run.relay.unanswered > unanswered:  # a test may expect the error that this raises
-                error = error or Failure(_UNANSWERED)
-            if run.our_fault:
-                raise run.our_fault
-            outcome.events[case] = run.events
-            if error:
-                error.__context__ = None  # frames would keep every value that the test saw
-                outcome.errors[case] = error.with_traceback(None)
-            else:
-                outcome.entries += self.suite.entries
-        if run.fatal and run.fatal.mistake == "uses_library":
-            outcome.errors = dict.fromkeys(cases, run.fatal)
-        outcome.may_be_spoiled = (
-            run.connection.has_served_others(run.exercise.id) and not run.timed_out
-        )
-        outcome.was_refused = run.relay.has_failed or bool(run.relay.unanswered)
-        outcome.put_off = frozenset(run.relay.put_off)
-        outcome.stopped_by = None if run.connection.is_alive else run.fatal
-        outcome.built_on = (
-            *(e.id for e in self.suite.spec.exercises if e.id in run.relay.used),
-            *sorted(method for method in run.relay.used if "." in method),
-        )
-        return outcome
-
     def _offered(self, name: str) -> frozenset[str]:
         failed = self.failed & self._relayable(name)
         return frozenset(other for other in failed if not self._rests_on(other, name))
 
     def _relayable(self, name: str) -> set[str]:
-        exercises = self.suite.spec.exercises
+        exercises = self.tries.suite.spec.exercises
         if not any(e.id == name and e.is_callable for e in exercises):
             return set()  # a variable has its value before anything could stand in
         functions = {e.id for e in exercises if e.kind == "function"}
@@ -338,10 +238,6 @@ class Retries:
 
     def _rests_on(self, name: str, target: str) -> bool:
         return any(n == target or self._rests_on(n, target) for n in self.tracks[name].rests_on)
-
-    def _is_late(self) -> bool:
-        self.ran_out_of_time |= self.budget.is_late
-        return self.ran_out_of_time
 
 
 def _blame_nothing_yet(outcome: StageOutcome, waits_for: set[str]) -> None:

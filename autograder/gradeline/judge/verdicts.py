@@ -18,7 +18,7 @@ from gradeline.judge.diagnosis.general import general_hints, match_some
 from gradeline.judge.diagnosis.naming import AnswerKey, match_outputs, name_failure
 from gradeline.judge.diagnosis.signature import signature
 from gradeline.judge.proxy import Event
-from gradeline.judge.retries import StageOutcome
+from gradeline.judge.tries import StageOutcome
 from gradeline.protocol.messages import Answer
 
 # A value that cannot be matched or shown costs its hint, never the whole submission's grade.
