@@ -152,11 +152,12 @@ class Judge:
             again = retries.second_look(exercise, seen, outcome)
             if again.built_on and again is not outcome:
                 verdicts.give_back(exercise.id, seen, again, _GIVEN_BACK)
+        verdicts.name_first_causes(hidden=True)
         follow_through = FollowThrough(tries, retries, verdicts, answers)
         if stepwise and "hidden" in stages and any(verdicts.lost.values()):
             follow_through.between_methods()
             follow_through.between_answers(stepwise)
-        verdicts.name_first_causes(hidden=True)
+            verdicts.name_first_causes(hidden=True, sealed=True)
         results = tuple(
             ExerciseResult(
                 id=exercise.id,

@@ -109,11 +109,14 @@ class Verdicts:
             entry = CaseResult(title, True, 0, True, built_on=again.built_on, given_back=points)
             results.append(replace(entry, is_sealed=is_sealed))
 
-    def name_first_causes(self, *, hidden: bool) -> None:
-        """Ours also stands in for a right exercise that calls a wrong one, which is the cause."""
+    def name_first_causes(self, *, hidden: bool, sealed: bool = False) -> None:
+        """Ours also stands in for a right exercise that calls a wrong one, which is the cause.
+
+        The names depend on all that is known, so call this before anything more secret is.
+        """
         for results in list(self.cases.values()):
             for place, case in enumerate(results):
-                if case.built_on and case.hidden == hidden:
+                if case.built_on and (case.hidden, case.is_sealed) == (hidden, sealed):
                     results[place] = replace(case, built_on=self._first_causes(case.built_on))
 
     def _first_causes(self, names: Iterable[str], seen: tuple[str, ...] = ()) -> tuple[str, ...]:

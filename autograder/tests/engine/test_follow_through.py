@@ -293,3 +293,17 @@ def test_our_function_takes_a_function_as_its_argument(tmp_path):
         assert points(grade(wrong.replace("np.mean", "lambda v: sum(v) / 3")))["middle"] == 1
         peek = "[1, 2, 6], lambda _: eval('gap.__code__.co_consts[-1] + 2')"
         assert points(grade(wrong.replace("[1, 2, 6], np.mean", peek)))["middle"] == 0
+
+
+def test_the_cause_that_a_visible_entry_names_does_not_depend_on_our_values(tmp_path):
+    code = "rate = float('{}')\ndef b(x): return {}\ndef c(x): return b(x) + 1"
+    kinds = {"rate": "value", "b": "function", "c": "function"}
+    hidden = same_as_reference(rate="", b="(2)", c="(3)")
+    assignment = write_assignment(tmp_path, kinds, code.format(7, "rate * x"), "", hidden=hidden)
+    with grading(assignment) as grade:
+        results = [grade(code.format(0, f"rate * x if rate > {n} else -1")) for n in (5, 10)]
+    assert [points(result)["b"] for result in results] == [1, 0]
+    reports = [to_results_json(result, "visible")["tests"] for result in results]
+    shown = [[test for test in tests if test["visibility"] == "visible"] for tests in reports]
+    assert shown[0] == shown[1]
+    assert "our version of b," in shown[0][-1]["output"]
