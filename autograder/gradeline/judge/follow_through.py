@@ -7,6 +7,7 @@ of it, or of anything after it.
 
 import contextlib
 import pickle
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from gradeline.core.errors import Unreadable
@@ -54,22 +55,34 @@ class FollowThrough:
 
         One reading holds for the whole file, since a mix could excuse a mistake everywhere.
         """
-        steps = [s for s in self.tries.suite.steps if s.values or self._lost(s.exercise)]
+        failed = self.retries.failed
+        steps = [s for s in self.tries.suite.steps if s.values or s.exercise.id in failed]
         targets = [step for n, step in enumerate(steps) if self._may_gain(step, steps[:n])]
         if not targets:
             return
         self.was_tried = True
-        reference = self.tries.reference(Loading.AS_WRITTEN)
-        drafts = []
-        for as_asked in (True, False):
-            relay = Relay(frozenset(), reference, self.tries.suite.folder, may_borrow=True)
-            lesson = _Lesson(launcher, relay, as_asked)
-            reading = replace(self, verdicts=self.verdicts.draft())
-            reading._follow(lesson, steps, targets)
-            drafts.append(reading.verdicts)
-            if not (lesson.has_reuse and any(reading._lost(step.exercise) for step in targets)):
+        # As in `Retries`, ours first stands in also for right functions that call a wrong one.
+        functions = (s.exercise for s in steps if s.exercise.kind == "function")
+        right = frozenset(e.id for e in functions if not self._lost(e))
+        drafts: list[Verdicts] = []
+        for between in dict.fromkeys([right & failed, frozenset()]):
+            drafts += self._readings(launcher, steps, targets, between)
+            if not any(drafts[-1].lost[step.exercise.id] for step in targets):
                 break
         self.verdicts.adopt(min(drafts, key=lambda draft: draft.points_lost))
+
+    def _readings(
+        self, launcher: Launcher, steps: list[Step], targets: list[Step], between: frozenset[str]
+    ) -> Iterator[Verdicts]:
+        reference = self.tries.reference(Loading.AS_WRITTEN)
+        for as_asked in (True, False):
+            relay = Relay(frozenset(), reference, self.tries.suite.folder, may_borrow=True)
+            lesson = _Lesson(launcher, relay, as_asked, between)
+            reading = replace(self, verdicts=self.verdicts.draft())
+            reading._follow(lesson, steps, targets)
+            yield reading.verdicts
+            if not (lesson.has_reuse and any(reading._lost(step.exercise) for step in targets)):
+                break
 
     def _follow(self, lesson: "_Lesson", steps: list[Step], targets: list[Step]) -> None:
         """Runs the file again, and after each answer puts ours in its place if the two differ."""
@@ -103,7 +116,8 @@ class FollowThrough:
         if exercise.kind == "class":
             lesson.replace(step, {}, self._failed_methods(exercise))
         elif exercise.kind == "function":
-            lesson.replace(step, {}, [exercise.id] if self._lost(exercise) else [])
+            is_replaced = self._lost(exercise) or exercise.id in lesson.between
+            lesson.replace(step, {}, [exercise.id] * is_replaced)
         else:
             wrong = {n: v for n, v in step.values.items() if self._differs(step, n, answer, lesson)}
             lesson.replace(step, wrong, [])
@@ -146,6 +160,7 @@ class _Lesson:
     launcher: Launcher
     relay: Relay
     as_asked: bool
+    between: frozenset[str]  # right functions for which ours stand in too
     has_reuse: bool = False
     built_on: list[str] = field(default_factory=list)  # what has been replaced so far
     _worker: Connection | None = None

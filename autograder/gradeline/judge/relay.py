@@ -53,7 +53,8 @@ class Relay:
         may_borrow: bool = False,
     ) -> None:
         self.offered = offered
-        self.used: set[str] = set()
+        self.asked: set[str] = set()
+        self.used: set[str] = set()  # those of them that gave a result or an error
         self.has_failed = False  # a call of our version gave no result
         self.unanswered = 0  # calls for which it gave no error either
         self.put_off: set[str] = set()  # given objects that it may not borrow yet
@@ -103,6 +104,7 @@ class Relay:
     def _call_ours(self, call: ReferenceCall) -> bytes:
         if call.name not in self.offered:
             return b""
+        self.asked.add(call.name)
         self._count(call.name)
         self._size += len(call.arguments)
         if call.has_objects and not self._may_borrow:

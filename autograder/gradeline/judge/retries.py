@@ -7,8 +7,9 @@ or is called and wrong; and in the file as written, unless the loss is plainly i
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from gradeline.core.errors import Unreadable
@@ -17,6 +18,7 @@ from gradeline.core.wording import NOT_STARTED
 from gradeline.judge.budget import Stopped
 from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
+from gradeline.judge.connection import Connection
 from gradeline.judge.loads import Loads
 from gradeline.judge.tries import OUT_OF_TIME, StageOutcome, Tries
 from gradeline.protocol.messages import Answer, Loading
@@ -29,6 +31,8 @@ class Track:
     """What the tries so far have shown about one exercise."""
 
     fails_alone: bool = False  # also in a worker of its own
+    fails_on_ours: bool = False  # also on top of our version of what it calls
+    stops_on_own: bool = False  # it was stopped when fewer of ours stood in
     needs_whole_file: bool = False
     waits_for: set[str] = field(default_factory=set)  # exercises whose stand-in was put off
     stopped: dict[Loading, Failure] = field(default_factory=dict)  # where it hung or crashed
@@ -47,7 +51,7 @@ class Retries:
     loads: Loads
     causes: Causes
     is_hurried: bool = False
-    failed: set[str] = field(default_factory=set)
+    failed: set[str] = field(default_factory=set)  # also those that are right on top of ours
     failed_last: set[str] = field(default_factory=set)  # in the latest stage, and not before
     tracks: defaultdict[str, Track] = field(default_factory=lambda: defaultdict(Track))
 
@@ -64,9 +68,12 @@ class Retries:
         backwards = reversed(cases)
         for exercise in sorted(backwards, key=lambda e: len(self._relayable(e.id))):
             best = outcomes[exercise] = self._best(exercise, cases[exercise], outcomes[exercise])
-            if not self.tries.is_unseen and (waits_for := self.tracks[exercise.id].waits_for):
-                _blame_nothing_yet(best, waits_for)
-            if not (best.errors or exercise.id in earlier):
+            track = self.tracks[exercise.id]
+            track.fails_on_ours |= bool(best.errors and best.built_on and not track.waits_for)
+            wrong = {e.id for e in cases if e.id in track.waits_for and outcomes[e].errors}
+            if wrong and not self.tries.is_unseen:
+                _blame_nothing_yet(best, wrong)
+            if not (best.errors or best.built_on or exercise.id in earlier):
                 self.failed.discard(exercise.id)
         self.failed_last = self.failed - earlier
         return iter(outcomes.items())
@@ -89,9 +96,14 @@ class Retries:
             return None
         offered = self._offered(exercise.id) | methods
         loading = Loading.REPAIRED if self.tracks[exercise.id].needs_whole_file else Loading.SLICED
+        workers = contextlib.ExitStack()
+
+        def connect() -> Connection:
+            return workers.enter_context(contextlib.closing(self.loads.fresh(loading)))
+
         try:
-            with contextlib.closing(self.loads.fresh(loading)) as connection:
-                again = self.tries.on_top_of(offered, exercise, cases, answer, connection, loading)
+            with workers:
+                again = self._on_ours(offered, exercise, cases, answer, connect, loading)
         except (Stopped, Unreadable):
             return None
         if len(again.errors) < len(cases):
@@ -177,11 +189,9 @@ class Retries:
             is_settled = self._is_unspoiled(name, latest) or (track.fails_alone and not offered)
             if (is_alone and is_settled) or self.tries.is_late():
                 break
+            connect = partial(self.loads.spare, exercise, loading, is_alone=is_alone)
             try:
-                connection = self.loads.spare(exercise, loading, is_alone=is_alone)
-                latest = self.tries.on_top_of(
-                    offered, exercise, cases, own.answer, connection, loading
-                )
+                latest = self._on_ours(offered, exercise, cases, own.answer, connect, loading)
             except (Stopped, Unreadable):
                 break
             track.fails_alone |= not (offered or latest.loss < own.loss)
@@ -207,15 +217,58 @@ class Retries:
             own = self._in_shared(exercise, cases, loading)
         if not (own.errors and offered and own.answer.state == "ready"):
             return own
-        with contextlib.suppress(Stopped, Unreadable):
+        used: list[Connection] = []
+
+        def connect() -> Connection:
             if shares_state:
                 self.loads.discard(exercise, loading)
-            connection = self.loads.shared(exercise, loading)
-            retry = self.tries.on_top_of(offered, exercise, cases, own.answer, connection, loading)
+            used.append(self.loads.shared(exercise, loading))
+            return used[-1]
+
+        with contextlib.suppress(Stopped, Unreadable):
+            retry = self._on_ours(offered, exercise, cases, own.answer, connect, loading)
             own = self._better(exercise.id, own, retry)
-            if connection.is_alive:
-                self.tries.stand_in(connection, exercise.id, frozenset())
+            if used[-1].is_alive:
+                self.tries.stand_in(used[-1], exercise.id, frozenset())
         return own
+
+    def _on_ours(
+        self,
+        offered: frozenset[str],
+        exercise: Exercise,
+        cases: list[Case],
+        answer: Answer,
+        connect: Callable[[], Connection],
+        loading: Loading,
+    ) -> StageOutcome:
+        """Ours first stands in for all that failed, which takes the fewest relayed calls.
+
+        But a right function that only calls a wrong one may take calls that ours cannot. So while
+        points are lost, the student's own come back, from the outside in.
+        """
+        track = self.tracks[exercise.id]
+        best = latest = self.tries.on_top_of(offered, exercise, cases, answer, connect(), loading)
+        while latest.errors and not (track.stops_on_own or self.tries.is_late()):
+            between = set(filter(self._may_be_right, latest.asked))
+            if not (between and (offered := offered - between)):
+                break
+            account = exercise.id, "own"  # it may be slow, and must leave time for later stages
+            try:
+                latest = self.tries.on_top_of(
+                    offered, exercise, cases, answer, connect(), loading, account
+                )
+            except (Stopped, Unreadable):
+                break
+            track.stops_on_own = bool(latest.stopped_by)
+            put_off = best.put_off | latest.put_off
+            best = min(
+                latest, best, key=lambda one: (one.loss, one.was_refused or bool(one.stopped_by))
+            )
+            best.put_off = put_off
+        return best
+
+    def _may_be_right(self, name: str) -> bool:
+        return bool(self._offered(name)) and not self.tracks[name].fails_on_ours
 
     def _better(self, name: str, earlier: StageOutcome, retry: StageOutcome) -> StageOutcome:
         """Of equal losses, that on our version shows the exercise's own mistake, if ours ran."""

@@ -1,6 +1,6 @@
 """Runs one try at an exercise's tests, in a given worker, and says what came of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -30,6 +30,7 @@ class StageOutcome:
     events: dict[Case, list[Event]] = field(default_factory=dict)
     entries: list[LeaderboardEntry] = field(default_factory=list)
     built_on: tuple[str, ...] = ()
+    asked: frozenset[str] = frozenset()  # ours of these were called, with or without success
     stopped_by: Failure | None = None
     may_be_spoiled: bool = False  # by another exercise in the same worker
     was_refused: bool = False  # our version of another exercise could not take its arguments
@@ -62,10 +63,13 @@ class Tries:
         answer: Answer,
         connection: Connection,
         loading: Loading,
+        account: Hashable = None,
     ) -> StageOutcome:
         """A try in which the reference stands in for the offered exercises."""
         self.stand_in(connection, exercise.id, offered)
-        return self.run(self.prepare(exercise, connection, loading, offered), answer, cases)
+        return self.run(
+            self.prepare(exercise, connection, loading, offered), answer, cases, account
+        )
 
     def stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
         counts = parameter_counts(self.suite.spec.code, offered)
@@ -86,8 +90,10 @@ class Tries:
         )
         return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
 
-    def run(self, run: ExerciseRun, answer: Answer, cases: list[Case]) -> StageOutcome:
-        self.budget.account = run.exercise.id
+    def run(
+        self, run: ExerciseRun, answer: Answer, cases: list[Case], account: Hashable = None
+    ) -> StageOutcome:
+        self.budget.account = account or run.exercise.id
         run.lacking = answer.lacking
         outcome = StageOutcome(answer)
         for case in cases:
@@ -112,6 +118,7 @@ class Tries:
             run.connection.has_served_others(run.exercise.id) and not run.timed_out
         )
         outcome.was_refused = run.relay.has_failed or bool(run.relay.unanswered)
+        outcome.asked = frozenset(run.relay.asked)
         outcome.put_off = frozenset(run.relay.put_off)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal
         outcome.built_on = (

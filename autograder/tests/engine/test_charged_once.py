@@ -1,5 +1,7 @@
 """One mistake costs one exercise, and its feedback names it."""
 
+from contextlib import contextmanager
+
 import pytest
 from handing_in import RIGHT, cells, feedback, losses, named, notebook, part, script
 from own_assignments import grading, same_as_reference, write_assignment
@@ -257,3 +259,56 @@ def built_on(tmp_path_factory):
 def test_a_right_answer_keeps_its_points_beside_another(built_on, changes, wrong):
     with grading(built_on) as grade_own:
         assert losses(grade_own(BUILT_ON + changes)) == wrong
+
+
+CHAIN = """
+def predict(x, m): return m * x
+def step(xs, m): return m - sum(predict(x, m) - x for x in xs) / 500
+def descend(steps):
+    m = 0
+    for _ in range(steps):
+        m = step(range(100), m) % 7
+    return m
+"""
+WRONG_PREDICT = CHAIN.replace("m * x", "m + x")
+OWN_STEP = """
+def step(xs, m, {}): return {}
+def descend(steps):
+    m = 0
+    for _ in range(steps):
+        m = step(range(100), m, {})
+    return m
+"""
+STEPPED = "(m - sum(predict(x, m) - x for x in xs) / 500)"
+
+
+@contextmanager
+def grading_chain(course, steps, stage="public"):
+    uses = {"predict": "(2, 3)", "step": "([1, 5], 3)", "descend": f"({steps})"}
+    tests = same_as_reference(**uses, fitted="")
+    kinds = dict.fromkeys(uses, "function") | {"fitted": "value"}
+    public, hidden = (tests, "") if stage == "public" else ("", tests)
+    last = f"fitted = descend({steps})\n"
+    with grading(write_assignment(course, kinds, CHAIN + last, public, hidden=hidden)) as grade_own:
+        yield lambda code: grade_own(code + last)
+
+
+def test_ours_stands_in_for_a_right_function_that_calls_a_wrong_one_too_often(tmp_path):
+    with grading_chain(tmp_path, 1100) as grade_own:
+        result = grade_own(WRONG_PREDICT)
+    assert losses(result) == ["predict"]
+    assert "our version of predict," in feedback(result, "descend")
+
+
+@pytest.mark.parametrize("stage", ["public", "hidden"])
+def test_a_right_function_still_takes_the_calls_that_ours_cannot(tmp_path, stage):
+    forms = [
+        ("wrap=0", f"{STEPPED} % wrap if wrap else {STEPPED}", "7"),
+        ("then=float", f"then({STEPPED})", "lambda m: m % 7"),
+    ]
+    with grading_chain(tmp_path, 3, stage) as grade_own:
+        for form in forms:
+            assert losses(grade_own(WRONG_PREDICT + OWN_STEP.format(*form))) == ["predict"]
+        wrong_too = grade_own(WRONG_PREDICT.replace("% 7", "% 6"))
+    assert losses(wrong_too) == ["predict", "descend"]
+    assert "our version of predict," in feedback(wrong_too, "descend")
