@@ -1,6 +1,5 @@
 """Loads a submission into fresh workers, and learns which statements to leave out."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -25,7 +24,8 @@ _PATIENCE = 6  # statements that may be stopped before scratch work gets a short
 _SHORT = 0.1  # of the usual limit
 _MOST_STOPPED = 100
 _LEFT_OUT = "the file's top-level code took too long as a whole"
-_DRAWING = re.compile(r"plot|\bplt\b|\.hist\(|seaborn|\bsns\b|pylab")
+# As code has them. A comment or a written answer may well speak of a plot.
+_DRAWING = ("matplotlib", "plt.", ".plot", "plot(", "plot_", ".hist(", "seaborn", "sns.", "pylab")
 
 
 def may_draw(program: Program, loading: Loading) -> bool:
@@ -34,9 +34,9 @@ def may_draw(program: Program, loading: Loading) -> bool:
     A slice leaves the lesson's own figures out. A wrong guess only costs the time of an import.
     """
     cells = (cell for cells in program.sources.values() for cell in cells if cell.is_code)
-    lines = (line for cell in cells if _DRAWING.search(cell.text) for line in cell.lines)
-    lessons = program.supplied_lines if loading is Loading.SLICED else ()
-    return any(_DRAWING.search(line) and line.strip() not in lessons for line in lines)
+    lines = {line.strip() for cell in cells for line in cell.lines}
+    code = "\n".join(lines - program.supplied_lines if loading is Loading.SLICED else lines)
+    return any(sign in code for sign in _DRAWING)
 
 
 @dataclass

@@ -53,7 +53,8 @@ def test_the_solution_builds_no_figure_and_each_student_starts_alike(tmp_path):
     with Grader(assignment, jobs=1) as grader:
         assert graded(grader, SOLUTION) == dict.fromkeys(KINDS, 1)
         assert graded(grader, looks)["is_heavy"] == 1
-        assert graded(grader, f"{looks}  # and a plot")["is_heavy"] == 0
+        assert graded(grader, f"{looks}  # as in the plot")["is_heavy"] == 1
+        assert graded(grader, f"{looks}  # plt.show()")["is_heavy"] == 0
 
 
 @pytest.mark.parametrize(
