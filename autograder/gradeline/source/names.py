@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass
@@ -56,25 +57,30 @@ def scan(*nodes: ast.AST) -> Names:
     return names
 
 
-def _scan_scope(pending: list[ast.AST], names: Names) -> list[_Scope]:
+def _scan_scope(pending: list[Any], names: Names) -> list[_Scope]:
     """Notes what one scope does itself. Returns the scopes that lie directly inside it."""
     now, scopes = names.now, []
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.Name):
-            (now.read if isinstance(node.ctx, ast.Load) else names.bound).add(node.id)
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        kind = type(node)
+        if kind is ast.Name:
+            (now.read if type(node.ctx) is ast.Load else names.bound).add(node.id)
+        elif kind is list:
+            pending += node
+        elif kind is ast.Call and type(node.func) is ast.Name:
             now.called.add(node.func.id)
-            pending += [*node.args, *node.keywords]
-        elif isinstance(node, ast.Attribute | ast.Subscript):
+            pending += node.args, node.keywords
+        elif kind is ast.Attribute or kind is ast.Subscript:
             _note_access(node, now)
-            pending += [node.value, node.slice] if isinstance(node, ast.Subscript) else [node.value]
-        elif isinstance(node, _SCOPES):
+            pending += (node.value, node.slice) if kind is ast.Subscript else (node.value,)
+        elif kind in _SCOPES:
             scopes.append(_Scope(node, names))
             pending += _outside(node)
-        else:
-            _note_binding(node, names)
-            pending += ast.iter_child_nodes(node)
+        elif kind is not ast.Constant and isinstance(node, ast.AST):
+            if kind in _BINDINGS:
+                _note_binding(node, names)
+            # Three times as quick as `ast.iter_child_nodes`, though it takes plain values too.
+            pending += [getattr(node, name) for name in node._fields]
     return scopes
 
 
@@ -92,6 +98,10 @@ def _note_access(node: ast.Attribute | ast.Subscript, uses: Uses) -> None:
         uses.attributes.add((node.value.id, node.attr))
 
 
+_CAPTURES = (ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
+_BINDINGS = {ast.Import, ast.ImportFrom, ast.AugAssign, ast.Global, *_CAPTURES}
+
+
 def _note_binding(node: ast.AST, names: Names) -> None:
     if isinstance(node, ast.Import | ast.ImportFrom):
         for alias in node.names:
@@ -103,13 +113,13 @@ def _note_binding(node: ast.AST, names: Names) -> None:
         names.now.read.add(node.target.id)
     elif isinstance(node, ast.Global):
         names.declared_global.update(node.names)
-    elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+    elif isinstance(node, _CAPTURES) and node.name:
         names.bound.add(node.name)
 
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_SCOPES = (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)
+_SCOPES = {*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef}
 
 
 def _outside(node: ast.AST) -> list[ast.AST]:

@@ -3,7 +3,7 @@
 import re
 import traceback
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from gradeline.core.spec import Spec
@@ -22,17 +22,14 @@ class Program:
     main: str
     sources: dict[str, tuple[Cell, ...]]  # the main file and those that it may import
     files: dict[str, bytes] = field(default_factory=dict)  # data that the student brought
+    constants: frozenset[str] = frozenset()  # typed-in values that the lesson never changes
 
     def statements(self, file: str) -> list[Statement]:
         cells = [replace(cell, is_imported=file != self.main) for cell in self.sources[file]]
         if self.spec.imports and file in (self.main, *SOLUTION_NAMES):
             cells.insert(0, Cell(file, 0, self.spec.imports))
-        written = {exercise.id for exercise in self.spec.exercises if exercise.kind == "written"}
-        return [
-            with_latex_kept(statement) if written & names_meant(statement) else statement
-            for cell in cells
-            for statement in parse_cell(cell)
-        ]
+        written = frozenset(e.id for e in self.spec.exercises if e.kind == "written")
+        return list(_parsed(tuple(cells), written))
 
     @cached_property
     def supplied_lines(self) -> frozenset[str]:
@@ -82,6 +79,15 @@ class Program:
             if frame.f_code.co_filename in cells
         )
         return [self.quote(*place) for place in list(dict.fromkeys(places))[-4:]]
+
+
+@lru_cache(maxsize=8)  # a file is read once to choose among several, and again to run it
+def _parsed(cells: tuple[Cell, ...], written: frozenset[str]) -> list[Statement]:
+    return [
+        with_latex_kept(one) if "\\" in one.text and written & names_meant(one) else one
+        for cell in cells
+        for one in parse_cell(cell)
+    ]
 
 
 def names_meant(statement: Statement) -> set[str]:

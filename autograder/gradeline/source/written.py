@@ -26,8 +26,6 @@ _CHECK = re.compile(r"grader\.\w+\(.*\)")
 
 def with_latex_kept(statement: Statement) -> Statement:
     r"""Python would read `\frac` and `\beta` as control characters, and refuse `\xi`."""
-    if "\\" not in statement.text:
-        return statement
     try:
         (node,) = ast.parse(textwrap.dedent(_STRING.sub(_escaped, statement.text))).body
     except (SyntaxError, ValueError, RecursionError):

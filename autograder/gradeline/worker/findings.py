@@ -43,12 +43,13 @@ def survey(program: Program) -> dict[str, str]:
     pending, seen = [program.main], {program.main}
     while pending:
         for statement in program.statements(pending.pop()):
-            names = statement.names
-            imported = {program.module_file(module) for module in names.imported.values()}
+            modules = statement.names.imported.values() if "import" in statement.text else ()
+            imported = {program.module_file(module) for module in modules}
             pending += [other for other in imported - seen if other]
             seen |= set(filter(None, imported))
             if program.is_untouched(statement) or program.is_supplied(statement):
                 continue
+            names = statement.names
             for name in exercises & names_meant(statement) - names.imported.keys():
                 if name not in found or name in names.defined:
                     found[name] = _digest([statement])
