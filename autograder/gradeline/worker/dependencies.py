@@ -2,11 +2,15 @@
 
 import ast
 from functools import cached_property
+from itertools import chain
+from types import FunctionType
 
 from gradeline.source.names import Uses, root_name
 from gradeline.source.parsing import Statement
 from gradeline.source.slicing import ANY_NAME, Binders, Slice, is_literal
 from gradeline.worker.loader import Loader
+
+_IMMUTABLE = {bool, int, float, str, type(None)}
 
 
 class Dependencies:
@@ -42,17 +46,43 @@ class Dependencies:
         """
         if any(found.statements & file.errors.keys() for file in self.files):
             return True
-        own = {name for s in found.statements for name in s.names.bound - s.names.imported.keys()}
+        own = self._changeable(found)
         made = {name for s in found.statements if _may_hold_state(s) for name in s.names.assigned}
         libraries = {self.libraries[name] for name in found.names & self.libraries.keys()}
 
         return any(
             not found.names.isdisjoint(uses.stored_into)
-            or not own.isdisjoint(_handled(statement, uses) if plainly else uses.read)
+            or self._may_change(statement, uses, own, plainly)
             or not (made.isdisjoint(uses.called) and libraries.isdisjoint(configured))
             for statement, uses, configured in self._effects
             if statement not in found.statements
         )
+
+    def _may_change(self, statement: Statement, uses: Uses, own: set[str], plainly: bool) -> bool:
+        read = own & uses.read
+        if not read:
+            return False
+        # The solution's run has shown which values the lesson's own statements leave alone.
+        is_lessons = read <= self.program.constants and all(
+            map(self.program.is_supplied, [statement, *chain(*map(self.binders.of, read))])
+        )
+        return not (plainly or is_lessons) or not own.isdisjoint(_handled(statement, uses))
+
+    def _changeable(self, found: Slice) -> set[str]:
+        """Its names, but not of numbers and texts, nor of functions that have nothing to change."""
+        names = {name for s in found.statements for name in s.names.bound - s.names.imported.keys()}
+        values = {
+            name: [file.namespace[name] for file in self.files if name in file.namespace]
+            for name in names
+        }
+        names = {name for name in names if any(type(v) not in _IMMUTABLE for v in values[name])}
+        later = [statement.names.later for statement in found.statements]
+        has_state = (
+            not all(_is_plain_function(value) for name in names for value in values[name])
+            or any(name in names for uses in later for name, _ in uses.attributes)
+            or any(uses.stored_into for uses in later)
+        )
+        return names if has_state else set()
 
     @cached_property
     def _effects(self) -> list[tuple[Statement, Uses, set[str]]]:
@@ -79,6 +109,13 @@ class Dependencies:
 
     def ran(self, statement: Statement) -> bool:
         return any(statement in file.chosen for file in self.files)
+
+
+def _is_plain_function(value: object) -> bool:
+    if type(value) is not FunctionType or value.__closure__:
+        return False
+    defaults = (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values())
+    return all(type(default) in _IMMUTABLE for default in defaults)
 
 
 def _may_hold_state(statement: Statement) -> bool:

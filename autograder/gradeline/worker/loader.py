@@ -212,6 +212,18 @@ class LoadedFile:
     def lacks_a_name(self, statement: Statement) -> bool:
         return statement in self.errors and bool(self.errors[statement].missing_name)
 
+    def unchanged_literals(self) -> Iterator[str]:
+        """Names that still have the value that was typed in for them."""
+        for statement in filter(is_literal, self.statements):
+            (name,) = statement.names.bound
+            assert statement.node
+            typed: dict[str, Any] = {}
+            with contextlib.suppress(Exception):
+                execute(ast.Module([statement.node], []), statement.cell.label, 0, typed)
+                is_same = repr(typed[name]) == repr(self.namespace[name])
+                if is_same and self.binders.of(name) == [statement]:
+                    yield name
+
     def add_quotes(self, name: str) -> None:
         """`answer = B` is an error to Python, but its meaning is plain."""
         for statement in [s for s in self.statements if name in names_meant(s)][-1:]:

@@ -1,6 +1,7 @@
 """The loader and its findings, called directly."""
 
 import sys
+from dataclasses import replace
 from types import ModuleType
 
 import pytest
@@ -18,13 +19,19 @@ SPEC = Spec("", "", (Exercise("f", "", 1), Exercise("v", "", 1, "value")), "")
 F = "def f():\n    return {}\n"
 
 
-def load(code, loading, announce=lambda _: ""):
-    loader = Loader(Program(SPEC, "a.py", {"a.py": (Cell("a.py", None, code),)}), loading, announce)
+def loader_of(code, loading, announce=lambda _: "", **program):
+    plain = Program(SPEC, "a.py", {"a.py": (Cell("a.py", None, code),)})
+    loader = Loader(replace(plain, **program), loading, announce)
     try:
-        names = loader.load_main(ModuleType("loaded_by_a_test")).namespace
+        loader.load_main(ModuleType("loaded_by_a_test"))
     finally:
         del sys.modules["loaded_by_a_test"]
-    return names, Findings(loader).loaded()
+    return loader
+
+
+def load(*how, **program):
+    loader = loader_of(*how, **program)
+    return loader.files[0].namespace, Findings(loader).loaded()
 
 
 def test_a_slice_holds_only_what_its_functions_name():
@@ -41,6 +48,47 @@ def test_a_slice_knows_when_the_rest_may_change_what_it_reads(change):
     assert (
         load(f"A = [0]\n{change}\n{F.format('A')}", Loading.SLICED)[1].answers["f"].may_need_skipped
     )
+
+
+@pytest.mark.parametrize(
+    ("needed", "may_change"),
+    [
+        ("A = 0.5", False),
+        ("def A(x=1): return x", False),
+        ("def A(x=[]): x.append(1)", True),
+        ("def A(): return A.calls", True),
+        ("B = []\ndef A(): B.append(1)", True),
+        ("def make(kept): return lambda: kept.append(1)\nA = make([])", True),
+        ("B = 0\ndef A():\n    global B\n    B += 1", True),
+        ("class A: pass", True),
+        ("A = ([],)", True),
+    ],
+)
+def test_only_what_has_a_state_can_change_by_being_passed_on(needed, may_change):
+    found = load(f"{needed}\n{F.format('A')}v = unknown(A)", Loading.SLICED)[1]
+    assert found.answers["f"].may_need_skipped == may_change
+
+
+@pytest.mark.parametrize(
+    ("code", "may_change"),
+    [
+        ("A = [0]\nv = sorted(A)", False),
+        ("A = [0]\nv = unknown(A)", True),
+        ("A = [1]\nv = sorted(A)", True),
+        ("A = [0]\nB = A\nB.append(1)", True),
+        ("C = [0]\nA = [0]\nv = sorted(C)", True),
+    ],
+)
+def test_the_lesson_is_trusted_with_the_values_that_it_was_seen_to_keep(code, may_change):
+    lesson = replace(SPEC, template="A = [0]\nB = A\nC = [0]\nv = sorted(A)\nv = sorted(C)")
+    code = f"{code}\n{F.format('A, C')}"
+    found = load(code, Loading.SLICED, spec=lesson, constants=frozenset("A"))[1]
+    assert found.answers["f"].may_need_skipped == may_change
+
+
+def test_a_literal_counts_as_unchanged_only_if_the_whole_run_left_it_so():
+    code = "A = [1]\nB = [1]\nC = [1]\nD = [[1]]\nE = list(A)\nB.pop()\nC = [1]\nD[0].pop()"
+    assert list(loader_of(code, Loading.AS_WRITTEN).files[0].unchanged_literals()) == ["A"]
 
 
 @pytest.mark.parametrize("accident", ["f = f()", "len = 0", "math = 5", "def f(): pass", "del f"])
