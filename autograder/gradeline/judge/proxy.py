@@ -25,6 +25,7 @@ from gradeline.protocol.messages import Call, Called, Raised, Unsendable
 _WATCHED_CALLS = 3  # watching is slow, and a library that is used at all is used early
 _KEPT_BYTES = 2**17  # of a reply, for feedback: a student must not fill the judge's memory
 _SHOWN_FRAMES = 6
+_UNANSWERED = "Your code called one of our functions in a way that it cannot take."
 _LARGE_VALUE = wire.Handle(-1, "large value")
 
 Verdict = BaseException | None  # what a test raised
@@ -95,11 +96,14 @@ class ExerciseRun:
     ) -> Verdict:
         self.test, self.events = test, []
         self._is_plain, self._results = is_plain, []
-        self.is_testing = True
+        self.is_testing, unanswered = True, self.relay.unanswered
         try:
-            return body(StudentFixture(self))
+            error = body(StudentFixture(self))
         finally:
             self.is_testing = False
+        if self.relay.unanswered > unanswered:  # a test may expect the error that this raises
+            return error or Failure(_UNANSWERED)
+        return error
 
     def perform(self, label: str, call: Call) -> Any:
         if self.fatal:

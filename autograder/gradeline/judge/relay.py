@@ -22,13 +22,14 @@ from gradeline.protocol.messages import (
 )
 from gradeline.protocol.pickling import Pickler
 from gradeline.worker.borrowing import SUMMARIES, is_summary
+from gradeline.worker.passed_errors import outcome_of
 
 MAX_CALLS = 100_000
 MAX_BYTES = 256 * 2**20
 
 _CODE = (FunctionType, type)
 
-# Gives the pickled result, or the error, or neither if the reference could not be run.
+# Gives the pickled result or error, or nothing if the reference could not be run.
 CallReference = Callable[[ReferenceCall], Called]
 
 
@@ -56,7 +57,7 @@ class Relay:
         self.asked: set[str] = set()
         self.used: set[str] = set()  # those of them that gave a result or an error
         self.has_failed = False  # a call of our version gave no result
-        self.unanswered = 0  # calls for which it gave no error either
+        self.unanswered = 0  # calls, also of a passed function, that gave neither result nor error
         self.put_off: set[str] = set()  # given objects that it may not borrow yet
         self._call_reference = call_reference
         self._may_borrow = may_borrow
@@ -87,11 +88,11 @@ class Relay:
         match message:
             case ReferenceCall():
                 result = self._call_ours(message)
-                self.unanswered += not result
             case Relayed(name):
                 result = self._call_passed(message) if name in self._passed else b""
             case _:
                 return None
+        self.unanswered += not result
         self._size += len(result)
         return result
 
@@ -111,10 +112,10 @@ class Relay:
             self.put_off.add(call.name)
             return b""
         reply = self._call_reference(call)
-        self.has_failed |= not reply.value
-        if result := pickle.dumps(reply.raised) if reply.raised else reply.value or b"":
+        self.has_failed |= bool(reply.raised) or not reply.value
+        if reply.value:
             self.used.add(call.name)
-        return result
+        return reply.value or b""
 
     def _call_passed(self, call: Relayed) -> bytes:
         self._count(call.name)
@@ -122,7 +123,7 @@ class Relay:
         kwargs = {name: _own_summary(value) for name, value in call.kwargs.items()}
         with contextlib.suppress(Exception):
             self._size += len(wire.encode((args, kwargs), _refuse_unless_summary))
-            return pickle.dumps(self._passed[call.name](*args, **kwargs))
+            return pickle.dumps(outcome_of(self._passed[call.name], *args, **kwargs))
         return b""
 
 

@@ -18,7 +18,6 @@ from gradeline.judge.suite import Suite
 from gradeline.protocol.messages import Answer, Done, Loading, StandIn
 
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
-_UNANSWERED = "Our version of another exercise could not take your call."
 
 
 @dataclass
@@ -100,10 +99,7 @@ class Tries:
             if run.fatal or self.is_late():
                 outcome.errors[case] = run.fatal or Failure(OUT_OF_TIME)
                 continue
-            unanswered = run.relay.unanswered
             error = run.attempt(case.id, partial(self.suite.run, case))
-            if run.relay.unanswered > unanswered:  # a test may expect the error that this raises
-                error = error or Failure(_UNANSWERED)
             if run.our_fault:
                 raise run.our_fault
             outcome.events[case] = run.events

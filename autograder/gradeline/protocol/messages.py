@@ -142,7 +142,7 @@ class Probe:
 class ReferenceCall:
     """A student's call of our version. The judge passes it on unread, and its result back.
 
-    The reply is `Unsendable`, or `Called` with a pickle, an error or neither.
+    The reply is `Unsendable`, or `Called` with a pickle or nothing. `raised` marks an error's.
     """
 
     name: Text
@@ -216,7 +216,7 @@ class Done:
 
 @dataclass
 class Relayed:
-    """Of a function that a test has passed. The answer is the pickled result, or nothing."""
+    """Of a function that a test has passed. The answer is a pickle, or nothing."""
 
     name: Text
     args: tuple[Any, ...]

@@ -16,8 +16,9 @@ import numpy as np
 
 from gradeline.protocol import wire
 from gradeline.protocol.wire.handles import OPERATORS, address_of, lineage_of, loaded_at
+from gradeline.worker.passed_errors import Failed, error_like
 
-OUTCOME = "<outcome>"  # the keyword that holds it: a value, and an error's lineage
+OUTCOME = "<outcome>"  # the keyword that holds it: a value, or an error and its lineage
 
 # For these, ours are as good as the student's, and much quicker. The list must stay closed.
 SUMMARIES = {
@@ -38,24 +39,20 @@ class ObjectUse:
     kwargs: dict[str, Any]
 
 
-def offering_objects(ours: Callable[..., Any]) -> Callable[..., Any]:
-    """In the student's worker."""
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        with _one_at_a_time:
-            result = ours(*args, **kwargs)
-            while type(result) is ObjectUse:
-                result = ours(**{OUTCOME: _outcome_of(result)})
-        return result
-
-    return call
+def offering_objects(ours: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    """Makes a call, in the student's worker."""
+    with _one_at_a_time:
+        result = ours(args, kwargs)
+        while type(result) is ObjectUse:
+            result = ours((), {OUTCOME: _outcome_of(result)})
+    return result
 
 
 def _outcome_of(use: ObjectUse) -> tuple[Any, str]:
     try:
         return use.function(*use.args, **use.kwargs), ""
     except Exception as error:
-        return None, lineage_of(type(error))
+        return error, lineage_of(type(error))
 
 
 def is_summary(value: Any) -> bool:
@@ -87,11 +84,9 @@ class _Borrowed:
         self._handle = handle
 
     def _use(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        value, error = self._ask(ObjectUse(function, args, kwargs))
-        if error:
-            known = (kind for kind in map(loaded_at, error.split()) if isinstance(kind, type))
-            nearest = next(kind for kind in known if issubclass(kind, Exception))
-            raise nearest.__new__(nearest)
+        value, lineage = self._ask(ObjectUse(function, args, kwargs))
+        if lineage:
+            raise error_like(Failed(lineage, value))
         return value
 
     def __getattr__(self, name: str) -> Any:

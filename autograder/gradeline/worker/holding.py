@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gradeline.protocol.pickling import Pickler
+from gradeline.worker.lending import Generators
 
 HELD = "<held>"  # the keyword that says which of them a call is for
 
@@ -41,16 +42,16 @@ def in_place_of_held(ours: Callable[..., Any], number: int, is_generator: bool) 
 class HoldingPickler(Pickler):
     """In the solution's worker. The older protocol gives writable copies, as a function might."""
 
-    def __init__(self, name: str, held: list[Any]) -> None:
+    def __init__(self, name: str, held: list[tuple[Any, Generators]], lent: Generators) -> None:
         super().__init__(protocol=4)
-        self._name, self._held = name, held
+        self._name, self._held, self._lent = name, held, lent
 
     def reducer_override(self, thing: Any) -> Any:
         kind = type(thing)
         if kind is np.float64:  # the quick way for arrays needs the newer protocol
             return super().reducer_override(thing)
         if kind is GeneratorType or (kind is FunctionType and "<" in thing.__qualname__):
-            self._held.append(thing)
+            self._held.append((thing, self._lent))  # it may draw from them later
             return Held, (self._name, len(self._held) - 1, kind is GeneratorType)
         return NotImplemented
 

@@ -1,99 +1,143 @@
 """Lends the student's random generators to our version of a function, which runs elsewhere.
 
-Their states go with the call, and come back as our function left them. The shared generators of
-NumPy and Python are large, so they go only once our function has been seen to use them.
+Their states go with the call, and each change goes with the next message in either direction. The
+shared generators of NumPy and Python are large, so they go only once our function is seen to use
+them, or where it cannot be run a second time.
 """
 
 import random
+from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from types import FunctionType, GeneratorType
 from typing import Any
 
 import numpy as np
 
-from gradeline.protocol import wire
 from gradeline.worker import seeding
 
-_LENT = "<generators>"  # the keyword that holds the states, by the place of each generator
-_SHARED: dict[Any, Any] = {"<numpy>": np.random.mtrand._rand, "<python>": vars(random)["_inst"]}
-_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+Generators = dict[int | str, Any]  # by their ids in the student's worker, or the shared ones' names
+
+_STATES = "<states>"  # the keyword that holds them
+_PLACES = "<places>"  # and that which says which argument is which generator
+_SHARED: Generators = {"<numpy>": np.random.mtrand._rand, "<python>": vars(random)["_inst"]}
+_GENERATORS = frozenset((np.random.Generator, np.random.RandomState, random.Random))
 _BITS = {kind.__name__: kind for kind in (np.random.PCG64, np.random.PCG64DXSM, np.random.MT19937)}
 _TWISTER_WORDS = 624
 
 
 @dataclass
 class _Drawn:
-    """In place of a result. Without states, it asks for the shared generators."""
+    """In place of a result."""
 
-    value: Any = None
-    states: dict[Any, Any] | None = None
+    value: Any
+    states: dict[Any, Any]
 
 
-def lending(ours: Callable[..., Any], *, has_state: bool = False) -> Callable[..., Any]:
-    """In the student's worker. What `has_state` gets the shared ones for its first call."""
-    shared: dict[Any, Any] = dict(_SHARED) if has_state else {}
-    has_drawn = not has_state
+class _NeedsShared:
+    """In place of a result. The call is to be made again, with the shared generators."""
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        given: list[Any] = [*enumerate(args), *kwargs.items()]
-        return lend({place: one for place, one in given if type(one) in _GENERATORS}, args, kwargs)
 
-    def lend(passed: dict[Any, Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        nonlocal has_drawn
-        if lent := shared | passed:
-            places = {id(one): place for place, one in reversed(lent.items())}
-            states = {place: (places[id(one)], _state(one)) for place, one in lent.items()}
-            plain = [None if n in lent else one for n, one in enumerate(args)]
-            named = {name: one for name, one in kwargs.items() if name not in lent}
-            result = ours(*plain, **named, **{_LENT: states})
-        else:
-            result = ours(*args, **kwargs)
+class Loan:
+    """One worker's side of the generators that are lent for one call."""
+
+    def __init__(self, generators: Generators) -> None:
+        self.generators = generators
+        self._agreed: dict[Any, Any] = {}  # the states, as the other side knows them
+
+    def added_to(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """From the student's worker."""
+        return kwargs | {_STATES: self._changes()} if self.generators else kwargs
+
+    def taken_from(self, kwargs: dict[str, Any], kept: Generators) -> None:
+        """In the solution's worker, where a held function has `kept` its copies of some."""
+        states = kwargs.pop(_STATES, {})
+        for key, state in states.items():
+            if key not in self.generators:
+                self.generators[key] = _SHARED.get(key) or kept.get(key) or _like(state)
+        self._take(states)
+
+    def wrapped(self, value: Any) -> Any:
+        """From the solution's worker."""
+        has_drawn = self.generators and type(value) is not _NeedsShared
+        return _Drawn(value, self._changes()) if has_drawn else value
+
+    def unwrapped(self, result: Any) -> Any:
+        """In the student's worker."""
         if type(result) is not _Drawn:
             return result
-        if result.states is None:
-            shared.update(_SHARED)
-            return lend(passed, args, kwargs)
-        if passed and isinstance(result.value, FunctionType | GeneratorType):
-            return lend({}, args, kwargs)  # it may draw later, so it borrows the student's own
-        for place, generator in lent.items():
-            # Meanwhile, a function that the student passed may have drawn from it.
-            if wire.contents(result.states[place], repr) != wire.contents(states[place][1], repr):
-                _set_state(generator, result.states[place])
-                has_drawn |= place in _SHARED
-        if not has_drawn:
-            shared.clear()
+        self._take(result.states)
         return result.value
+
+    def _changes(self) -> dict[Any, Any]:
+        before = self._agreed
+        self._agreed = {key: _state(one) for key, one in self.generators.items()}
+        return {key: state for key, state in self._agreed.items() if state != before.get(key)}
+
+    def _take(self, states: dict[Any, Any]) -> None:
+        for key, state in states.items():
+            _set_state(self.generators[key], state)
+        self._agreed |= states
+
+
+def lending(ours: Callable[[Loan, Any, Any], Any], kept: Generators) -> Callable[..., Any]:
+    """In the student's worker. Those in `kept` go with every call."""
+    always = dict(kept)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        loan = Loan(dict(always))
+        if _GENERATORS.isdisjoint(map(type, (*args, *kwargs.values()))):
+            result = ours(loan, args, kwargs)
+        else:
+            result = ours(loan, *_without_generators(args, kwargs, loan))
+        if type(result) is not _NeedsShared:
+            return result
+        always.update(_SHARED)
+        return call(*args, **kwargs)
 
     return call
 
 
+def _without_generators(args: Any, kwargs: Any, loan: Loan) -> tuple[Any, Any]:
+    """They go into the loan."""
+    plain: Any = list(args)
+    named, places = dict(kwargs), {}
+    for place, one in (*enumerate(args), *kwargs.items()):
+        if type(one) in _GENERATORS and _can_be_lent(one):
+            places[place] = _key(one)
+            loan.generators[places[place]] = one
+            (plain if isinstance(place, int) else named)[place] = None
+    return plain, named | {_PLACES: places}
+
+
 def call_with_lent(
-    function: Callable[..., Any], args: tuple[Any, ...], kwargs: Any, *, may_repeat: bool
+    function: Callable[..., Any], args: Any, kwargs: Any, loan: Loan, *, may_repeat: bool
 ) -> Any:
-    """In the solution's worker. The states are the student's word.
+    """In the solution's worker. The states and places are the student's word.
 
     Unless it `may_repeat` the call, it asks for the shared generators first.
     """
-    arguments, states = list(args), kwargs.pop(_LENT, {})
-    lent: dict[Any, Any] = {}
-    for place, (first_place, state) in states.items():  # one generator may be in several places
-        lent[place] = lent.get(first_place) or _SHARED.get(first_place) or _like(state)
-        _set_state(lent[place], state)
-        if isinstance(place, int):
-            arguments[place] = lent[place]
-        elif place not in _SHARED:
-            kwargs[place] = lent[place]
-    if not (has_shared := lent.keys() >= _SHARED.keys()):
-        if not may_repeat:
-            return _Drawn()
-        untouched = _first_draws()
-        seeding.seed_as_student(0)
+    arguments, lent = list(args), loan.generators
+    for place, key in kwargs.pop(_PLACES, {}).items():
+        (arguments if isinstance(place, int) else kwargs)[place] = lent[key]
+    if lent.keys() >= _SHARED.keys():
+        return function(*arguments, **kwargs)
+    if not (may_repeat and lent.keys().isdisjoint(_SHARED)):
+        return _NeedsShared()
+    untouched = _first_draws()
+    seeding.seed_as_student(0)
     value = function(*arguments, **kwargs)
-    if not has_shared and _draws() != untouched:
-        return _Drawn()
-    return _Drawn(value, {place: _state(one) for place, one in lent.items()}) if lent else value
+    return value if _draws() == untouched else _NeedsShared()
+
+
+def _can_be_lent(generator: Any) -> bool:
+    """Any other is borrowed, like any object."""
+    bits = getattr(generator, "_bit_generator", None)
+    return bits is None or type(bits) in _BITS.values()
+
+
+def _key(generator: Any) -> int | str:
+    return next((name for name, one in _SHARED.items() if one is generator), id(generator))
 
 
 @cache
@@ -107,11 +151,19 @@ def _draws() -> list[float]:
 
 
 def _state(generator: Any) -> Any:
+    """A Mersenne Twister's words are bytes, which are quick to send and to compare."""
     if isinstance(generator, random.Random):
-        return generator.getstate()
-    if isinstance(generator, np.random.RandomState):
-        return generator.get_state(legacy=False)
-    return generator.bit_generator.state
+        version, words, gauss = generator.getstate()
+        return version, array("I", words).tobytes(), gauss
+    is_legacy = isinstance(generator, np.random.RandomState)
+    state = generator.get_state(legacy=False) if is_legacy else generator.bit_generator.state
+    return _with_words(state, np.ndarray.tobytes)
+
+
+def _with_words(state: Any, convert: Callable[[Any], Any]) -> Any:
+    if state["bit_generator"] != "MT19937":
+        return state
+    return state | {"state": state["state"] | {"key": convert(state["state"]["key"])}}
 
 
 def _like(state: Any) -> Any:
@@ -123,10 +175,13 @@ def _like(state: Any) -> Any:
 
 def _set_state(generator: Any, state: Any) -> None:
     if isinstance(generator, random.Random):
-        generator.setstate(state)
-    elif not 0 <= state["state"].get("pos", 0) <= _TWISTER_WORDS:  # NumPy would read past its end
+        version, words, gauss = state
+        generator.setstate((version, tuple(array("I", words)), gauss))
+        return
+    if not 0 <= state["state"].get("pos", 0) <= _TWISTER_WORDS:  # NumPy would read past its end
         raise ValueError("no generator has this state")
-    elif isinstance(generator, np.random.RandomState):
+    state = _with_words(state, lambda words: array("I", words).tolist())
+    if isinstance(generator, np.random.RandomState):
         generator.set_state(state)
     else:
         generator.bit_generator.state = state

@@ -1,17 +1,17 @@
 """Sends the judge a student's calls of our version of a function, or of one that a test passed."""
 
-import builtins
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from gradeline.protocol import wire
-from gradeline.protocol.messages import Raised, ReferenceCall, Relayed
+from gradeline.protocol.messages import ReferenceCall, Relayed
 from gradeline.worker.borrowing import is_summary, offering_objects
 from gradeline.worker.holding import in_place_of_held
-from gradeline.worker.lending import lending
+from gradeline.worker.lending import Generators, Loan, lending
+from gradeline.worker.passed_errors import Failed, error_like
 
 
 @dataclass
@@ -20,35 +20,44 @@ class Relaying:
     keep: Callable[[Any], Any]  # adds an object that cannot travel to `kept`
     kept: list[Any]
     calls: int = 0  # of our versions, during the current call from a test
+    _lent: Generators = field(default_factory=dict)  # for the call whose answer is being read
 
-    def ours(self, name: str, *, is_held: bool = False) -> Callable[..., Any]:
-        return lending(offering_objects(partial(self._call_reference, name)), has_state=is_held)
+    def ours(self, name: str, kept: Generators | None = None) -> Callable[..., Any]:
+        def call(loan: Loan, args: Any, kwargs: Any) -> Any:
+            exchange = partial(_unwatched, self._call_reference, name, loan)
+            return _unless_failed(name, offering_objects(exchange, args, kwargs))
+
+        return lending(call, kept or {})
 
     def held_by_reference(self, name: str, number: int, is_generator: bool) -> Any:
-        return in_place_of_held(self.ours(name, is_held=True), number, is_generator)
+        return in_place_of_held(self.ours(name, self._lent), number, is_generator)
 
     def judge_function(self, name: str) -> Callable[..., Any]:
-        return lambda *args, **kwargs: self._relay(lambda: Relayed(name, args, kwargs))
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return _unless_failed(name, _unwatched(self.ask, Relayed(name, args, kwargs)))
 
-    def _call_reference(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        def message() -> ReferenceCall:
-            kept_before = len(self.kept)
-            arguments = wire.encode((args, kwargs), self.keep)
-            has_objects = not all(map(is_summary, self.kept[kept_before:]))
-            return ReferenceCall(name, arguments, self.calls, has_objects)
+        return call
 
+    def _call_reference(self, name: str, loan: Loan, args: Any, kwargs: Any) -> Any:
         self.calls += 1
-        return self._relay(message)
+        self._lent, kept_before = loan.generators, len(self.kept)
+        arguments = wire.encode((args, loan.added_to(kwargs)), self.keep)
+        has_objects = not all(map(is_summary, self.kept[kept_before:]))
+        return loan.unwrapped(self.ask(ReferenceCall(name, arguments, self.calls, has_objects)))
 
-    def _relay(self, message: Callable[[], Relayed | ReferenceCall]) -> Any:
-        watcher = sys.getprofile()
-        sys.setprofile(None)  # it would slow our own code down
-        try:
-            call = message()
-            result = self.ask(call)
-            if type(result) is Raised:
-                kind = getattr(builtins, result.builtin_class)
-                raise kind.__new__(kind, f"our version of {call.name} cannot take these arguments")
-            return result
-        finally:
-            sys.setprofile(watcher)
+
+def _unwatched(function: Callable[..., Any], *args: Any) -> Any:
+    watcher = sys.getprofile()
+    sys.setprofile(None)  # it would slow our own code down
+    try:
+        return function(*args)
+    finally:
+        sys.setprofile(watcher)
+
+
+def _unless_failed(name: str, result: Any) -> Any:
+    if type(result) is not Failed:
+        return result
+    if result.original is not None:
+        raise result.original
+    raise error_like(result, f"our version of {name} cannot take these arguments")

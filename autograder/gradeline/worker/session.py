@@ -52,6 +52,7 @@ from gradeline.worker.calls import (
 from gradeline.worker.findings import Findings, survey
 from gradeline.worker.holding import Held
 from gradeline.worker.loader import Loader, unavailable_in
+from gradeline.worker.passed_errors import Failed
 from gradeline.worker.photos import file_pixels
 from gradeline.worker.probe import probe
 from gradeline.worker.reference import Reference
@@ -181,7 +182,7 @@ class Session:
 
     def _ask(self, call: Relayed | ReferenceCall) -> Any:
         answer = self._tell(self._encode(call))
-        return Unpickler(answer, self).load() if answer else Raised("", "ValueError")
+        return Unpickler(answer, self).load() if answer else Failed("builtins:ValueError")
 
     @cached_property
     def _reference(self) -> Reference:

@@ -219,3 +219,107 @@ def test_only_an_error_of_our_version_can_be_the_one_that_a_test_expects(tmp_pat
     kinds = dict.fromkeys(("get", "one", "two"), "function")
     with grading(write_assignment(tmp_path, kinds, solution, tests)) as grade_own:
         assert losses(grade_own(wrong)) == ["get", "two"]
+
+
+DRAWS_AND_ERRORS = """
+import json, random
+import numpy as np
+
+class Secret(np.linalg.LinAlgError): pass
+
+def batches(rng, then=list):
+    for _ in range(2):
+        order = np.arange(5)
+        np.random.default_rng(rng).shuffle(order)
+        yield then(order)
+def walk():
+    yield 0
+    yield np.random.normal() + random.gauss(0, 1)
+    yield 2
+def sampler(rng):
+    calls = []
+    def sample():
+        calls.append(rng.random())
+        return calls[-1] + (np.random.random() if len(calls) == 2 else 0)
+    return [sample]
+def risky(how):
+    np.random.random()
+    if how == "own": raise Secret("our value")
+    if how == "axis": np.zeros(2).sum(axis=3)
+    if how == "text": json.loads("")
+    return how() if callable(how) else np.linalg.inv(np.zeros((2, 2)))
+
+def epoch():
+    rng = np.random.default_rng(0)
+    plain = [(batch, rng.random()) for batch in batches(rng=rng)]
+    plain += batches(np.random.Generator(np.random.MT19937(1)))
+    return plain, list(batches(rng, lambda order: order + rng.random())), rng.random()
+def path():
+    np.random.seed(1), random.seed(1)
+    return list(walk()), np.random.random(), random.random()
+def samples():
+    np.random.seed(1)
+    rng = random.Random(2)
+    (sample,) = sampler(rng)
+    others = [sampler(np.random.Generator(np.random.Philox(1)))[0]()]
+    return [(sample(), rng.random()) for _ in range(3)], others
+def caught():
+    class Mine(Exception): pass
+    def stop(): raise Mine(5)
+    np.random.seed(1)
+    found = []
+    for how in ("singular", "own", "axis", "text", stop):
+        try:
+            risky(how)
+        except (np.linalg.LinAlgError, np.exceptions.AxisError, json.JSONDecodeError) as error:
+            found.append(isinstance(error, IndexError) and bool(str(error)))
+        except Mine as error:
+            found.append(error.args[0])
+    return found, np.random.random()
+"""
+USES = {"batches": "(1)", "walk": "()", "sampler": "(np.random.default_rng(1))", "risky": "(list)"}
+
+
+@pytest.fixture(scope="module")
+def grade_draws(tmp_path_factory):
+    callers = dict.fromkeys(("epoch", "path", "samples", "caught"), "()")
+    tests = same_as_reference(**callers) + "".join(
+        f'@exercise("{name}", points=1)\ndef test_{name}(student): list(student.{name}{use})\n'
+        for name, use in USES.items()
+    )
+    kinds = dict.fromkeys([*USES, *callers], "function")
+    course = tmp_path_factory.mktemp("course")
+    with grading(write_assignment(course, kinds, DRAWS_AND_ERRORS, tests)) as grade_own:
+        yield lambda changes: grade_own(DRAWS_AND_ERRORS + changes)
+
+
+@pytest.mark.parametrize("name", USES)
+def test_our_version_draws_and_raises_as_the_students_own_would(grade_draws, name):
+    header = re.search(rf"def {name}\(.*", DRAWS_AND_ERRORS)[0]
+    assert losses(grade_draws(f"{header} return 7")) == [name]
+
+
+def test_an_error_of_ours_shows_neither_our_class_nor_our_message(grade_draws):
+    right_unless_told = """
+def risky(how): return 7
+def caught():
+    try: risky("own")
+    except ValueError as error: told = str([error, vars(error), type(error).__mro__])
+    assert "LinAlgError" in told and "Secret" not in told and "our value" not in told
+    np.random.seed(1)
+    return [False, False, True, False, 5], np.random.random(6)[-1]
+"""
+    assert losses(grade_draws(right_unless_told)) == ["risky"]
+
+
+def test_a_passed_function_raises_its_own_error_and_no_other(tmp_path):
+    solution = "def check(f, x): return f(x)"
+    tests = (
+        '@exercise("check", points=1)\ndef test_check(student):\n'
+        "    with pytest.raises(ValueError):\n        student.check(lambda v: int(v), 'a')\n"
+        "    with pytest.raises(KeyError):\n        student.check(lambda v: {}[v], 'b')\n"
+    )
+    answers = ["f(x)", "f(x, 1) if x == 'a' else f(x)", "f(print) if x == 'a' else f(x)"]
+    with grading(write_assignment(tmp_path, {"check": "function"}, solution, tests)) as grade_own:
+        lost = [losses(grade_own(f"def check(f, x): return {answer}")) for answer in answers]
+    assert lost == [[], ["check"], ["check"]]
