@@ -115,9 +115,10 @@ class SubmittedCode:
     def _mentioned_in(self, name: str) -> _Mentions:
         if name not in self._mentions:
             code = self.modules[name] if name in self.modules else self._code(name)
-            imports = " ".join(filter(_IMPORTS.search, code.split("\n")))
+            lines = [line for line in code.split("\n") if line[:2] != "# "]  # most of a lesson
+            imports = " ".join(filter(_IMPORTS.search, lines))
             modules = self._modules.keys() & re.findall(r"\w+", imports)
-            name_parts = _name_parts(code) & self._all_name_parts
+            name_parts = _name_parts("\n".join(lines)) & self._all_name_parts
             self._mentions[name] = _Mentions(len(code), modules, name_parts)
         return self._mentions[name]
 

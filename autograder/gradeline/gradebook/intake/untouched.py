@@ -39,28 +39,23 @@ def readable_files(submission: Submission) -> Files:
 
 def _any_mentions_answers(files: Files, spec: Spec, handed_out: set[str]) -> bool:
     """Among the cells that have a line which was not handed out."""
-    for texts in _texts(files, spec):
-        cells = (cell for text in texts for cell in _CELL_START.split(text))
-        if mentions_answers("\n".join(c for c in cells if _code_lines(c) - handed_out), spec):
-            return True
-    return False
+    cells = (cell for text in _texts(files, spec) for cell in _CELL_START.split(text))
+    return any(mentions_answers(cell, spec) and _code_lines(cell) - handed_out for cell in cells)
 
 
-def _texts(files: Files, spec: Spec) -> Iterator[list[str]]:
+def _texts(files: Files, spec: Spec) -> Iterator[str]:
     """The code first: it nearly always settles the matter, and text cells are slow to sort out."""
     try:
         code = SubmittedCode(files, spec)
     except Unreadable:
         return
-    yield [
-        *(cell.text for cells in code.sources.values() for cell in cells if cell.is_code),
-        *(code.modules[module.path] for module in spec.modules if module.has_todo),
-    ]
+    yield from (cell.text for cells in code.sources.values() for cell in cells if cell.is_code)
+    yield from (code.modules[module.path] for module in spec.modules if module.has_todo)
     for name in code.candidates:  # answers in text cells, as the strings that a script would have
         own = code.sources[name]
         if own[0].number or labelled_answers(own):
             typed = text_answers(own, spec, parses=False)
-            yield [f"{exercise} = {text!r}" for exercise, text in typed.items()]
+            yield from (f"{exercise} = {text!r}" for exercise, text in typed.items())
 
 
 def _code_lines(text: str) -> set[str]:

@@ -135,13 +135,19 @@ def compare_large_sparse(actual: Any, expected: Any, what: str, tolerance: Toler
 
 
 def _close(actual: Numbers, expected: Numbers, tolerance: Tolerance) -> NDArray[np.bool_]:
-    size = np.where(np.isfinite(expected), np.abs(expected), 0)
+    size = np.abs(expected)
+    largest = size.max(initial=0)
+    if not math.isfinite(largest):
+        size = np.where(np.isfinite(expected), size, 0)
+        largest = size.max(initial=0)
     scale = tolerance.scale
     if scale is None:
-        scale = 0.1 * size.max(initial=0) if expected.ndim else 0
+        scale = 0.1 * largest if expected.ndim else 0
     with np.errstate(all="ignore"):
         close = np.abs(actual - expected) <= tolerance.rtol * (size + scale)
-        return np.asarray(close | (actual == expected) | (np.isnan(actual) & np.isnan(expected)))
+    if not close.all():
+        close = close | (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+    return np.asarray(close)
 
 
 def _compare(actual: Numbers, expected: Numbers, what: str, tolerance: Tolerance) -> None:
