@@ -21,7 +21,7 @@ from gradeline.protocol.guards import Guards, GuardsUnavailable
 _OUT_OF_MEMORY = (
     "The container ran out of memory. Give Docker or Podman more, or lower --jobs, and grade again."
 )
-_LIBRARIES = "The container has only Gradeline's libraries and the assignment's `libraries`."
+_LIBRARIES = "It ran in a container, with only Gradeline's and the assignment's `libraries`."
 
 
 def serve(root: Path, guards: Guards) -> None:
@@ -51,7 +51,7 @@ def _explained(error: UserError) -> str:
             f"Student code cannot be confined in the container: {error.__cause__}. With rootless "
             "Podman or Docker, your account needs 65,536 ids in /etc/subuid and /etc/subgid."
         )
-    return f"{error}\n{_LIBRARIES}" if "ModuleNotFoundError" in str(error) else str(error)
+    return f"{error}\n{_LIBRARIES}"
 
 
 def _grade_what_arrives(grader: Grader, reply: Callable[[Graded], None]) -> None:

@@ -32,6 +32,10 @@ def built_on_text(exercises: tuple[str, ...]) -> str:
     return f"Graded on top of our version of {names}, so that one mistake is charged once."
 
 
+def raised_symptom(builtin_error: str) -> str:
+    return f"Your code raised {builtin_error}."
+
+
 def exercise_text(exercise: ExerciseResult) -> str:
     """Each distinct cause of the exercise's losses, the public ones first."""
     if exercise.answer is not None:

@@ -12,6 +12,7 @@ import pytest
 
 from gradeline.core.errors import MachineFault
 from gradeline.core.spec import Exercise
+from gradeline.core.wording import raised_symptom
 from gradeline.judge.budget import Stopped, TimedOut
 from gradeline.judge.choices import read_choice
 from gradeline.judge.comparing.compare import Failure
@@ -177,7 +178,7 @@ def _as_failure(raised: Raised, *, is_lookup: bool) -> Failure:
     lines = [raised.text, *(f"  {frame}" for frame in raised.frames)]
     mistake = "wrong_parameters" if raised.wrong_parameters else None
     failure = next((_CATCHABLE[base] for base in kind.__mro__ if base in _CATCHABLE), Failure)
-    symptom = f"Your code raised {kind.__name__}."
+    symptom = raised_symptom(kind.__name__)
     if is_lookup and kind is AttributeError:  # it was the test that asked
         symptom = "The result lacks an attribute or a method that the statement implies."
     return failure(symptom, "\n".join(lines), mistake)

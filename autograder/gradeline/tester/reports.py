@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+from gradeline.core.wording import raised_symptom
 from gradeline.protocol.messages import Thrown
 from gradeline.source.program import describe_error, shorten
 from gradeline.tester.notebook import UNDEFINED
@@ -33,7 +34,7 @@ def raised(
     if thrown and type(error).__name__ in thrown.text and thrown.message == str(error):
         lines += (f"  {frame}" for frame in thrown.frames)
         kind = builtin_class(error)
-        symptom = f"Your code raised {kind.__name__}."
+        symptom = raised_symptom(kind.__name__)
     elif isinstance(error, NameError):
         symptom = "A name that the test needs is not defined."
     else:

@@ -1,10 +1,11 @@
 """Tells an author why a mistake is not graded as it should be, and what to change."""
 
-import re
+import builtins
 from collections.abc import Sequence
 
 from gradeline.core.results import ExerciseResult
 from gradeline.core.spec import Example
+from gradeline.core.wording import raised_symptom
 
 MAKE_IT_END = "Make it end within limits.seconds, or remove it: code that is stopped gets no hint."
 
@@ -20,27 +21,31 @@ def for_harm(own: ExerciseResult, other: ExerciseResult) -> str:
 
 
 def for_hint(
-    mistake: Example, known: Sequence[Example], own: ExerciseResult, named: Sequence[str]
+    mistake: Example,
+    known: Sequence[Example],
+    own: ExerciseResult,
+    named: Sequence[str],
+    *,
+    is_too_slow: bool,
 ) -> str:
     """Follows the mistake's name. `named` are the ids of the hints that it got."""
     got = f"the hint of {' and '.join(named)}" if named else "no hint"
     has_hint = any(m.hint and (m.exercise, m.id) == (own.id, mistake.id) for m in known)
     others = [one for one in named if one != mistake.id]
-    return f"gets {got} in {own.id}. {_cause(mistake, own, others, has_hint)}"
+    cause = MAKE_IT_END if is_too_slow else _cause(mistake, own, others, has_hint)
+    return f"gets {got} in {own.id}. {cause}"
 
 
 def _cause(mistake: Example, own: ExerciseResult, others: list[str], has_hint: bool) -> str:
-    symptoms = "\n".join(case.symptom for case in own.cases if not case.passed)
-    if "ran for more than" in symptoms:
-        return MAKE_IT_END
     if not (has_hint or others):
         return "It has no hint=. Give it one, or the id= of a mistake that has."
     if mistake.error:
         return "Its error= must match each error that it raises, and no earlier mistake's may."
-    if raised := re.search(r"Your code raised (\w+)", symptoms):
+    symptoms = {case.symptom for case in own.cases}
+    if raised := [name for name in vars(builtins) if raised_symptom(name) in symptoms]:
         return (
             "It raises an error, so its results cannot identify it. Give it a pattern for that "
-            f'error, such as error="{raised[1]}".'
+            f'error, such as error="{raised[0]}".'
         )
     if others:
         return (

@@ -65,7 +65,8 @@ class Trials:
             needs_worker = complaints and mistake.error
         if not needs_worker:
             return complaints
-        return self._complaints(mistake, self._submit_example(self._mistakes, mistake))
+        result = self._submit_example(self._mistakes, mistake)
+        return self._complaints(mistake, result, is_too_slow=is_slow and not complaints)
 
     def _may_harm(self, mistake: Example, is_shown: bool) -> bool:
         """Once a public test has failed, our version stands in, whatever the mistake was."""
@@ -82,7 +83,9 @@ class Trials:
         job = GradeJob(files, main=next(iter(files)), only=exercise, with_dependants=True)
         return self._grader.run(job)
 
-    def _complaints(self, mistake: Example, result: Result) -> list[str]:
+    def _complaints(
+        self, mistake: Example, result: Result, *, is_too_slow: bool = False
+    ) -> list[str]:
         where = f"{self._mistakes.path}: {mistake.name}"
         if result.failure:
             return failure(where, result)
@@ -102,9 +105,8 @@ class Trials:
         named = [one.id for one in own.mistakes if not one.id.startswith(GENERAL)]
         if named != [mistake.id]:
             known = self._grader.examples["mistakes"]
-            complaints.append(
-                f"{where} {advice.for_hint(mistake, known, own, named)}\n{exercise_text(own)}"
-            )
+            advised = advice.for_hint(mistake, known, own, named, is_too_slow=is_too_slow)
+            complaints.append(f"{where} {advised}\n{exercise_text(own)}")
         return complaints
 
 
