@@ -66,7 +66,7 @@ class Trials:
         if not needs_worker:
             return complaints
         result = self._submit_example(self._mistakes, mistake)
-        return self._complaints(mistake, result, is_too_slow=is_slow and not complaints)
+        return self._complaints(mistake, result, is_too_slow=is_slow)
 
     def _may_harm(self, mistake: Example, is_shown: bool) -> bool:
         """Once a public test has failed, our version stands in, whatever the mistake was."""
