@@ -21,6 +21,7 @@ from gradeline.protocol.messages import (
     Request,
 )
 from gradeline.protocol.pickling import Pickler
+from gradeline.protocol.signatures import parameters_of
 from gradeline.worker.borrowing import SUMMARIES, is_summary
 from gradeline.worker.passed_errors import outcome_of
 
@@ -82,7 +83,7 @@ class Relay:
             raise pickle.PicklingError(f"the class {thing.__name__} is not a library's")
         name = f"the function {thing.__name__} ({len(self._passed)})"
         self._passed[name] = thing
-        return JudgeFunction(name)
+        return JudgeFunction(name, thing.__name__, parameters_of(thing))
 
     def __call__(self, message: Message) -> bytes | None:
         match message:
@@ -132,7 +133,7 @@ class _Pickler(Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, _CODE) and (kept := self.relay.keep_back(thing)):
-            return JudgeFunction, (kept.name,)
+            return JudgeFunction, (kept.name, kept.title, kept.parameters)
         return super().reducer_override(thing)
 
 

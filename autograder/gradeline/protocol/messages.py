@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from gradeline.core.spec import Exercise
+from gradeline.protocol.signatures import Parameters
 from gradeline.source.program import Program
 
 MAX_PRINTED = 50_000_000  # characters, in one call or one statement
@@ -123,9 +124,12 @@ class Call:
 
 @dataclass(frozen=True)
 class JudgeFunction:
-    """Among a call's arguments, a function that stays with the judge."""
+    """Among a call's arguments, a function that stays with the judge or the tester."""
 
-    name: str
+    name: str  # by which it is called back
+    title: str  # its `__name__`
+    parameters: Parameters | None = None
+    doc: str | None = None
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Use:
 class Resume:
     """Ends the pause of `Checking`, or gives the outcome of a `Relayed` call."""
 
-    value: object = None
+    value: bytes = b""  # pickled apart, so that the pause ends even if it cannot be read
     error: BaseException | None = None
 
 

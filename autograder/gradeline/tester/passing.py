@@ -10,6 +10,7 @@ from typing import Any
 from gradeline.protocol.messages import JudgeFunction, Relayed
 from gradeline.protocol.notebook_requests import Resume
 from gradeline.protocol.pickling import Pickler
+from gradeline.protocol.signatures import parameters_of
 from gradeline.protocol.wire import Handle
 from gradeline.tester.errors import Unsupported
 from gradeline.worker.calls import builtin_class
@@ -43,7 +44,7 @@ class Passer:
             value = getattr(target, attribute) if attribute else target(*call.args, **call.kwargs)
             if attribute in _SPECIAL:
                 value = value(*call.args)
-            return self.dumps(Resume(value))
+            return self.dumps(Resume(self.dumps(value)))
         except (Exception, Unsupported) as error:
             kind = builtin_class(error)
             return self.dumps(Resume(error=kind(str(error))))
@@ -63,8 +64,9 @@ class _Pickler(Pickler):
         title = thing.__name__ if issubclass(type(thing), FunctionType | type) else "object"
         name = f"{title.replace('.', '_')} {id(thing)}"
         self.kept[name] = thing
-        doc = thing.__doc__ if type(thing) is FunctionType else ""
-        return JudgeFunction, (f"{name}\n{doc or ''}",)
+        if type(thing) in (FunctionType, MethodType):
+            return JudgeFunction, (name, thing.__name__, parameters_of(thing), thing.__doc__)
+        return JudgeFunction, (name, title)
 
 
 def stays(thing: Any) -> bool:

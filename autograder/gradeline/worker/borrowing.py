@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from gradeline.protocol import wire
+from gradeline.protocol.signatures import parameters_of, signature_with
 from gradeline.protocol.wire.handles import OPERATORS, address_of, lineage_of, loaded_at
 from gradeline.worker.passed_errors import Failed, error_like
 
@@ -113,15 +114,7 @@ class _Borrowed:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        """By which SciPy tells how to call a function. No default's value crosses."""
-        return inspect.Signature(
-            [
-                inspect.Parameter(
-                    name, kind, default=None if is_optional else inspect.Parameter.empty
-                )
-                for name, kind, is_optional in self._use(_parameters, self)
-            ]
-        )
+        return signature_with(self._use(parameters_of, self))
 
     def __copy__(self) -> Any:
         return self._use(copy.copy, self)
@@ -132,11 +125,6 @@ class _Borrowed:
     def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
         """Sent back, this turns into the object that it stands for."""
         return wire.Handle, (self._handle.number, "")
-
-
-def _parameters(function: Callable[..., Any]) -> list[tuple[str, int, bool]]:
-    parameters = inspect.signature(function).parameters.values()
-    return [(one.name, int(one.kind), one.default is not one.empty) for one in parameters]
 
 
 def _through(name: str) -> Callable[..., Any]:

@@ -39,6 +39,7 @@ from gradeline.protocol.messages import (
     Unsendable,
     as_plain,
 )
+from gradeline.protocol.signatures import signature_with
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.calls import (
@@ -177,7 +178,15 @@ class Session:
         ours = self.relaying.ours(name)
         self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
 
-    def judge_function(self, name: str) -> Callable[..., Any]:
+    def judge_function(self, *fields: Any) -> Any:
+        function = JudgeFunction(*fields)
+        stand_in = self.stand_in_for(function.name)
+        stand_in.__name__, stand_in.__doc__ = function.title, function.doc
+        if function.parameters is not None:
+            stand_in.__signature__ = signature_with(function.parameters)
+        return stand_in
+
+    def stand_in_for(self, name: str) -> Any:
         return self.relaying.judge_function(name)
 
     def _ask(self, call: Relayed | ReferenceCall) -> Any:

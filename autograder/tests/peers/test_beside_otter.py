@@ -40,6 +40,12 @@ FUNCTIONS = """
     @test_case()
     def test_callback(twice, square):
         assert twice(lambda x: square(x) + 1, 2) == 26
+
+    @test_case()
+    def test_signature(fitted):
+        def line(x, a, b):
+            return a * x + b
+        assert fitted(line) == ("line", [2, 1])
 """
 # Each question: its test file, a right cell and a wrong one.
 QUESTIONS = {
@@ -188,6 +194,8 @@ QUESTIONS = {
         def root(x): raise Negative("below zero")
         square = lambda x: x * x
         twice = lambda f, x: f(f(x))
+        from scipy.optimize import curve_fit
+        fitted = lambda f: (f.__name__, curve_fit(f, [0, 1, 2], [1, 3, 5])[0].round().tolist())
         """,
         "class Negative(ValueError): pass\ndef root(x): raise ValueError('below')\nsquare = lambda x: x * x",
     ),

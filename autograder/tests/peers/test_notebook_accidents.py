@@ -227,12 +227,15 @@ UNREADABLE = """
 >>> try: count(values, odd())
 ... except ImportError: pass
 """
+FROM_A_CALLBACK = ">>> result_of(lambda: odd()), result_of(lambda: x)\n(0, 2)"
 
 
-@pytest.mark.parametrize("ending", [">>> x\n2", ">>> count(values)\n2"])
+@pytest.mark.parametrize("ending", [">>> x\n2", ">>> count(values)\n2", FROM_A_CALLBACK])
 def test_a_call_that_the_worker_cannot_read_leaves_nothing_stale(tmp_path, ending):
     tests = {"q1": doctests("q1", ">>> count([])\n0"), "q2": doctests("q2", UNREADABLE + ending)}
-    cells = ["x = 1\ncount = lambda values, *_: len(values)", check("q1"), "x = 2", check("q2")]
+    first = "x = 1\ncount = lambda values, *_: len(values)"
+    second = "x = 2\ndef result_of(f):\n    try: return f()\n    except ImportError: return 0"
+    cells = [first, check("q1"), second, check("q2")]
     with grading(write_zip(tmp_path / "hw.zip", tests)) as grader:
         result = grader.grade({"hw.ipynb": notebook(OPENING, *cells)})
     assert points(result) == {"q1": 1, "q2": 1}, exercise_text(result.exercises[1])

@@ -234,8 +234,7 @@ class NotebookSession(Session):
             arguments[place] = twins.values[number]
         return use.call.with_arguments(arguments)
 
-    def judge_function(self, name: str) -> Any:
-        """The name has the object's own, a key for the tester and any docstring."""
+    def stand_in_for(self, name: str) -> Any:
         return TestersObject(name, self._ask_tester)
 
     def _ask_tester(self, relayed: Relayed) -> Any:
@@ -245,7 +244,7 @@ class NotebookSession(Session):
         self._twins.before_running()
         if outcome.error:
             raise outcome.error
-        return outcome.value
+        return Unpickler(outcome.value, self).load()
 
     def _thrown(self, error: BaseException) -> Thrown:
         frames = [

@@ -12,11 +12,7 @@ class TestersObject:
     """A function, an iterator or a stub that a test has passed in. Its code stays with the test."""
 
     def __init__(self, name: str, ask: Callable[[Relayed], Any]) -> None:
-        key, _, doc = name.partition("\n")
-        vars(self).update(_name=key, _ask=ask, __name__=key.rpartition(" ")[0], __doc__=doc or None)
-
-    _name: str
-    _ask: Callable[[Relayed], Any]
+        self._name, self._ask = name, ask
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._ask(Relayed(self._name, args, kwargs))
