@@ -16,12 +16,12 @@ from gradeline.judge.budget import Stopped
 from gradeline.judge.cases import Case
 from gradeline.judge.comparing.variables import Incomparable, comparison_with
 from gradeline.judge.connection import Connection
-from gradeline.judge.diagnosis.feedback import parameter_counts
 from gradeline.judge.launcher import Launcher
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay
 from gradeline.judge.retries import Retries
 from gradeline.judge.suite import Step
+from gradeline.judge.template import template_parameters
 from gradeline.judge.tries import Tries
 from gradeline.judge.verdicts import Verdicts
 from gradeline.protocol.messages import Advance, Answer, Loading
@@ -186,8 +186,8 @@ class _Lesson:
             functions += own_functions
             self.built_on += own_functions or [earlier.exercise.id]
         self.relay.offered |= set(functions)
-        counts = parameter_counts(self.launcher.program.spec.code, functions)
-        self._so_far.append(Advance(step.exercise, values, counts, self.as_asked))
+        parameters = template_parameters(self.launcher.program.spec.code, functions)
+        self._so_far.append(Advance(step.exercise, values, parameters, self.as_asked))
         while True:  # the launcher leaves out what hangs or crashes, and gives up in the end
             requests = self._so_far[-1:]
             if not (self._worker and self._worker.is_alive):

@@ -11,10 +11,10 @@ from gradeline.judge.budget import Budget
 from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
-from gradeline.judge.diagnosis.feedback import parameter_counts
 from gradeline.judge.proxy import Event, ExerciseRun
 from gradeline.judge.relay import CallReference, Relay
 from gradeline.judge.suite import Suite
+from gradeline.judge.template import template_parameters
 from gradeline.protocol.messages import Answer, Done, Loading, StandIn
 
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
@@ -71,11 +71,11 @@ class Tries:
         )
 
     def stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
-        counts = parameter_counts(self.suite.spec.code, offered)
+        parameters = template_parameters(self.suite.spec.code, offered)
         self.budget.account = graded
         connection.relayed |= offered
         connection.link.allow(self.suite.spec.limits.seconds)
-        connection.request(StandIn(counts, graded), Done)
+        connection.request(StandIn(parameters, graded), Done)
 
     def prepare(
         self,

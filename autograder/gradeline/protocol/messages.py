@@ -76,7 +76,7 @@ class Advance:
 
     exercise: Exercise
     values: dict[str, bytes]  # pickles
-    parameter_counts: dict[str, int | None]  # as in `StandIn`
+    parameters: dict[str, Parameters | None]  # as in `StandIn`
     as_asked: bool  # a variable ends with its question, and not at its last assignment
 
 
@@ -84,7 +84,7 @@ class Advance:
 class StandIn:
     """Sends calls of these functions, and no others, to the judge. The reply is `Done`."""
 
-    parameter_counts: dict[str, int | None]  # as in the template, if it shows them
+    parameters: dict[str, Parameters | None]  # as in the template, if it shows them
     graded: str = ""
 
 

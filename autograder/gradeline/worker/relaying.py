@@ -9,6 +9,7 @@ from typing import Any
 from gradeline.protocol import wire
 from gradeline.protocol.messages import ReferenceCall, Relayed
 from gradeline.worker.borrowing import is_summary, offering_objects
+from gradeline.worker.changed_arguments import with_changes_made
 from gradeline.worker.holding import in_place_of_held
 from gradeline.worker.lending import Generators, Loan, lending
 from gradeline.worker.passed_errors import Failed, error_like
@@ -25,7 +26,8 @@ class Relaying:
     def ours(self, name: str, kept: Generators | None = None) -> Callable[..., Any]:
         def call(loan: Loan, args: Any, kwargs: Any) -> Any:
             exchange = partial(_unwatched, self._call_reference, name, loan)
-            return _unless_failed(name, offering_objects(exchange, args, kwargs))
+            result = _unless_failed(name, offering_objects(exchange, args, kwargs))
+            return with_changes_made(result, args, kwargs)
 
         return lending(call, kept or {})
 

@@ -39,7 +39,7 @@ from gradeline.protocol.messages import (
     Unsendable,
     as_plain,
 )
-from gradeline.protocol.signatures import signature_with
+from gradeline.protocol.signatures import Parameters, signature_with
 from gradeline.source.program import describe_error
 from gradeline.worker import figures, notes, seeding, surroundings
 from gradeline.worker.calls import (
@@ -154,8 +154,8 @@ class Session:
         assert self.loader
         with captured_output() as output:
             put_in_place(request.values, self.namespaces[0])
-            for name, count in request.parameter_counts.items():
-                self._stand_in(name, count)
+            for name, parameters in request.parameters.items():
+                self._stand_in(name, parameters)
             announce = partial(self._announce, output)
             is_reused = self.loader.advance(request.exercise, announce, as_asked=request.as_asked)
             self.namespaces = [file.namespace for file in self.loader.files]
@@ -169,14 +169,14 @@ class Session:
     def stand_in(self, request: StandIn) -> Done:
         self._stand_ins.close()
         main = self.namespaces[0]
-        for name, count in request.parameter_counts.items():
+        for name, parameters in request.parameters.items():
             if main.get(name) is not main.get(request.graded):
-                self._stand_in(name, count)
+                self._stand_in(name, parameters)
         return Done()
 
-    def _stand_in(self, name: str, count: int | None) -> None:
+    def _stand_in(self, name: str, parameters: Parameters | None) -> None:
         ours = self.relaying.ours(name)
-        self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, count))
+        self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, parameters))
 
     def judge_function(self, *fields: Any) -> Any:
         function = JudgeFunction(*fields)

@@ -5,37 +5,42 @@ Our code never comes here: its calls go to the judge, which asks the reference.
 
 import contextlib
 import functools
-import inspect
 import pickle
 from collections.abc import Callable, Iterator
+from inspect import BoundArguments, Parameter, Signature, signature
+from itertools import zip_longest
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gradeline.protocol.signatures import Parameters, signature_with
+
 
 @contextlib.contextmanager
 def standing_in(
-    ours: Callable[..., Any], name: str, namespaces: list[dict[str, Any]], count: int | None
+    ours: Callable[..., Any],
+    name: str,
+    namespaces: list[dict[str, Any]],
+    parameters: Parameters | None,
 ) -> Iterator[None]:
-    """Every call of the student's `name` goes to `ours`, with `count` arguments at most."""
+    """Every call of the student's `name` goes to `ours`, which has the template's `parameters`."""
     if "." in name:
         with _method_standing_in(ours, name, namespaces[0]):
             yield
         return
     own = namespaces[0].get(name)
-    signature = inspect.signature(own) if isinstance(own, FunctionType) else None
+    students = signature(own) if isinstance(own, FunctionType) else None
+    templates = None if parameters is None else signature_with(parameters)
+    is_positional = all(kind <= Parameter.POSITIONAL_OR_KEYWORD for _, kind, _ in parameters or ())
 
     def relay(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == count and not kwargs:
-            return ours(*args)
-        # The student may have renamed parameters, or added optional ones.
-        with contextlib.suppress(TypeError):
-            if signature:
-                bound = signature.bind(*args, **kwargs)
-                bound.apply_defaults()
-                args, kwargs = bound.args[:count], {}
+        is_usual = parameters and is_positional and len(args) == len(parameters) and not kwargs
+        if students and not is_usual:
+            with contextlib.suppress(TypeError):
+                call = _translated(students.bind(*args, **kwargs), templates)
+                args, kwargs = call.args, call.kwargs
         return ours(*args, **kwargs)
 
     if isinstance(own, FunctionType) and not own.__closure__:
@@ -56,6 +61,28 @@ def standing_in(
     yield
     for namespace, alias in places:
         namespace[alias] = own
+
+
+def _translated(call: BoundArguments, template: Signature | None) -> BoundArguments:
+    """The student may have renamed parameters, added optional ones, or changed a default."""
+    given, students = set(call.arguments), call.signature.parameters
+    if template is None:
+        call.apply_defaults()
+        return call
+    wanted = template.parameters.values()
+    if any(one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD) for one in wanted) or any(
+        one.kind is one.VAR_POSITIONAL for one in students.values()
+    ):
+        return call
+    call.apply_defaults()
+    translated = template.bind_partial()
+    for ours, at_its_place in zip_longest(wanted, list(students)[: len(wanted)]):
+        name = (
+            ours.name if ours.kind is ours.KEYWORD_ONLY and ours.name in students else at_its_place
+        )
+        if name in given or (name and ours.default is ours.empty):
+            translated.arguments[ours.name] = call.arguments[name]
+    return translated
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from handing_in import RIGHT, cells, feedback, losses, named, notebook, part, sc
 from own_assignments import grading, same_as_reference, write_assignment
 
 from gradeline.core.results_json import to_results_json
+from gradeline.course.assignment import load_assignment
 
 NO_INTERCEPT = "def predict(x, m, b):\n    return m * x"
 
@@ -312,3 +313,64 @@ def test_a_right_function_still_takes_the_calls_that_ours_cannot(tmp_path, stage
         wrong_too = grade_own(WRONG_PREDICT.replace("% 7", "% 6"))
     assert losses(wrong_too) == ["predict", "descend"]
     assert "our version of predict," in feedback(wrong_too, "descend")
+
+
+SIGNATURES = """
+def spread(values, ddof=1, *, power=2):
+    # BEGIN SOLUTION
+    return sum(abs(value) ** power for value in values) / (len(values) - ddof)
+    # END SOLUTION
+def add_up(*values, **options):
+    # BEGIN SOLUTION
+    return sum(values) * options.get("times", 1)
+    # END SOLUTION
+def nudge(weights, log):
+    # BEGIN SOLUTION
+    weights += 1
+    log.append(len(log))
+    # END SOLUTION
+def doubled(table):
+    # BEGIN SOLUTION
+    table["x"] *= 2
+    return table
+    # END SOLUTION
+def later():
+    # BEGIN SOLUTION
+    import numpy as np
+    weights, log, table = np.zeros(2), [], {"x": 1}
+    nudge(weights, log=log)
+    sizes = spread([1, 2]), spread([1, 2], power=3), add_up(1, 2, times=2)
+    return *sizes, weights, log, doubled(dict(table)), table
+    # END SOLUTION
+"""
+
+
+@pytest.fixture(scope="module")
+def grade_signatures(tmp_path_factory):
+    calls = {"spread": "([1, 2])", "add_up": "(1)", "doubled": "({'x': 1})", "later": "()"}
+    tests = same_as_reference(**calls, nudge="(1, [])")
+    kinds = dict.fromkeys([*calls, "nudge"], "function")
+    bare = SIGNATURES.replace(" SOLUTION", "")
+    folder = write_assignment(tmp_path_factory.mktemp("course"), kinds, bare, tests).folder
+    (folder / "solution.py").write_text(SIGNATURES)
+    with grading(load_assignment(folder)) as grade_own:
+        yield grade_own
+
+
+@pytest.mark.parametrize(
+    ("wrong", "instead_of", "call"),
+    [
+        ("spread(values, ddof=0, *, power=2): return 0", "", ""),
+        ("spread(x, less=1, power=2, loud=0): return 0", "power=3", "1, 3, loud=1"),
+        ("spread(x, ddof=1, *, loud=0, power=2): return 0", "power=3", "loud=1, power=3"),
+        ("add_up(*values, **options): return 0", "", ""),
+        ("nudge(weights, log): return 0", "", ""),
+        ("doubled(table): return 0", "dict(table)", "table"),
+    ],
+)
+def test_our_version_takes_any_kind_of_parameter_and_can_change_it(
+    grade_signatures, wrong, instead_of, call
+):
+    name = wrong.partition("(")[0]
+    code = SIGNATURES.replace(f"def {name}(", "def unused(").replace(instead_of, call)
+    assert losses(grade_signatures(f"{code}def {wrong}")) == [name]

@@ -1,9 +1,8 @@
 """Says why a test failed. Only a public test shows values or the student's output."""
 
-import ast
 import textwrap
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from inspect import Parameter
 
 import pytest
 
@@ -13,6 +12,7 @@ from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.comparing.display import show
 from gradeline.judge.proxy import Event
 from gradeline.judge.remote import Remote
+from gradeline.judge.template import template_parameters
 
 _UNEXPECTED = "The result does not have the form that the statement describes."
 
@@ -36,7 +36,8 @@ def public_feedback(spec: Spec, error: BaseException, events: Sequence[Event]) -
 
 
 def _describe(spec: Spec, event: Event) -> str:
-    names = parameter_names(spec.code).get(event.label, [])
+    parameters = template_parameters(spec.code, [event.label])[event.label] or []
+    names = [name for name, kind, _ in parameters if kind <= Parameter.POSITIONAL_OR_KEYWORD]
     arguments = [
         f"{names[n]}={show(value)}" if n < len(names) else show(value)
         for n, value in enumerate(event.call.args or ())
@@ -46,14 +47,3 @@ def _describe(spec: Spec, event: Event) -> str:
     if event.error or (isinstance(event.value, Remote) and event.call.owner is not None):
         return f"Called {call}"
     return f"{call}\n  returned {show(event.value)}"
-
-
-def parameter_counts(code: str, functions: Iterable[str]) -> dict[str, int | None]:
-    known = parameter_names(code)
-    return {name: len(known[name]) if name in known else None for name in functions}
-
-
-@cache
-def parameter_names(template: str) -> dict[str, list[str]]:
-    functions = (node for node in ast.parse(template).body if isinstance(node, ast.FunctionDef))
-    return {node.name: [parameter.arg for parameter in node.args.args] for node in functions}

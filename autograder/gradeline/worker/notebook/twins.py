@@ -12,7 +12,7 @@ from gradeline.protocol.wire.catalogue import is_copied_exactly
 from gradeline.protocol.wire.course_kinds import BY_ADDRESS
 from gradeline.protocol.wire.handles import address_of
 from gradeline.worker.calls import fingerprint
-from gradeline.worker.notebook.updating import update
+from gradeline.worker.updating import update
 
 _CHANGEABLE = (list, dict, set, deque, bytearray, np.ndarray, pd.DataFrame, pd.Series)
 _MOST_PARTS = 50  # of one value, which are looked through for more twins
