@@ -1,5 +1,6 @@
 """Checks a notebook in a process of its own, one line of JSON for each request."""
 
+import gc
 import json
 import re
 import sys
@@ -28,11 +29,10 @@ class Reply(NamedTuple):
 def serve() -> None:
     handout = Handout(Path.cwd())
     pipe, sys.stdout = sys.stdout, sys.stderr
-    while True:
-        if handout.is_readable:
-            handout.workers.get_ready()
-        if not (line := sys.stdin.readline()):
-            return
+    _get_ready(handout)
+    gc.freeze()  # or each full collection would search all the libraries
+    gc.enable()
+    while line := sys.stdin.readline():
         request = json.loads(line)
         notebook = request["name"], request["content"]
         answer: object
@@ -41,6 +41,12 @@ def serve() -> None:
         else:
             answer = export(handout, *notebook, request["export"], request["extras"])
         print(json.dumps(answer), file=pipe, flush=True)
+        _get_ready(handout)
+
+
+def _get_ready(handout: Handout) -> None:
+    if handout.is_readable:
+        handout.workers.get_ready()
 
 
 def check_notebook(

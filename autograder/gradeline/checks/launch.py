@@ -53,4 +53,4 @@ def _with_bytecode(engine: Path) -> bytes:
     for name, source in list(files.items()):
         code = marshal.dumps(compile(source, str(engine / name), "exec"))
         files[f"{name}c"] = MAGIC_NUMBER + _UNCHECKED_HASH + source_hash(source) + code
-    return reproducible_zip(files, compress=True)
+    return reproducible_zip(files, compress=False)
