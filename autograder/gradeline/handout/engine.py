@@ -42,7 +42,7 @@ def checking_code(assignment: Assignment) -> Files:
                     f"{path}, line {line}: students do not get {module}. Use the `reference` "
                     "fixture, or move what the public tests need to suite_helpers.py."
                 )
-            new = set(_files_of(module)) - found
+            new = _files_of(module) - found
             found |= new
             pending += new
     ours = {p.relative_to(_PACKAGE.parent).as_posix(): _source(p) for p in found - {*suite}}
@@ -80,9 +80,11 @@ def _imports(path: Path, is_suite: bool) -> Iterator[tuple[str, int]]:
             yield from ((f"{module}.{alias.name}", node.lineno) for alias in node.names)
 
 
-def _files_of(module: str) -> Iterator[Path]:
+@cache
+def _files_of(module: str) -> frozenset[Path]:
     """Of one of our modules, and of the packages above it."""
     package, *parts = module.split(".")
-    for depth in range(len(parts) + 1 if package == "gradeline" else 0):
-        place = _PACKAGE.joinpath(*parts[:depth])
-        yield from filter(Path.is_file, (place / "__init__.py", place.with_suffix(".py")))
+    depths = range(len(parts) + 1 if package == "gradeline" else 0)
+    places = (_PACKAGE.joinpath(*parts[:depth]) for depth in depths)
+    files = (file for place in places for file in (place / "__init__.py", place.with_suffix(".py")))
+    return frozenset(filter(Path.is_file, files))
