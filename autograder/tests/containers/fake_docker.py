@@ -1,17 +1,13 @@
 """A `docker` that runs the container's code on this machine, and goes wrong as it is told.
 
 Its folder holds `fault`, the built images, and `calls`, which lists what it was asked.
+It starts hundreds of times, so each command imports only what it needs.
 """
 
 import json
 import os
-import pickle
-import sqlite3
-import subprocess
 import sys
-import tempfile
 import time
-import uuid
 from pathlib import Path
 
 HOME = Path(sys.argv[1])
@@ -20,6 +16,9 @@ FAULT = (HOME / "fault").read_text()
 
 
 def build():
+    import subprocess
+    import tempfile
+
     unpack = ARGUMENTS[-1].split(" && ")[1].split(" || ")[0]
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["/bin/sh", "-c", unpack], cwd=folder, env={"PATH": os.defpath}, check=True)
@@ -27,6 +26,8 @@ def build():
     (HOME / "sent.json").write_text(json.dumps(sent))
     print(sent["network.sh"])
     if FAULT == "marking":  # as the marking page does when it saves
+        import sqlite3
+
         from gradeline.gradebook.ledger.database import STORE_NAME
 
         ledger = sqlite3.connect(HOME.with_name("out") / STORE_NAME, timeout=0)
@@ -39,6 +40,8 @@ def build():
 
 
 def really_grade():
+    import tempfile
+
     from gradeline.containers import inside, start
     from gradeline.protocol.guards import Guards
 
@@ -49,6 +52,8 @@ def really_grade():
 
 def pretend_to_grade():
     """Calls every submission unreadable, but goes wrong at the second."""
+    import pickle
+
     from gradeline.containers.messages import Graded, Ready, as_line
     from gradeline.containers.start import receive
     from gradeline.core.results import ExerciseResult, Result
@@ -97,7 +102,7 @@ match ARGUMENTS[0]:
     case "export":
         sys.exit(FAULT == "full disk")
     case "import":
-        image.write_text(uuid.uuid4().hex)
+        image.write_text(os.urandom(16).hex())
     case "rm" if (HOME / "hangs").exists():
         (HOME / "removing").touch()
         time.sleep(1)
