@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 from handing_in import FROZEN, cells, notebook_bytes
+from tiny_course import script, write_course
 
 from gradeline.course.assignment import kit
 
@@ -82,11 +83,12 @@ def test_results_depend_on_neither_the_number_of_jobs_nor_a_hang(tmp_path, submi
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_leaves_no_process_or_partial_file(tmp_path, how):
     (tmp_path / "class").mkdir()
-    (tmp_path / "class/s001.py").write_text(ENDLESS)
+    (tmp_path / "class/s001.py").write_bytes(script(act="while True: pass"))
+    assignment = write_course(tmp_path / "course")  # it allows 5 seconds
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     run = subprocess.Popen(
-        command("linear-regression", tmp_path / "class", tmp_path / "out"),  # allows 5 seconds
+        command(assignment, tmp_path / "class", tmp_path / "out"),
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
