@@ -35,3 +35,11 @@ class Borrower(Grader):
 def borrowed_grader(assignment, **_):
     """In place of `Grader`."""
     return Borrower(assignment, jobs=1)
+
+
+@cache
+def lesson_grader(name):
+    """For the whole run, so that a judge loads the lesson and tries each of its mistakes once."""
+    grader = borrowed_grader(load_assignment(kit() / "solutions" / name)).__enter__()
+    atexit.register(grader.__exit__)
+    return grader

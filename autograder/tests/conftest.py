@@ -6,10 +6,10 @@ import signal
 import sys
 
 import pytest
+from borrowed_grader import lesson_grader
 
 from gradeline.core.environment import ONE_THREAD_NO_WINDOW
 from gradeline.course.assignment import kit, load_assignment
-from gradeline.pool.grader import Grader
 
 # A run in the background ignores Ctrl-C, and so would the commands to which tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -34,5 +34,4 @@ def first_assignment():
 
 @pytest.fixture(scope="session")
 def grader(first_assignment):
-    with Grader(first_assignment, jobs=1) as started:
-        yield started
+    return lesson_grader(first_assignment.spec.name)

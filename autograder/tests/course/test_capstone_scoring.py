@@ -1,9 +1,9 @@
 """The capstone is scored on rows that cannot be looked up, and full marks need real modelling."""
 
 import pytest
-from borrowed_grader import borrowed_grader
+from borrowed_grader import lesson_grader
 
-from gradeline.course.assignment import kit, load_assignment
+from gradeline.course.assignment import kit
 
 LOOKUP_TABLE = b"""
 import numpy as np
@@ -34,9 +34,8 @@ def fit_model(X, y):
 
 @pytest.fixture(scope="module")
 def grade():
-    with borrowed_grader(load_assignment(kit() / "solutions" / "capstone")) as grader:
-        stages = ("public", "leaderboard", "hidden")
-        yield lambda code: grader.grade({"capstone.py": code}, only="fit_model", stages=stages)
+    grader, stages = lesson_grader("capstone"), ("public", "leaderboard", "hidden")
+    return lambda code: grader.grade({"capstone.py": code}, only="fit_model", stages=stages)
 
 
 def test_looking_up_the_real_prices_loses_to_a_model(grade):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from borrowed_grader import borrowed_grader
+from borrowed_grader import lesson_grader
 
 from gradeline.course.assignment import kit, load_assignment
 from gradeline.judge.key import with_key
@@ -60,7 +60,6 @@ def test_one_slip_is_charged_once(assignment):
     for right, wrong in [('"] > 0]', '"] > 1]'), ('house["gas"] - model', 'house["gas"] + model')]:
         right, wrong = (json.dumps(text)[1:-1].encode() for text in (right, wrong))
         solved = solved.replace(right, wrong)
-    with borrowed_grader(assignment) as grader:
-        result = grader.grade({name: solved})
+    result = lesson_grader("exploring-data").grade({name: solved})
     lost = {e.id for e in result.exercises if e.points not in (None, e.max_points)}
     assert lost == {"wet_days", "first_fit"}

@@ -1,9 +1,8 @@
 """One slip keeps the points for the rest, and an ignored argument does not keep most."""
 
 import pytest
-from borrowed_grader import borrowed_grader
+from borrowed_grader import lesson_grader
 
-from gradeline.course.assignment import kit, load_assignment
 from gradeline.protocol.jobs import RehearseJob
 
 # The least and the most of an exercise's points.
@@ -71,10 +70,10 @@ SHARES = {
 
 @pytest.mark.parametrize("name", SHARES)
 def test_a_mistake_keeps_a_fair_share_and_is_named_in_public(name):
-    with borrowed_grader(load_assignment(kit() / "solutions" / name)) as grader:
-        known = {mistake.name: mistake for mistake in grader.examples["mistakes"]}
-        for mistake, (least, most) in SHARES[name].items():
-            (graded,) = grader.run(RehearseJob("mistakes", known[mistake])).exercises
-            assert least <= graded.points / graded.max_points <= most, mistake
-            shown = {case.mistake.id for case in graded.cases if case.mistake and not case.hidden}
-            assert shown == {known[mistake].id}, mistake
+    grader = lesson_grader(name)
+    known = {mistake.name: mistake for mistake in grader.examples["mistakes"]}
+    for mistake, (least, most) in SHARES[name].items():
+        (graded,) = grader.run(RehearseJob("mistakes", known[mistake])).exercises
+        assert least <= graded.points / graded.max_points <= most, mistake
+        shown = {case.mistake.id for case in graded.cases if case.mistake and not case.hidden}
+        assert shown == {known[mistake].id}, mistake

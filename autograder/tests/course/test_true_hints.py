@@ -1,12 +1,7 @@
 """Wrong answers that are no known mistake. Each gets a hint that is true of it, or none."""
 
-from contextlib import ExitStack
-from functools import cache
-
 import pytest
-from borrowed_grader import borrowed_grader
-
-from gradeline.course.assignment import kit, load_assignment
+from borrowed_grader import lesson_grader
 
 IMPORTS = """
 import numpy as np
@@ -199,25 +194,13 @@ ANSWERS = {
 }
 
 
-@pytest.fixture(scope="module")
-def grader_of():
-    with ExitStack() as graders:
-
-        @cache
-        def start(name):
-            assignment = load_assignment(kit() / "solutions" / name)
-            return graders.enter_context(borrowed_grader(assignment))
-
-        yield start
-
-
 @pytest.mark.parametrize(
     ("assignment", "exercise", "answer"),
     [(*place, answer) for place, answers in ANSWERS.items() for answer in answers],
 )
-def test_a_hint_needs_its_cause(grader_of, assignment, exercise, answer):
+def test_a_hint_needs_its_cause(assignment, exercise, answer):
     code, expected = ANSWERS[assignment, exercise][answer]
-    result = grader_of(assignment).grade({"hw.py": (IMPORTS + code).encode()}, only=exercise)
+    result = lesson_grader(assignment).grade({"hw.py": (IMPORTS + code).encode()}, only=exercise)
     (graded,) = (part for part in result.exercises if part.id == exercise)
     assert graded.points < graded.max_points
     assert [mistake.id for mistake in graded.mistakes] == expected

@@ -1,4 +1,5 @@
 import pytest
+from borrowed_grader import borrowed_grader
 from crop_answers import CROPS
 from handing_in import FROZEN
 
@@ -25,5 +26,5 @@ def crops():
 
 @pytest.fixture(scope="session")
 def grade_crops(crops):
-    with Grader(crops, jobs=1) as grader:
+    with borrowed_grader(crops) as grader:
         yield grader.grade

@@ -4,11 +4,10 @@ import ast
 from itertools import islice, zip_longest
 
 import pytest
-from borrowed_grader import borrowed_grader
+from borrowed_grader import lesson_grader
 from handout_desk import SOURCES, committed
 
 from gradeline.checks.local import Handout
-from gradeline.course.assignment import load_assignment
 from gradeline.judge.judging import Judge
 from gradeline.judge.key import with_key
 from gradeline.judge.suite import Suite, with_collected
@@ -76,12 +75,6 @@ def assert_agree(grader, folder, files):
     assert verdicts(Handout(folder).check(files.copy, main=main)) == verdicts(graded)
 
 
-@pytest.fixture
-def grader(first_assignment):
-    with borrowed_grader(first_assignment) as borrowed:
-        yield borrowed
-
-
 def test_on_every_mistake_that_is_known_by_its_error(grader, built_handout):
     """Only a worker reports the student's line, which such a mistake's pattern may quote."""
     mistakes = [example for example in grader.examples["mistakes"] if example.error]
@@ -98,8 +91,7 @@ def test_on_exercises_that_build_on_a_mistake(grader, built_handout):
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_on_one_mistake_and_one_variant_of_each_exercise(source):
-    assignment = load_assignment(source)
-    with borrowed_grader(assignment) as grader:
-        for file in ("mistakes", "variants"):
-            for files in islice(in_rounds(assignment, file, grader.examples[file]), 1):
-                assert_agree(grader, committed(source), files)
+    grader = lesson_grader(source.name)
+    for file in ("mistakes", "variants"):
+        for files in islice(in_rounds(grader.assignment, file, grader.examples[file]), 1):
+            assert_agree(grader, committed(source), files)

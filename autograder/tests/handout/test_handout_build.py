@@ -5,7 +5,6 @@ import sys
 
 import nbformat
 import pytest
-from borrowed_grader import borrowed_grader
 from handout_desk import contents, edit, texts, unzipped
 
 from gradeline.core.archive import gather, list_path
@@ -64,12 +63,6 @@ def test_the_notebook_is_valid_and_checks_each_exercise(first_assignment, built_
         above = sources[sources.index(f'grader.check("{exercise.id}")') - 1]
         assert ("**Your answer**" if exercise.kind == "written" else "# TODO") in above
         assert exercise.id in above
-
-
-@pytest.fixture(scope="module")
-def grader(first_assignment):
-    with borrowed_grader(first_assignment) as borrowed:
-        yield borrowed
 
 
 @pytest.mark.parametrize("handed_in", ["linear_regression.ipynb", "", "without checks"])

@@ -7,7 +7,6 @@ import sys
 
 import nbformat
 import pytest
-from borrowed_grader import borrowed_grader
 from front_ends import Colab, Lab, LabThatCannotSave, NoIds, VSCode
 from handout_desk import unzipped
 from rain_course import SCALE, write_source
@@ -25,12 +24,7 @@ AS_FIRST_RELEASED = """
 import otter
 from _checks.gradeline.checks.notebook import with_guided_export
 grader = with_guided_export(otter.Notebook())"""
-
-
-@pytest.fixture(scope="module")
-def grader(first_assignment):
-    with borrowed_grader(first_assignment) as borrowed:
-        yield borrowed
+WAIT_LESS_FOR_A_SAVE = "import _checks; _checks.gradeline.checks.front_end._SAVE_SECONDS /= 10"
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +59,8 @@ def test_every_verdict_is_that_of_grading_the_notebook_as_it_stands(
             return said
 
         student.run("start_grader")
+        if front_end is LabThatCannotSave:
+            student.silently(WAIT_LESS_FOR_A_SAVE)
         assert "not started" in check()
         answer = student.cell("def predict")
         for body, expected in [
