@@ -164,7 +164,7 @@ def test_a_grader_error_is_no_zero_and_is_tried_again(desk, grader, monkeypatch)
         patch.setattr(grader, "grade", lambda _: Result(failure="grader-error", reason="Ours."))
         desk.grade("--regrade")
     assert desk.totals == {"s001": ("grader-error", "")}
-    desk.grade()
+    assert "grader-error to 14. Before that it was 10 (pending)." in desk.grade()
     assert desk.totals == {"s001": ("graded", "14")}
 
 

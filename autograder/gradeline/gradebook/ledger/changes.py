@@ -42,7 +42,9 @@ def record_changes(store: Store, grades: Sequence[Grade]) -> None:
                 [f"The roster replaced the id {old_ids[student]}."],
             )
         if before and (why or _has_moved(before, after)):
-            why += _reasons(book, grade, before, after)
+            if last := _grade_before_our_fault(store, student, before, after):
+                why.append(f"Before that it was {grade_text(last)}.")
+            why += _reasons(book, grade, last or before, after)
             text = " ".join(why) or "This version of Gradeline works it out differently."
             changes.append(GradeChange(student, at, grade_text(before), after, text))
         elif not before and latest:
@@ -57,6 +59,16 @@ def record_changes(store: Store, grades: Sequence[Grade]) -> None:
         changes.append(GradeChange(student, at, grade_text(state), None, *why))
     if changes:
         store.add_changes(changes)
+
+
+def _grade_before_our_fault(
+    store: Store, student: str, before: GradeState, after: GradeState
+) -> GradeState | None:
+    """A run with a broken test must not hide what the next one has moved."""
+    if before.status != "grader-error" or after.total is None:
+        return None
+    states = (change.after for change in reversed(store.changes_of(student)))
+    return next((state for state in states if state and state.total is not None), None)
 
 
 def unlisted_changes(store: Store) -> list[GradeChange]:
@@ -143,7 +155,7 @@ def _exercise_reason(grade: Grade, name: str, before: GradeState, after: GradeSt
     elif after.points and name not in (*after.points, BONUS, DEDUCTION):
         cause = "no longer in the assignment"
     elif before.upload != after.upload:
-        cause = "the mark was for the other work"
+        cause = "the mark was for another attempt"
     else:
         cause = "the mark no longer counts" if row and row.question else "the mark was dropped"
     return ", ".join(filter(None, [moved, cause]))
