@@ -77,6 +77,7 @@ class Handout:
         """With the recording in place of the solution and the mistakes."""
         suite = Suite(self.folder / SUITE, self.spec, self.folder / "data", seed=None)
         suite.sorts = self.recording.get("sorts", {})
+        suite.unchanged_literals = frozenset(self.recording.get("unchanged_literals", ()))
         suite.shares = self.recording.get("shares", {})
         reference = suite.answer_key = RecordedReference(self.recording)
         key = RecordedKey(self.recording)

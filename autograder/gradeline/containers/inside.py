@@ -21,7 +21,7 @@ from gradeline.protocol.guards import Guards, GuardsUnavailable
 _OUT_OF_MEMORY = (
     "The container ran out of memory. Give Docker or Podman more, or lower --jobs, and grade again."
 )
-_LIBRARIES = "It ran in a container, with only Gradeline's and the assignment's `libraries`."
+_LIBRARIES = "If a library is missing from the container, add it to the assignment's `libraries`."
 
 
 def serve(root: Path, guards: Guards) -> None:

@@ -37,6 +37,7 @@ from gradeline.judge.key import LiveKey, with_key
 from gradeline.judge.relay import SuiteFault
 from gradeline.judge.suite import Suite
 from gradeline.judge.time_limit import Endless
+from gradeline.worker.calls import fingerprint
 
 # As few digits as each use allows, so that other versions of the libraries write the same ones.
 _RESULT_DIGITS = 12
@@ -94,12 +95,14 @@ def _record(key: LiveKey) -> dict[str, Any]:
     _record_right_answers(key, table)
     table.raise_fault()
     shares = {t: n for t, n in (key.suite.shares or {}).items() if t.startswith("test_public.py")}
+    literals = sorted(key.suite.unchanged_literals)
     recorded = {
         "public_points": {e: add_points(c.points for c in _cases(key, e)) for e in key.exercises},
         "mistakes": [asdict(mistake) for mistake in mistakes.values()],
         "signatures": signatures,
         **({"sorts": key.suite.sorts} if key.suite.sorts else {}),
         **({"shares": shares} if shares else {}),
+        **({"unchanged_literals": literals} if literals else {}),
         "constants": table.constants,
         "parameters": dict(sorted(table.parameters.items())),
         "calls": sorted(table.calls, key=lambda call: call[0]),
@@ -200,7 +203,10 @@ class _Table:
         function = self.names[name]
         self.parameters.setdefault(name, list(inspect.signature(function).parameters))
         arguments = describe_arguments(in_order(self.parameters[name], args, kwargs))
+        before = fingerprint((args, kwargs))
         value = function(*args, **kwargs)
+        if not is_needed and fingerprint((args, kwargs)) != before:
+            return value  # its result alone could not stand in for it
         result = self.plain(value, f"{name}()") if is_needed else to_json(value, _RESULT_DIGITS)
         mine = restored(arguments)
         for other, known, earlier in self.calls:

@@ -74,15 +74,22 @@ class FollowThrough:
     def _readings(
         self, launcher: Launcher, steps: list[Step], targets: list[Step], between: frozenset[str]
     ) -> Iterator[Verdicts]:
-        reference = self.tries.reference(Loading.AS_WRITTEN)
-        for as_asked in (True, False):
-            relay = Relay(frozenset(), reference, self.tries.suite.folder, may_borrow=True)
+        """A reused name, and a change to an argument of ours, can each be read in two ways."""
+        reference, folder = self.tries.reference(Loading.AS_WRITTEN), self.tries.suite.folder
+        ways = [(True, False)]
+        for as_asked, in_place in ways:  # which grows
+            relay = Relay(frozenset(), reference, folder, may_borrow=True, in_place=in_place)
             lesson = _Lesson(launcher, relay, as_asked, between)
             reading = replace(self, verdicts=self.verdicts.draft())
             reading._follow(lesson, steps, targets)
             yield reading.verdicts
-            if not (lesson.has_reuse and any(reading._lost(step.exercise) for step in targets)):
+            if not any(reading._lost(step.exercise) for step in targets):
                 break
+            others = (
+                (as_asked and not lesson.has_reuse, in_place),
+                (as_asked, in_place or relay.keeps_back),
+            )
+            ways += [way for way in others if way not in ways]
 
     def _follow(self, lesson: "_Lesson", steps: list[Step], targets: list[Step]) -> None:
         """Runs the file again, and after each answer puts ours in its place if the two differ."""
@@ -187,7 +194,7 @@ class _Lesson:
             self.built_on += own_functions or [earlier.exercise.id]
         self.relay.offered |= set(functions)
         parameters = template_parameters(self.launcher.program.spec.code, functions)
-        self._so_far.append(Advance(step.exercise, values, parameters, self.as_asked))
+        self._so_far.append(Advance(step.exercise, values, parameters, self.as_asked, self.between))
         while True:  # the launcher leaves out what hangs or crashes, and gives up in the end
             requests = self._so_far[-1:]
             if not (self._worker and self._worker.is_alive):

@@ -49,7 +49,7 @@ class Judge:
         try:
             code = SubmittedCode(job.files, self.suite.spec)
             main, choice, link = (job.main, "", None) if job.main else self._choose(code, budget)
-            program = replace(code.program(main), constants=self.suite.constants)
+            program = replace(code.program(main), unchanged_literals=self.suite.unchanged_literals)
             launchers = {
                 way: Launcher(program, way, partial(self._start_for, program, way), budget)
                 for way in Loading

@@ -91,7 +91,7 @@ class LiveKey:
         loaded = self._load(may_skip_figures)
         # A lesson may go on to reuse a function's name for its result.
         loaded.history.restore_names(enumerate(loaded.statements), only_broken=True)
-        suite.constants = frozenset(loaded.unchanged_literals())
+        suite.unchanged_literals = frozenset(loaded.unchanged_literals())
         findings = Findings(loader)
         for exercise in suite.spec.exercises:
             answer = findings.answer(exercise)

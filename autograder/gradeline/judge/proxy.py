@@ -102,7 +102,8 @@ class ExerciseRun:
             error = body(StudentFixture(self))
         finally:
             self.is_testing = False
-        if self.relay.unanswered > unanswered:  # a test may expect the error that this raises
+        has_raised = any(event.raised for event in self.events)
+        if has_raised and self.relay.unanswered > unanswered:  # a test may expect just that error
             return error or Failure(_UNANSWERED)
         return error
 

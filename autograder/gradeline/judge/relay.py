@@ -4,6 +4,7 @@ import contextlib
 import pickle
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -53,6 +54,7 @@ class Relay:
         private: Path | None = None,
         *,
         may_borrow: bool = False,
+        in_place: bool = False,
     ) -> None:
         self.offered = offered
         self.asked: set[str] = set()
@@ -60,6 +62,8 @@ class Relay:
         self.has_failed = False  # a call of our version gave no result
         self.unanswered = 0  # calls, also of a passed function, that gave neither result nor error
         self.put_off: set[str] = set()  # given objects that it may not borrow yet
+        self.keeps_back = False  # a change that our version made to an argument
+        self._in_place = in_place
         self._call_reference = call_reference
         self._may_borrow = may_borrow
         self._private = private and str(private)  # the assignment's folder
@@ -112,7 +116,12 @@ class Relay:
         if call.has_objects and not self._may_borrow:
             self.put_off.add(call.name)
             return b""
-        reply = self._call_reference(call)
+        try:
+            reply = self._call_reference(replace(call, in_place=True) if self._in_place else call)
+        except Stopped:  # a handout has no record of this call
+            self.used.discard(call.name)
+            raise
+        self.keeps_back |= reply.changed_arguments
         self.has_failed |= bool(reply.raised) or not reply.value
         if reply.value:
             self.used.add(call.name)

@@ -8,7 +8,7 @@ or is called and wrong; and in the file as written, unless the loss is plainly i
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
@@ -20,7 +20,7 @@ from gradeline.judge.cases import Case
 from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
 from gradeline.judge.loads import Loads
-from gradeline.judge.tries import OUT_OF_TIME, StageOutcome, Tries
+from gradeline.judge.tries import NO_OFFER, OUT_OF_TIME, Offer, StageOutcome, Tries
 from gradeline.protocol.messages import Answer, Loading
 
 _NO_RELOAD = "Not run: your file could not be loaded a second time."
@@ -229,7 +229,7 @@ class Retries:
             retry = self._on_ours(offered, exercise, cases, own.answer, connect, loading)
             own = self._better(exercise.id, own, retry)
             if used[-1].is_alive:
-                self.tries.stand_in(used[-1], exercise.id, frozenset())
+                self.tries.stand_in(used[-1], exercise.id, NO_OFFER)
         return own
 
     def _on_ours(
@@ -244,26 +244,32 @@ class Retries:
         """Ours first stands in for all that failed, which takes the fewest relayed calls.
 
         But a right function that only calls a wrong one may take calls that ours cannot. So while
-        points are lost, the student's own come back, from the outside in.
+        points are lost, the student's own come back, from the outside in. And if ours changes an
+        argument, the student's code may or may not count on that, so both are tried.
         """
         track = self.tracks[exercise.id]
-        best = latest = self.tries.on_top_of(offered, exercise, cases, answer, connect(), loading)
+        offer = Offer(offered, frozenset(filter(self._may_be_right, offered)))
+        best = latest = self.tries.on_top_of(offer, exercise, cases, answer, connect(), loading)
         while latest.errors and not (track.stops_on_own or self.tries.is_late()):
-            between = set(filter(self._may_be_right, latest.asked))
-            if not (between and (offered := offered - between)):
+            between = latest.asked & offer.right
+            if latest.keeps_back and not offer.in_place:
+                offer = replace(offer, in_place=True)
+            elif between and offer.names - between:
+                offer = Offer(offer.names - between, offer.right)
+            else:
                 break
             account = exercise.id, "own"  # it may be slow, and must leave time for later stages
             try:
                 latest = self.tries.on_top_of(
-                    offered, exercise, cases, answer, connect(), loading, account
+                    offer, exercise, cases, answer, connect(), loading, account
                 )
             except (Stopped, Unreadable):
                 break
             track.stops_on_own = bool(latest.stopped_by)
             put_off = best.put_off | latest.put_off
-            best = min(
-                latest, best, key=lambda one: (one.loss, one.was_refused or bool(one.stopped_by))
-            )
+            # Of equal losses, that on ours as first offered says more than one with changes made.
+            tried = (best, latest) if offer.in_place else (latest, best)
+            best = min(tried, key=lambda one: (one.loss, one.was_refused or bool(one.stopped_by)))
             best.put_off = put_off
         return best
 

@@ -58,9 +58,7 @@ class Suite:
         self.cases: list[Case] = []
         self.answer_key: Any = None  # what the `reference` fixture gives
         self.steps: list[Step] = []  # in the solution's order
-        self.constants: frozenset[str] = (
-            frozenset()
-        )  # typed in, and unchanged by the solution's run
+        self.unchanged_literals: frozenset[str] = frozenset()  # as in `Program`
         # What each variable without a test is. A handout, which cannot tell, has it on record.
         self.sorts: dict[str, str] | None = None
         # The same for the points of each test that states none, which depend on the hidden tests.

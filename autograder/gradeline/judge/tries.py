@@ -20,6 +20,18 @@ from gradeline.protocol.messages import Answer, Done, Loading, StandIn
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
 
 
+@dataclass(frozen=True)
+class Offer:
+    """The exercises for which the reference stands in, and how."""
+
+    names: frozenset[str] = frozenset()
+    right: frozenset[str] = frozenset()  # those that may have failed only through another
+    in_place: bool = False  # all that ours do to their arguments is done to the student's
+
+
+NO_OFFER = Offer()
+
+
 @dataclass
 class StageOutcome:
     """One try at one stage of an exercise."""
@@ -34,6 +46,7 @@ class StageOutcome:
     may_be_spoiled: bool = False  # by another exercise in the same worker
     was_refused: bool = False  # our version of another exercise could not take its arguments
     put_off: frozenset[str] = frozenset()  # ours of these cannot stand in while students see all
+    keeps_back: bool = False  # our version changed an argument, and the student's stayed as it was
     is_matched: bool = False  # whether its outputs have been compared with the known mistakes'
     matched: str | None = None
 
@@ -56,7 +69,7 @@ class Tries:
 
     def on_top_of(
         self,
-        offered: frozenset[str],
+        offer: Offer,
         exercise: Exercise,
         cases: list[Case],
         answer: Answer,
@@ -65,27 +78,29 @@ class Tries:
         account: Hashable = None,
     ) -> StageOutcome:
         """A try in which the reference stands in for the offered exercises."""
-        self.stand_in(connection, exercise.id, offered)
-        return self.run(
-            self.prepare(exercise, connection, loading, offered), answer, cases, account
-        )
+        self.stand_in(connection, exercise.id, offer)
+        return self.run(self.prepare(exercise, connection, loading, offer), answer, cases, account)
 
-    def stand_in(self, connection: Connection, graded: str, offered: frozenset[str]) -> None:
-        parameters = template_parameters(self.suite.spec.code, offered)
+    def stand_in(self, connection: Connection, graded: str, offer: Offer) -> None:
+        parameters = template_parameters(self.suite.spec.code, offer.names)
         self.budget.account = graded
-        connection.relayed |= offered
+        connection.relayed |= offer.names
         connection.link.allow(self.suite.spec.limits.seconds)
-        connection.request(StandIn(parameters, graded), Done)
+        connection.request(StandIn(parameters, graded, offer.right), Done)
 
     def prepare(
         self,
         exercise: Exercise,
         connection: Connection,
         loading: Loading,
-        offered: frozenset[str] = frozenset(),
+        offer: Offer = NO_OFFER,
     ) -> ExerciseRun:
         relay = Relay(
-            offered, self.reference(loading), self.suite.folder, may_borrow=self.is_unseen
+            offer.names,
+            self.reference(loading),
+            self.suite.folder,
+            may_borrow=self.is_unseen,
+            in_place=offer.in_place,
         )
         return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
 
@@ -114,6 +129,7 @@ class Tries:
             run.connection.has_served_others(run.exercise.id) and not run.timed_out
         )
         outcome.was_refused = run.relay.has_failed or bool(run.relay.unanswered)
+        outcome.keeps_back = run.relay.keeps_back
         outcome.asked = frozenset(run.relay.asked)
         outcome.put_off = frozenset(run.relay.put_off)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal

@@ -78,6 +78,7 @@ class Advance:
     values: dict[str, bytes]  # pickles
     parameters: dict[str, Parameters | None]  # as in `StandIn`
     as_asked: bool  # a variable ends with its question, and not at its last assignment
+    exact: frozenset[str] = frozenset()  # as in `StandIn`
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class StandIn:
 
     parameters: dict[str, Parameters | None]  # as in the template, if it shows them
     graded: str = ""
+    exact: frozenset[str] = frozenset()  # right ones, so no argument of theirs may be left out
 
 
 @dataclass
@@ -146,13 +148,15 @@ class Probe:
 class ReferenceCall:
     """A student's call of our version. The judge passes it on unread, and its result back.
 
-    The reply is `Unsendable`, or `Called` with a pickle or nothing. `raised` marks an error's.
+    The reply is `Unsendable`, or `Called` with a pickle or nothing. `raised` marks an error's,
+    and `changed_arguments` a change that only `in_place` would have passed on.
     """
 
     name: Text
     arguments: bytes  # by position and by name, on the wire
     number: int  # within one call from a test. It seeds the reference's new generators
     has_objects: bool = False  # of the student's. The solution uses none unless this is set.
+    in_place: bool = False  # whether every change to an argument goes back. The judge sets it.
 
 
 Request = Survey | OpenPicture | Load | Advance | StandIn | Call | Probe | ReferenceCall

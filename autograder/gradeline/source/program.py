@@ -22,7 +22,7 @@ class Program:
     main: str
     sources: dict[str, tuple[Cell, ...]]  # the main file and those that it may import
     files: dict[str, bytes] = field(default_factory=dict)  # data that the student brought
-    constants: frozenset[str] = frozenset()  # typed-in values that the lesson never changes
+    unchanged_literals: frozenset[str] = frozenset()  # the lesson's, as the solution's run showed
 
     def statements(self, file: str) -> list[Statement]:
         cells = [replace(cell, is_imported=file != self.main) for cell in self.sources[file]]

@@ -24,10 +24,20 @@ class Slice:
 
 
 class Binders:
-    """`across_files` takes `helpers.scale` for a use of the name `scale`."""
+    """`across_files` takes `helpers.scale` for a use of the name `scale`.
 
-    def __init__(self, statements: Sequence[Statement], *, across_files: bool = False) -> None:
+    A name that a `settled` statement binds is taken from there alone.
+    """
+
+    def __init__(
+        self,
+        statements: Sequence[Statement],
+        *,
+        across_files: bool = False,
+        settled: Iterable[Statement] = (),
+    ) -> None:
         self._across_files = across_files
+        self._settled = {name: [one] for one in settled for name in one.names.bound}
         self._all: defaultdict[str, list[Statement]] = defaultdict(list)
         self._code: set[str] = set()  # names of the file's functions, classes and imports
         for statement in statements:
@@ -50,7 +60,7 @@ class Binders:
             seen.add(want)
             found.names.add(name)
             is_code = name in self._code or (is_called and hasattr(builtins, name))
-            for statement in self.of(name):
+            for statement in self._settled.get(name) or self.of(name):
                 if statement in found.statements or (
                     is_code and not self._defines(statement, name)
                 ):

@@ -14,9 +14,9 @@ def for_harm(own: ExerciseResult, other: ExerciseResult) -> str:
     """Follows the mistake's name."""
     return (
         f"also costs points in {other.id}, which uses {own.id}, so it is charged twice. Grading "
-        f"could not put the solution's {own.id} in its place, as it cannot for a class, or for a "
-        f"function that reads an object's private attributes. Let {other.id} take what it needs "
-        "as an argument, or make the two one exercise."
+        f"could not put the solution's {own.id} in its place. It cannot for a class, nor in the "
+        'cases that docs/questions.md lists under "Where it cannot help". '
+        f"Let {other.id} take what it needs as an argument, or make the two one exercise."
     )
 
 

@@ -9,32 +9,36 @@ from gradeline.worker.updating import update
 
 
 @dataclass
-class _Changed:
+class Changed:
     """In place of a result."""
 
     value: Any
-    arguments: dict[int | str, Any]  # by position or name
+    arguments: dict[int | str, Any]  # those to change, by position or name
 
 
-def noting_changes(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Makes a call, in the solution's worker."""
+def noting_changes(
+    function: Callable[..., Any], in_place: bool, /, *args: Any, **kwargs: Any
+) -> Any:
+    """Makes a call, in the solution's worker.
+
+    Beside a result, a change may be a mere habit of ours. So it is passed on only `in_place`.
+    """
     given = _by_place(args, kwargs)
     before = {place: fingerprint(value) for place, value in given.items()}
     value = function(*args, **kwargs)
-    # To change a table and return it is a habit, which the student's code need not expect.
-    others = ((place, one) for place, one in given.items() if one is not value)
-    changed = {place: one for place, one in others if fingerprint(one) != before[place]}
-    return _Changed(value, changed) if changed else value
+    changed = {place: one for place, one in given.items() if fingerprint(one) != before[place]}
+    return Changed(value, changed if in_place or value is None else {}) if changed else value
 
 
 def with_changes_made(result: Any, args: Any, kwargs: Any) -> Any:
     """In the student's worker."""
-    if type(result) is not _Changed:
+    if type(result) is not Changed:
         return result
-    own = _by_place(args, kwargs)
+    own, value = _by_place(args, kwargs), result.value
     for place, changed in result.arguments.items():
-        update(own[place], changed)
-    return result.value
+        if update(own[place], changed) and value is changed:
+            value = own[place]
+    return value
 
 
 def _by_place(args: Any, kwargs: Any) -> dict[int | str, Any]:

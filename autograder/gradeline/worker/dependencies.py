@@ -19,10 +19,10 @@ class Dependencies:
         self.files = loader.files
         self.main = loader.files[0]
         self.statements = [statement for file in self.files for statement in file.statements]
-        is_alone = len(self.files) == 1
-        self.binders = (
-            self.main.binders if is_alone else Binders(self.statements, across_files=True)
-        )
+        self.binders = self.main.binders
+        if len(self.files) > 1:
+            settled = loader.settled(self.statements)
+            self.binders = Binders(self.statements, across_files=True, settled=settled)
         self.libraries = {
             name: module.partition(".")[0]
             for statement in self.statements
@@ -63,7 +63,7 @@ class Dependencies:
         if not read:
             return False
         # The solution's run has shown which values the lesson's own statements leave alone.
-        is_lessons = read <= self.program.constants and all(
+        is_lessons = read <= self.program.unchanged_literals and all(
             map(self.program.is_supplied, [statement, *chain(*map(self.binders.of, read))])
         )
         return not (plainly or is_lessons) or not own.isdisjoint(_handled(statement, uses))
@@ -75,10 +75,12 @@ class Dependencies:
             name: [file.namespace[name] for file in self.files if name in file.namespace]
             for name in names
         }
-        names = {name for name in names if any(type(v) not in _IMMUTABLE for v in values[name])}
+        rebound = {name for name in names if len(self.binders.of(name)) > 1}  # it had other values
+        names = rebound | {n for n in names if any(type(v) not in _IMMUTABLE for v in values[n])}
         later = [statement.names.later for statement in found.statements]
         has_state = (
-            not all(_is_plain_function(value) for name in names for value in values[name])
+            bool(rebound)
+            or not all(_is_plain_function(value) for name in names for value in values[name])
             or any(name in names for uses in later for name, _ in uses.attributes)
             or any(uses.stored_into for uses in later)
         )

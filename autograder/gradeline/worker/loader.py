@@ -69,6 +69,12 @@ class Loader:
     def sketchbook(self) -> Sketchbook:
         return Sketchbook(self.layout, self.plots, self.files[0].namespace)
 
+    def settled(self, statements: Sequence[Statement]) -> set[Statement]:
+        """Those that give the lesson's constants, which scratch work further down may reuse."""
+        constants, program = self.program.unchanged_literals - self.variables, self.program
+        binding = (one for one in statements if one.names.bound & constants)
+        return {one for one in binding if is_literal(one) and program.is_supplied(one)}
+
     def load_main(self, module: ModuleType) -> "LoadedFile":
         sys.modules[module.__name__] = module
         if len(self.program.sources) > 1:
@@ -152,7 +158,7 @@ class LoadedFile:
         self.file = file
         self.namespace = namespace
         self.statements = loader.program.statements(file)
-        self.binders = Binders(self.statements)
+        self.binders = Binders(self.statements, settled=loader.settled(self.statements))
         self.history = History(loader.program, namespace)
         self.chosen: set[Statement] = set()
         self.named: set[Statement] = set()
@@ -213,8 +219,10 @@ class LoadedFile:
         return statement in self.errors and bool(self.errors[statement].missing_name)
 
     def unchanged_literals(self) -> Iterator[str]:
-        """Names that still have the value that was typed in for them."""
-        for statement in filter(is_literal, self.statements):
+        """Names that still have the value that the handed-out lesson types in for them."""
+        for statement in filter(
+            self.loader.program.is_supplied, filter(is_literal, self.statements)
+        ):
             (name,) = statement.names.bound
             assert statement.node
             typed: dict[str, Any] = {}

@@ -155,7 +155,7 @@ class Session:
         with captured_output() as output:
             put_in_place(request.values, self.namespaces[0])
             for name, parameters in request.parameters.items():
-                self._stand_in(name, parameters)
+                self._stand_in(name, parameters, name in request.exact)
             announce = partial(self._announce, output)
             is_reused = self.loader.advance(request.exercise, announce, as_asked=request.as_asked)
             self.namespaces = [file.namespace for file in self.loader.files]
@@ -171,12 +171,14 @@ class Session:
         main = self.namespaces[0]
         for name, parameters in request.parameters.items():
             if main.get(name) is not main.get(request.graded):
-                self._stand_in(name, parameters)
+                self._stand_in(name, parameters, name in request.exact)
         return Done()
 
-    def _stand_in(self, name: str, parameters: Parameters | None) -> None:
+    def _stand_in(self, name: str, parameters: Parameters | None, is_exact: bool) -> None:
         ours = self.relaying.ours(name)
-        self._stand_ins.enter_context(standing_in(ours, name, self.namespaces, parameters))
+        self._stand_ins.enter_context(
+            standing_in(ours, name, self.namespaces, parameters, is_exact)
+        )
 
     def judge_function(self, *fields: Any) -> Any:
         function = JudgeFunction(*fields)

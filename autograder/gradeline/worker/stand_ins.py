@@ -24,6 +24,7 @@ def standing_in(
     name: str,
     namespaces: list[dict[str, Any]],
     parameters: Parameters | None,
+    is_exact: bool,
 ) -> Iterator[None]:
     """Every call of the student's `name` goes to `ours`, which has the template's `parameters`."""
     if "." in name:
@@ -39,7 +40,7 @@ def standing_in(
         is_usual = parameters and is_positional and len(args) == len(parameters) and not kwargs
         if students and not is_usual:
             with contextlib.suppress(TypeError):
-                call = _translated(students.bind(*args, **kwargs), templates)
+                call = _translated(students.bind(*args, **kwargs), templates, is_exact)
                 args, kwargs = call.args, call.kwargs
         return ours(*args, **kwargs)
 
@@ -63,26 +64,27 @@ def standing_in(
         namespace[alias] = own
 
 
-def _translated(call: BoundArguments, template: Signature | None) -> BoundArguments:
-    """The student may have renamed parameters, added optional ones, or changed a default."""
+def _translated(call: BoundArguments, template: Signature | None, is_exact: bool) -> BoundArguments:
+    """The student may have renamed parameters, or added optional ones, which are left out.
+
+    With `is_exact`, one that was given stays, so that ours refuses the call.
+    """
     given, students = set(call.arguments), call.signature.parameters
+    call.apply_defaults()
     if template is None:
-        call.apply_defaults()
         return call
     wanted = template.parameters.values()
     if any(one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD) for one in wanted) or any(
         one.kind is one.VAR_POSITIONAL for one in students.values()
     ):
         return call
-    call.apply_defaults()
     translated = template.bind_partial()
     for ours, at_its_place in zip_longest(wanted, list(students)[: len(wanted)]):
-        name = (
-            ours.name if ours.kind is ours.KEYWORD_ONLY and ours.name in students else at_its_place
-        )
-        if name in given or (name and ours.default is ours.empty):
+        is_named = ours.kind is ours.KEYWORD_ONLY and ours.name in students
+        if name := ours.name if is_named else at_its_place:
             translated.arguments[ours.name] = call.arguments[name]
-    return translated
+            given.discard(name)
+    return call if is_exact and given else translated
 
 
 @contextlib.contextmanager

@@ -13,6 +13,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from own_assignments import grading, points, same_as_reference, write_assignment
 
+from gradeline.course.assignment import load_assignment
+
 SOLUTION = """
 import matplotlib.pyplot as plt
 import numpy as np
@@ -125,6 +127,19 @@ class TestOneFileAtATime:
     def test_what_the_solution_saves_reaches_no_student(self, grade):
         result = grade("def scale(x):\n    return open('data/answers.txt').read()")
         assert "FileNotFoundError" in feedback(result, "scale")
+
+
+def test_a_function_gets_the_lessons_list_or_the_students_whichever_is_right(tmp_path):
+    lesson = "NAMES = ['a', 'b']\n"
+    answer = "# BEGIN SOLUTION\ndef count(): return len(NAMES)\n# END SOLUTION\n"
+    tests = same_as_reference(count="()")
+    folder = write_assignment(tmp_path, {"count": "function"}, "def count(): ...", tests).folder
+    (folder / "solution.py").write_text(lesson + answer)
+    with grading(load_assignment(folder)) as grade:
+        assert points(grade(f"{lesson}{answer}NAMES = ['a']")) == {"count": 1}
+        own = "NAMES = ['a']\ndef count(): return len(NAMES) + {}"
+        assert points(grade(lesson + own.format(1))) == {"count": 1}
+        assert points(grade(lesson + own.format(2))) == {"count": 0}
 
 
 # Each line may be left out, repeated or moved. Some change what the answers give.

@@ -316,9 +316,14 @@ def test_a_right_function_still_takes_the_calls_that_ours_cannot(tmp_path, stage
 
 
 SIGNATURES = """
+import numpy as np
 def spread(values, ddof=1, *, power=2):
     # BEGIN SOLUTION
     return sum(abs(value) ** power for value in values) / (len(values) - ddof)
+    # END SOLUTION
+def root(values):
+    # BEGIN SOLUTION
+    return spread(values) ** 0.5
     # END SOLUTION
 def add_up(*values, **options):
     # BEGIN SOLUTION
@@ -336,41 +341,60 @@ def doubled(table):
     # END SOLUTION
 def later():
     # BEGIN SOLUTION
-    import numpy as np
     weights, log, table = np.zeros(2), [], {"x": 1}
     nudge(weights, log=log)
-    sizes = spread([1, 2]), spread([1, 2], power=3), add_up(1, 2, times=2)
+    sizes = spread([1, 2], power=3), add_up(1, 2, times=2), root([1, 2])
     return *sizes, weights, log, doubled(dict(table)), table
     # END SOLUTION
+# BEGIN SOLUTION
+kept = {"x": 3}
+twice = doubled(kept)["x"] + kept["x"]
+# END SOLUTION
 """
 
 
 @pytest.fixture(scope="module")
 def grade_signatures(tmp_path_factory):
-    calls = {"spread": "([1, 2])", "add_up": "(1)", "doubled": "({'x': 1})", "later": "()"}
-    tests = same_as_reference(**calls, nudge="(1, [])")
-    kinds = dict.fromkeys([*calls, "nudge"], "function")
-    bare = SIGNATURES.replace(" SOLUTION", "")
+    calls = {"spread": "([1, 2])", "root": "([1, 2])", "add_up": "(1)", "nudge": "(1, [])"}
+    calls |= {"doubled": "({'x': 1})", "later": "()"}
+    kinds = dict.fromkeys(calls, "function") | {"twice": "value"}
+    bare, tests = SIGNATURES.replace(" SOLUTION", ""), same_as_reference(**calls, twice="")
     folder = write_assignment(tmp_path_factory.mktemp("course"), kinds, bare, tests).folder
     (folder / "solution.py").write_text(SIGNATURES)
+
+    def grade_with(definitions, *edit):
+        code = SIGNATURES.replace(*edit) if edit else SIGNATURES
+        for one in definitions:
+            start = f"def {one.partition('(')[0]}("
+            code = code.replace(start, f"def {one}\ndef unused(")
+        return grade_own(code)
+
     with grading(load_assignment(folder)) as grade_own:
-        yield grade_own
+        yield grade_with
 
 
 @pytest.mark.parametrize(
-    ("wrong", "instead_of", "call"),
+    ("wrong", "edit"),
     [
-        ("spread(values, ddof=0, *, power=2): return 0", "", ""),
-        ("spread(x, less=1, power=2, loud=0): return 0", "power=3", "1, 3, loud=1"),
-        ("spread(x, ddof=1, *, loud=0, power=2): return 0", "power=3", "loud=1, power=3"),
-        ("add_up(*values, **options): return 0", "", ""),
-        ("nudge(weights, log): return 0", "", ""),
-        ("doubled(table): return 0", "dict(table)", "table"),
+        ("spread(values, ddof=1, *, power=2): return 0", ()),
+        ("spread(x, less=1, power=2, loud=0): return 0", ("power=3", "1, 3, loud=1")),
+        ("spread(x, ddof=1, *, loud=0, power=2): return 0", ("power=3", "loud=1, power=3")),
+        ("add_up(*values, **options): return 0", ()),
+        ("nudge(weights, log): return 0", ()),
+        ("doubled(table): return {'x': 0}", ("doubled(dict(table))", "doubled(table)")),
+        (
+            "doubled(table): return {'x': 0}",
+            ("doubled(dict(table))", "[t := {**table}, doubled(t)][0]"),
+        ),
     ],
 )
-def test_our_version_takes_any_kind_of_parameter_and_can_change_it(
-    grade_signatures, wrong, instead_of, call
-):
-    name = wrong.partition("(")[0]
-    code = SIGNATURES.replace(f"def {name}(", "def unused(").replace(instead_of, call)
-    assert losses(grade_signatures(f"{code}def {wrong}")) == [name]
+def test_our_version_takes_any_kind_of_parameter_and_may_change_it(grade_signatures, wrong, edit):
+    assert losses(grade_signatures([wrong], *edit)) == [wrong.partition("(")[0]]
+
+
+def test_our_version_of_a_right_function_does_not_mend_a_wrong_call_of_it(grade_signatures):
+    root = "root(values, digits=9): return round(spread(values) ** 0.5, digits)"
+    wrong = "spread(values, ddof=1, *, power=2): return 0"
+    edit = "root([1, 2])", "root([1, 2], digits=0)"
+    assert losses(grade_signatures([root], *edit)) == ["later"]
+    assert losses(grade_signatures([root, wrong], *edit)) == ["spread", "later"]

@@ -1,7 +1,7 @@
 """What a test can do with an object that stays in the worker."""
 
 from handing_in import feedback
-from own_assignments import grading, points, write_assignment
+from own_assignments import grading, points, same_as_reference, write_assignment
 
 FIT = """
 from sklearn.linear_model import LinearRegression, Ridge
@@ -54,3 +54,17 @@ def test_a_function_that_a_test_passes_has_its_name_and_parameters_but_no_defaul
     with grading(write_assignment(tmp_path, {"fitted": "function"}, solution, tests)) as grade:
         assert points(grade(solution)) == {"fitted": 1}
         assert "(x, a, b=None)" in feedback(grade(peeks), "fitted")
+
+
+def test_an_answer_may_recover_from_a_call_that_a_passed_function_refuses(tmp_path):
+    solution = "def total_of(add): return add([1, 2])"
+    tests = same_as_reference(total_of="(lambda values: sum(values))")
+    recovers = """
+    def total_of(add):
+        try:
+            return add(n for n in (1, 2))
+        except Exception:
+            return add([1, 2])
+    """
+    with grading(write_assignment(tmp_path, {"total_of": "function"}, solution, tests)) as grade:
+        assert points(grade(recovers)) == {"total_of": 1}

@@ -60,6 +60,7 @@ def test_a_slice_knows_when_the_rest_may_change_what_it_reads(change):
         ("B = []\ndef A(): B.append(1)", True),
         ("def make(kept): return lambda: kept.append(1)\nA = make([])", True),
         ("B = 0\ndef A():\n    global B\n    B += 1", True),
+        ("A = []\nA = len(A)", True),
         ("class A: pass", True),
         ("A = ([],)", True),
     ],
@@ -82,13 +83,14 @@ def test_only_what_has_a_state_can_change_by_being_passed_on(needed, may_change)
 def test_the_lesson_is_trusted_with_the_values_that_it_was_seen_to_keep(code, may_change):
     lesson = replace(SPEC, template="A = [0]\nB = A\nC = [0]\nv = sorted(A)\nv = sorted(C)")
     code = f"{code}\n{F.format('A, C')}"
-    found = load(code, Loading.SLICED, spec=lesson, constants=frozenset("A"))[1]
+    found = load(code, Loading.SLICED, spec=lesson, unchanged_literals=frozenset("A"))[1]
     assert found.answers["f"].may_need_skipped == may_change
 
 
 def test_a_literal_counts_as_unchanged_only_if_the_whole_run_left_it_so():
     code = "A = [1]\nB = [1]\nC = [1]\nD = [[1]]\nE = list(A)\nB.pop()\nC = [1]\nD[0].pop()"
-    assert list(loader_of(code, Loading.AS_WRITTEN).files[0].unchanged_literals()) == ["A"]
+    loader = loader_of(f"{code}\nSECRET = 3", Loading.AS_WRITTEN, spec=replace(SPEC, template=code))
+    assert list(loader.files[0].unchanged_literals()) == ["A"]
 
 
 @pytest.mark.parametrize("accident", ["f = f()", "len = 0", "math = 5", "def f(): pass", "del f"])
