@@ -13,6 +13,7 @@ def verify(
     import textwrap
 
     from gradeline.core.errors import UserError
+    from gradeline.core.wording import counted
     from gradeline.course.assignment import assignment_folders, current_course, find_assignment, kit
     from gradeline.pool.grader import HAS_WARM_SERVER, usable_cores
     from gradeline.verify.proof import verify_assignment
@@ -37,8 +38,8 @@ def verify(
             failed += 1
         else:
             click.echo(
-                f"  Proved over {seeds} seed{'s' * (seeds > 1)}: the solution, the template, "
-                f"{proof.mistakes} mistakes and {proof.variants} variants."
+                f"  Proved over {counted(seeds, 'seed')}: the solution, the template, "
+                f"{counted(proof.mistakes, 'mistake')} and {counted(proof.variants, 'variant')}."
             )
     if not HAS_WARM_SERVER:
         click.echo(

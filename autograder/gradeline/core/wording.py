@@ -18,6 +18,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def case_text(case: CaseResult) -> str:
     lines = [case.feedback] if case.feedback else []
     if case.mistake:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gradeline.core.errors import UserError
+from gradeline.core.wording import counted
 from gradeline.gradebook.ledger.decisions import choose_attempt, dismiss
 from gradeline.gradebook.ledger.deliveries import standing_notices
 from gradeline.gradebook.ledger.grades import derive_grades
@@ -16,7 +17,7 @@ from gradeline.gradebook.ledger.stored_form import local_time
 from gradeline.gradebook.ledger.withdrawing import distinct_deliveries, withdraw
 from gradeline.gradebook.output import terminal
 from gradeline.gradebook.output.publish import published
-from gradeline.gradebook.output.terminal import counted, say
+from gradeline.gradebook.output.terminal import say
 
 
 def apply_marks(folder: Path, marker: str | None, dismissed: Sequence[str]) -> None:

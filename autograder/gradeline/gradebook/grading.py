@@ -12,6 +12,7 @@ from gradeline.core.archive import Files, is_litter
 from gradeline.core.errors import UserError
 from gradeline.core.heap import share_one_heap
 from gradeline.core.results import Result
+from gradeline.core.wording import counted
 from gradeline.course.assignment import Assignment
 from gradeline.gradebook.intake.download import SINGLE, Download, read_download
 from gradeline.gradebook.intake.roster import Roster
@@ -41,7 +42,7 @@ from gradeline.gradebook.ledger.run import Run, assignment_version, claim
 from gradeline.gradebook.ledger.store import Store
 from gradeline.gradebook.output import terminal
 from gradeline.gradebook.output.summary import Summary
-from gradeline.gradebook.output.terminal import counted, say
+from gradeline.gradebook.output.terminal import say
 
 Work = Sequence[tuple[Upload, Callable[[], Files]]]
 Engine = Callable[[Work], AbstractContextManager[Iterator[tuple[Upload, Result]]]]

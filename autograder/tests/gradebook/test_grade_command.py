@@ -164,8 +164,20 @@ def test_a_grader_error_is_no_zero_and_is_tried_again(desk, grader, monkeypatch)
         patch.setattr(grader, "grade", lambda _: Result(failure="grader-error", reason="Ours."))
         desk.grade("--regrade")
     assert desk.totals == {"s001": ("grader-error", "")}
-    assert "grader-error to 14. Before that it was 10 (pending)." in desk.grade()
+    assert "grader-error to 14. Graded again. Before the error it was 10 (pending)." in " ".join(
+        desk.grade().split()
+    )
     assert desk.totals == {"s001": ("graded", "14")}
+
+
+def test_the_change_after_a_grader_error_names_its_own_cause(desk, grader, monkeypatch):
+    desk.hand_in({"s001.py": WRITTEN})
+    desk.grade()
+    with monkeypatch.context() as patch:
+        patch.setattr(grader, "grade", lambda _: Result(failure="grader-error", reason="Ours."))
+        desk.email("s001.py", RIGHT)
+    output = " ".join(desk.command("withdraw", "2", "--marker", "AB").split())
+    assert "AB withdrew s001.py. Attempt 1 now counts. Before the error it was 10" in output
 
 
 @pytest.mark.parametrize("inside", ["out", "results/week2"])

@@ -42,9 +42,10 @@ def record_changes(store: Store, grades: Sequence[Grade]) -> None:
                 [f"The roster replaced the id {old_ids[student]}."],
             )
         if before and (why or _has_moved(before, after)):
+            why += _causes(book, grade, before, after)
             if last := _grade_before_our_fault(store, student, before, after):
-                why.append(f"Before that it was {grade_text(last)}.")
-            why += _reasons(book, grade, last or before, after)
+                why.append(f"Before the error it was {grade_text(last)}.")
+            why += _effects(grade, last or before, after)
             text = " ".join(why) or "This version of Gradeline works it out differently."
             changes.append(GradeChange(student, at, grade_text(before), after, text))
         elif not before and latest:
@@ -117,7 +118,7 @@ def upload_name(book: Book, upload: int) -> str:
     return ", ".join(book.placements[upload].download_names) or book.uploads[upload].source
 
 
-def _reasons(book: Book, grade: Grade, before: GradeState, after: GradeState) -> Iterator[str]:
+def _causes(book: Book, grade: Grade, before: GradeState, after: GradeState) -> Iterator[str]:
     student = grade.student.id
     if before.upload != after.upload:
         yield from _other_attempt(book, student, before, grade.upload)
@@ -125,6 +126,9 @@ def _reasons(book: Book, grade: Grade, before: GradeState, after: GradeState) ->
         yield "The assignment changed."
     elif (before.total is None) != (after.total is None) and before.marks == after.marks:
         yield "Graded again."
+
+
+def _effects(grade: Grade, before: GradeState, after: GradeState) -> Iterator[str]:
     for name in dict.fromkeys([*after.points, *before.points, BONUS, DEDUCTION]):
         if reason := _exercise_reason(grade, name, before, after):
             yield f"{name}: {reason}."

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import click
 
 from gradeline.core.results import Result
-from gradeline.core.wording import exercise_text, printable
+from gradeline.core.wording import counted, exercise_text, printable
 from gradeline.gradebook.intake.students import Notice
 from gradeline.gradebook.intake.table import format_number
 from gradeline.gradebook.ledger.changes import change_text
@@ -21,10 +21,6 @@ _MOST_LINES = 8
 
 def say(text: str = "") -> None:
     click.echo(printable(text))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def follow(steps: Iterable[object], total: int) -> None:

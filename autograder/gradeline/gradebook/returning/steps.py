@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gradeline.core.atomic import replacing
 from gradeline.core.errors import UserError
+from gradeline.core.wording import counted
 from gradeline.core.zipping import write_zip
 from gradeline.gradebook.intake.students import Lms
 from gradeline.gradebook.ledger.book import Book
@@ -15,7 +16,7 @@ from gradeline.gradebook.ledger.standings import refuse_if_edited
 from gradeline.gradebook.output import terminal
 from gradeline.gradebook.output.publish import published
 from gradeline.gradebook.output.student_files import StudentFiles
-from gradeline.gradebook.output.terminal import counted, say
+from gradeline.gradebook.output.terminal import say
 from gradeline.gradebook.returning.packing import Packed, pack
 
 _ONE_PAGE_EACH = "The zip has one page for each student, named by their id, to send or attach."

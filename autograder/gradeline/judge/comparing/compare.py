@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Polynomial
 
+from gradeline.core.wording import counted
 from gradeline.judge.comparing import numeric, values
 from gradeline.judge.comparing.display import show
 from gradeline.judge.comparing.failure import Failure, fail, wrong_kind
@@ -205,7 +206,7 @@ class _Comparison:
         if len(shape) > 1 and not all(map(values.is_sequence, wanted)):
             wrong_kind(actual, "a tuple" if isinstance(expected, tuple) else "a flat list", what)
         if shape[0] != len(wanted):
-            detail = f"{what} should have {len(wanted)} values, but has {shape[0]}."
+            detail = f"{what} should have {counted(len(wanted), 'value')}, but has {shape[0]:,}."
             fail(f"{what} has the wrong length.", detail=detail)
         if is_sparse(actual):
             actual = as_array(actual, what)

@@ -116,6 +116,8 @@ def _show_items(items: Any, digits: int, depth: int) -> str:
     else:
         parts = [one(item) for item in itertools.islice(start, _ITEMS)]
         brackets = "()" if isinstance(items, tuple) else "[]"
+        if brackets == "()" and len(parts) == 1:
+            parts[0] += ","
     if len(items) > _ITEMS:
         parts[5:] = [f"... ({len(items)} in all)"]
     return brackets[0] + ", ".join(parts) + brackets[1]

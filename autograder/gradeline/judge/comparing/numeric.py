@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
+from gradeline.core.wording import counted
 from gradeline.judge.comparing import values
 from gradeline.judge.comparing.display import digits_apart, show
 from gradeline.judge.comparing.failure import fail, wrong_kind
@@ -78,7 +79,7 @@ def check_shape(actual: tuple[int, ...], shape: tuple[int, ...] | None, what: st
     if shape is not None and actual != shape:
         detail = f"{what} should have the shape {shape}, but has {actual}."
         if len(shape) == len(actual) == 1:
-            detail = f"{what} should have {shape[0]} values, but has {actual[0]}."
+            detail = f"{what} should have {counted(shape[0], 'value')}, but has {actual[0]:,}."
         is_column = actual == (*shape, 1)
         fail(f"{what} has the wrong shape.", detail=detail, mistake="column" if is_column else None)
 

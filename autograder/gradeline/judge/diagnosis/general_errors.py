@@ -71,7 +71,7 @@ _ERRORS = {
         rf"({_NUMBER}|'numpy.ndarray'|'tuple'|'list'|'Series'|'DataFrame'|'str') object is not"
         r" callable",
         "Round brackets follow something that is no function. Is a * missing, are square "
-        "brackets meant, or does a value stand where a function should?",
+        "brackets meant, or was the function's name reused for a value?",
     ),
     "list_arithmetic": (
         r"unsupported operand type.*'(list|tuple)'|can't multiply sequence|can only concatenate "
