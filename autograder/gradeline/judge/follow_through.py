@@ -24,7 +24,7 @@ from gradeline.judge.suite import Step
 from gradeline.judge.template import template_parameters
 from gradeline.judge.tries import Tries
 from gradeline.judge.verdicts import Verdicts
-from gradeline.protocol.messages import Advance, Answer, Loading
+from gradeline.protocol.messages import Advance, Answer, Loading, Manner
 
 _TITLE = "Points given back, as this is right given our earlier answers"
 _CHANGED_LATER = "Points given back, as this was right until later code changed it"
@@ -61,35 +61,41 @@ class FollowThrough:
         if not targets:
             return
         self.was_tried = True
-        # As in `Retries`, ours first stands in also for right functions that call a wrong one.
-        functions = (s.exercise for s in steps if s.exercise.kind == "function")
-        right = frozenset(e.id for e in functions if not self._lost(e))
         drafts: list[Verdicts] = []
-        for between in dict.fromkeys([right & failed, frozenset()]):
-            drafts += self._readings(launcher, steps, targets, between)
-            if not any(drafts[-1].lost[step.exercise.id] for step in targets):
+        for draft in self._readings(launcher, steps, targets):
+            drafts.append(draft)
+            if not any(draft.lost[step.exercise.id] for step in targets):
                 break
         self.verdicts.adopt(min(drafts, key=lambda draft: draft.points_lost))
 
     def _readings(
-        self, launcher: Launcher, steps: list[Step], targets: list[Step], between: frozenset[str]
+        self, launcher: Launcher, steps: list[Step], targets: list[Step]
     ) -> Iterator[Verdicts]:
-        """A reused name, and a change to an argument of ours, can each be read in two ways."""
+        """As in `Retries`, ours first stand in also for right functions that call a wrong one.
+
+        They imitate the student's last, since what hangs is left out of each later reading.
+        """
         reference, folder = self.tries.reference(Loading.AS_WRITTEN), self.tries.suite.folder
-        ways = [(True, False)]
-        for as_asked, in_place in ways:  # which grows
-            relay = Relay(frozenset(), reference, folder, may_borrow=True, in_place=in_place)
-            lesson = _Lesson(launcher, relay, as_asked, between)
-            reading = replace(self, verdicts=self.verdicts.draft())
-            reading._follow(lesson, steps, targets)
-            yield reading.verdicts
-            if not any(reading._lost(step.exercise) for step in targets):
-                break
-            others = (
-                (as_asked and not lesson.has_reuse, in_place),
-                (as_asked, in_place or relay.keeps_back),
-            )
-            ways += [way for way in others if way not in ways]
+        used: set[str] = set()
+
+        def read(manner: Manner) -> Iterator[Verdicts]:
+            for as_asked in (True, False):
+                relay = Relay(frozenset(), reference, folder, may_borrow=True)
+                lesson = _Lesson(launcher, relay, as_asked, manner)
+                reading = replace(self, verdicts=self.verdicts.draft())
+                reading._follow(lesson, steps, targets)
+                used.update(relay.used)
+                yield reading.verdicts
+                if not lesson.has_reuse:
+                    break
+
+        functions = [s.exercise for s in steps if s.exercise.kind == "function"]
+        between = frozenset(e.id for e in functions if not self._lost(e)) & self.retries.failed
+        for exact in dict.fromkeys([between, frozenset()]):
+            yield from read(Manner(exact))
+        imitated = self.retries.imitable(frozenset(e.id for e in functions))
+        if imitated & used:
+            yield from read(Manner(between, imitated))
 
     def _follow(self, lesson: "_Lesson", steps: list[Step], targets: list[Step]) -> None:
         """Runs the file again, and after each answer puts ours in its place if the two differ."""
@@ -123,7 +129,7 @@ class FollowThrough:
         if exercise.kind == "class":
             lesson.replace(step, {}, self._failed_methods(exercise))
         elif exercise.kind == "function":
-            is_replaced = self._lost(exercise) or exercise.id in lesson.between
+            is_replaced = self._lost(exercise) or exercise.id in lesson.manner.exact
             lesson.replace(step, {}, [exercise.id] * is_replaced)
         else:
             wrong = {n: v for n, v in step.values.items() if self._differs(step, n, answer, lesson)}
@@ -167,7 +173,7 @@ class _Lesson:
     launcher: Launcher
     relay: Relay
     as_asked: bool
-    between: frozenset[str]  # right functions for which ours stand in too
+    manner: Manner  # ours stand in for the right functions that it names, too
     has_reuse: bool = False
     built_on: list[str] = field(default_factory=list)  # what has been replaced so far
     _worker: Connection | None = None
@@ -194,7 +200,11 @@ class _Lesson:
             self.built_on += own_functions or [earlier.exercise.id]
         self.relay.offered |= set(functions)
         parameters = template_parameters(self.launcher.program.spec.code, functions)
-        self._so_far.append(Advance(step.exercise, values, parameters, self.as_asked, self.between))
+        self._so_far.append(
+            Advance(
+                step.exercise, values, parameters, self.as_asked, self.manner, step.fills_question
+            )
+        )
         while True:  # the launcher leaves out what hangs or crashes, and gives up in the end
             requests = self._so_far[-1:]
             if not (self._worker and self._worker.is_alive):

@@ -34,7 +34,7 @@ from gradeline.source.drawing import are_only_for_the_eye
 from gradeline.source.program import describe_error
 from gradeline.source.solution import solution_program
 from gradeline.worker import figures, seeding, surroundings
-from gradeline.worker.calls import captured_output
+from gradeline.worker.calls import captured_output, fingerprint
 from gradeline.worker.findings import Findings
 from gradeline.worker.loader import LoadedFile, Loader
 from gradeline.worker.plot import plot_made_by
@@ -106,6 +106,7 @@ class LiveKey:
         if may_skip_figures and are_only_for_the_eye(list(statements), program.spec):
             loader.pyplot = idle
         self.suite.steps.clear()
+        self._first_states: dict[Exercise, object] = {}
         with captured_output(), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             loaded = loader.load_main(self.solution)
@@ -117,7 +118,12 @@ class LiveKey:
     def _keep_steps(self, starting: Starting) -> str:
         """Later questions may change an earlier one's objects, and that work is not to be given."""
         is_last = starting.position < 0
-        while self._ends and starting.file == self.program.main:
+        if starting.file != self.program.main:
+            return ""
+        for end, exercise in self._ends:
+            if end + 1 == starting.position <= self._question_ends[exercise]:
+                self._first_states[exercise] = self._state(exercise)
+        while self._ends:
             end, exercise = self._ends[0]
             if not (is_last or self._question_ends[exercise] < starting.position):
                 break
@@ -125,9 +131,14 @@ class LiveKey:
             for name in exercise.names if exercise.kind == "value" else ():
                 with contextlib.suppress(Exception):  # what cannot be copied is not given either
                     values[name] = pickle.dumps(getattr(self.solution, name))
-            self.suite.steps.append(Step(exercise, end, values))
+            first = self._first_states.pop(exercise, None)
+            fills_question = first is not None and first != self._state(exercise)
+            self.suite.steps.append(Step(exercise, end, values, fills_question))
             del self._ends[0]
         return ""
+
+    def _state(self, exercise: Exercise) -> object:
+        return [fingerprint(getattr(self.solution, name, None)) for name in exercise.names]
 
     @cached_property
     def _ends(self) -> list[tuple[int, Exercise]]:

@@ -102,10 +102,11 @@ class ExerciseRun:
             error = body(StudentFixture(self))
         finally:
             self.is_testing = False
-        has_raised = any(event.raised for event in self.events)
-        if has_raised and self.relay.unanswered > unanswered:  # a test may expect just that error
-            return error or Failure(_UNANSWERED)
-        return error
+        if self.relay.unanswered == unanswered:
+            return error
+        # A test may expect just that error, or what the answer gives when it catches one.
+        has_recovered = not (self.relay.is_last_unanswered or any(e.raised for e in self.events))
+        return error if has_recovered else error or Failure(_UNANSWERED)
 
     def perform(self, label: str, call: Call) -> Any:
         if self.fatal:

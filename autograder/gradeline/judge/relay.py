@@ -4,7 +4,6 @@ import contextlib
 import pickle
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -54,16 +53,14 @@ class Relay:
         private: Path | None = None,
         *,
         may_borrow: bool = False,
-        in_place: bool = False,
     ) -> None:
         self.offered = offered
         self.asked: set[str] = set()
         self.used: set[str] = set()  # those of them that gave a result or an error
         self.has_failed = False  # a call of our version gave no result
         self.unanswered = 0  # calls, also of a passed function, that gave neither result nor error
+        self.is_last_unanswered = False
         self.put_off: set[str] = set()  # given objects that it may not borrow yet
-        self.keeps_back = False  # a change that our version made to an argument
-        self._in_place = in_place
         self._call_reference = call_reference
         self._may_borrow = may_borrow
         self._private = private and str(private)  # the assignment's folder
@@ -97,6 +94,7 @@ class Relay:
                 result = self._call_passed(message) if name in self._passed else b""
             case _:
                 return None
+        self.is_last_unanswered = not result
         self.unanswered += not result
         self._size += len(result)
         return result
@@ -117,11 +115,10 @@ class Relay:
             self.put_off.add(call.name)
             return b""
         try:
-            reply = self._call_reference(replace(call, in_place=True) if self._in_place else call)
+            reply = self._call_reference(call)
         except Stopped:  # a handout has no record of this call
             self.used.discard(call.name)
             raise
-        self.keeps_back |= reply.changed_arguments
         self.has_failed |= bool(reply.raised) or not reply.value
         if reply.value:
             self.used.add(call.name)

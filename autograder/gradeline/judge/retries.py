@@ -243,35 +243,45 @@ class Retries:
     ) -> StageOutcome:
         """Ours first stands in for all that failed, which takes the fewest relayed calls.
 
-        But a right function that only calls a wrong one may take calls that ours cannot. So while
-        points are lost, the student's own come back, from the outside in. And if ours changes an
-        argument, the student's code may or may not count on that, so both are tried.
+        But the student's code may count on the form of their own versions, and a right function
+        that only calls a wrong one may take calls that ours cannot. So while points are lost, ours
+        imitate the student's, and the student's own come back, from the outside in.
         """
         track = self.tracks[exercise.id]
         offer = Offer(offered, frozenset(filter(self._may_be_right, offered)))
         best = latest = self.tries.on_top_of(offer, exercise, cases, answer, connect(), loading)
-        while latest.errors and not (track.stops_on_own or self.tries.is_late()):
-            between = latest.asked & offer.right
-            if latest.keeps_back and not offer.in_place:
-                offer = replace(offer, in_place=True)
-            elif between and offer.names - between:
-                offer = Offer(offer.names - between, offer.right)
-            else:
-                break
+
+        def again(offer: Offer, cases: list[Case]) -> StageOutcome:
             account = exercise.id, "own"  # it may be slow, and must leave time for later stages
-            try:
-                latest = self.tries.on_top_of(
-                    offer, exercise, cases, answer, connect(), loading, account
-                )
-            except (Stopped, Unreadable):
-                break
-            track.stops_on_own = bool(latest.stopped_by)
-            put_off = best.put_off | latest.put_off
-            # Of equal losses, that on ours as first offered says more than one with changes made.
-            tried = (best, latest) if offer.in_place else (latest, best)
-            best = min(tried, key=lambda one: (one.loss, one.was_refused or bool(one.stopped_by)))
-            best.put_off = put_off
+            tried = self.tries.on_top_of(
+                offer, exercise, cases, answer, connect(), loading, account
+            )
+            track.stops_on_own = bool(tried.stopped_by)
+            return tried
+
+        def may_gain() -> bool:
+            return bool(best.errors) and not (track.stops_on_own or self.tries.is_late())
+
+        with contextlib.suppress(Stopped, Unreadable):
+            while may_gain():
+                imitated = self.imitable(offer.names)
+                if imitated and latest.built_on and not latest.stopped_by:
+                    # One test shows whether the form matters, which it seldom does.
+                    imitating, case = replace(offer, imitated=imitated), next(iter(latest.errors))
+                    error = again(imitating, [case]).errors.get(case)
+                    if repr(error) != repr(latest.errors[case]) and may_gain():
+                        best = _more_telling(best, again(imitating, cases))
+                between = latest.asked & offer.right
+                if not (between and offer.names - between and may_gain()):
+                    break
+                offer = replace(offer, names=offer.names - between)
+                latest = again(offer, cases)
+                best = _more_telling(best, latest)
         return best
+
+    def imitable(self, names: frozenset[str]) -> frozenset[str]:
+        """To see the form of one that hung or crashed, it would have to do so again."""
+        return frozenset(name for name in names if not self.tracks[name].stopped)
 
     def _may_be_right(self, name: str) -> bool:
         return bool(self._offered(name)) and not self.tracks[name].fails_on_ours
@@ -297,6 +307,16 @@ class Retries:
 
     def _rests_on(self, name: str, target: str) -> bool:
         return any(n == target or self._rests_on(n, target) for n in self.tracks[name].rests_on)
+
+
+def _more_telling(earlier: StageOutcome, later: StageOutcome) -> StageOutcome:
+    """Of equal losses, that which got further, or else the one nearer to the student's own run."""
+    best = min(
+        (later, earlier),
+        key=lambda one: (one.loss, one.was_refused or bool(one.stopped_by), one.has_raised),
+    )
+    best.put_off = earlier.put_off | later.put_off
+    return best
 
 
 def _blame_nothing_yet(outcome: StageOutcome, waits_for: set[str]) -> None:

@@ -15,7 +15,7 @@ from gradeline.judge.proxy import Event, ExerciseRun
 from gradeline.judge.relay import CallReference, Relay
 from gradeline.judge.suite import Suite
 from gradeline.judge.template import template_parameters
-from gradeline.protocol.messages import Answer, Done, Loading, StandIn
+from gradeline.protocol.messages import Answer, Done, Loading, Manner, StandIn
 
 OUT_OF_TIME = "Not run: the time for grading this submission was used up."
 
@@ -26,7 +26,7 @@ class Offer:
 
     names: frozenset[str] = frozenset()
     right: frozenset[str] = frozenset()  # those that may have failed only through another
-    in_place: bool = False  # all that ours do to their arguments is done to the student's
+    imitated: frozenset[str] = frozenset()  # ours take the form of the student's versions of these
 
 
 NO_OFFER = Offer()
@@ -46,7 +46,6 @@ class StageOutcome:
     may_be_spoiled: bool = False  # by another exercise in the same worker
     was_refused: bool = False  # our version of another exercise could not take its arguments
     put_off: frozenset[str] = frozenset()  # ours of these cannot stand in while students see all
-    keeps_back: bool = False  # our version changed an argument, and the student's stayed as it was
     is_matched: bool = False  # whether its outputs have been compared with the known mistakes'
     matched: str | None = None
 
@@ -86,7 +85,7 @@ class Tries:
         self.budget.account = graded
         connection.relayed |= offer.names
         connection.link.allow(self.suite.spec.limits.seconds)
-        connection.request(StandIn(parameters, graded, offer.right), Done)
+        connection.request(StandIn(parameters, graded, Manner(offer.right, offer.imitated)), Done)
 
     def prepare(
         self,
@@ -96,11 +95,7 @@ class Tries:
         offer: Offer = NO_OFFER,
     ) -> ExerciseRun:
         relay = Relay(
-            offer.names,
-            self.reference(loading),
-            self.suite.folder,
-            may_borrow=self.is_unseen,
-            in_place=offer.in_place,
+            offer.names, self.reference(loading), self.suite.folder, may_borrow=self.is_unseen
         )
         return ExerciseRun(exercise, connection, relay, self.suite.spec.limits.seconds)
 
@@ -129,7 +124,6 @@ class Tries:
             run.connection.has_served_others(run.exercise.id) and not run.timed_out
         )
         outcome.was_refused = run.relay.has_failed or bool(run.relay.unanswered)
-        outcome.keeps_back = run.relay.keeps_back
         outcome.asked = frozenset(run.relay.asked)
         outcome.put_off = frozenset(run.relay.put_off)
         outcome.stopped_by = None if run.connection.is_alive else run.fatal

@@ -68,6 +68,14 @@ class Load:
 
 
 @dataclass(frozen=True)
+class Manner:
+    """How our versions of functions take a student's calls."""
+
+    exact: frozenset[str] = frozenset()  # right ones, so no argument of theirs may be left out
+    imitated: frozenset[str] = frozenset()  # ours take the form of the student's versions of these
+
+
+@dataclass(frozen=True)
 class Advance:
     """Puts our earlier answers in place, and runs on to the end of this one.
 
@@ -78,7 +86,8 @@ class Advance:
     values: dict[str, bytes]  # pickles
     parameters: dict[str, Parameters | None]  # as in `StandIn`
     as_asked: bool  # a variable ends with its question, and not at its last assignment
-    exact: frozenset[str] = frozenset()  # as in `StandIn`
+    manner: Manner
+    fills_question: bool  # the answer goes on to the end of its question
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,7 @@ class StandIn:
 
     parameters: dict[str, Parameters | None]  # as in the template, if it shows them
     graded: str = ""
-    exact: frozenset[str] = frozenset()  # right ones, so no argument of theirs may be left out
+    manner: Manner = Manner()
 
 
 @dataclass
@@ -148,15 +157,13 @@ class Probe:
 class ReferenceCall:
     """A student's call of our version. The judge passes it on unread, and its result back.
 
-    The reply is `Unsendable`, or `Called` with a pickle or nothing. `raised` marks an error's,
-    and `changed_arguments` a change that only `in_place` would have passed on.
+    The reply is `Unsendable`, or `Called` with a pickle or nothing. `raised` marks an error's.
     """
 
     name: Text
     arguments: bytes  # by position and by name, on the wire
     number: int  # within one call from a test. It seeds the reference's new generators
     has_objects: bool = False  # of the student's. The solution uses none unless this is set.
-    in_place: bool = False  # whether every change to an argument goes back. The judge sets it.
 
 
 Request = Survey | OpenPicture | Load | Advance | StandIn | Call | Probe | ReferenceCall

@@ -16,6 +16,8 @@ from gradeline.source.parsing import Statement
 ANY_NAME = "*"  # what `import *` binds, as may these:
 _REFLECTION = {"eval", "exec", "globals", "locals", "vars"}
 
+Settled = dict[str, Statement]  # each of these names is taken from that statement alone
+
 
 @dataclass
 class Slice:
@@ -24,20 +26,10 @@ class Slice:
 
 
 class Binders:
-    """`across_files` takes `helpers.scale` for a use of the name `scale`.
+    """`across_files` takes `helpers.scale` for a use of the name `scale`."""
 
-    A name that a `settled` statement binds is taken from there alone.
-    """
-
-    def __init__(
-        self,
-        statements: Sequence[Statement],
-        *,
-        across_files: bool = False,
-        settled: Iterable[Statement] = (),
-    ) -> None:
+    def __init__(self, statements: Sequence[Statement], *, across_files: bool = False) -> None:
         self._across_files = across_files
-        self._settled = {name: [one] for one in settled for name in one.names.bound}
         self._all: defaultdict[str, list[Statement]] = defaultdict(list)
         self._code: set[str] = set()  # names of the file's functions, classes and imports
         for statement in statements:
@@ -49,7 +41,9 @@ class Binders:
     def of(self, name: str) -> list[Statement]:
         return self._all.get(name, [])
 
-    def slice(self, called: Iterable[str], read: Iterable[str] = ()) -> Slice:
+    def slice(
+        self, called: Iterable[str], read: Iterable[str] = (), settled: Settled | None = None
+    ) -> Slice:
         found = Slice()
         pending = [(name, True) for name in called] + [(name, False) for name in (*read, ANY_NAME)]
         seen = set()
@@ -60,7 +54,7 @@ class Binders:
             seen.add(want)
             found.names.add(name)
             is_code = name in self._code or (is_called and hasattr(builtins, name))
-            for statement in self._settled.get(name) or self.of(name):
+            for statement in [settled[name]] if settled and name in settled else self.of(name):
                 if statement in found.statements or (
                     is_code and not self._defines(statement, name)
                 ):

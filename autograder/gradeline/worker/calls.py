@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -87,6 +88,16 @@ class Watcher:
                 self.found = next(p[:-1] for p in self.prefixes if name.startswith(p))
             if self.found or self.events > _WATCHED_EVENTS:
                 sys.setprofile(None)
+
+
+def unwatched(function: Callable[..., Any], *args: Any) -> Any:
+    """For a call of our own making, which a `Watcher` would slow or hold against the answer."""
+    watcher = sys.getprofile()
+    sys.setprofile(None)
+    try:
+        return function(*args)
+    finally:
+        sys.setprofile(watcher)
 
 
 def builtin_class(error: BaseException) -> type:

@@ -9,30 +9,25 @@ from gradeline.worker.updating import update
 
 
 @dataclass
-class Changed:
+class _Changed:
     """In place of a result."""
 
     value: Any
-    arguments: dict[int | str, Any]  # those to change, by position or name
+    arguments: dict[int | str, Any]  # by position or name
 
 
-def noting_changes(
-    function: Callable[..., Any], in_place: bool, /, *args: Any, **kwargs: Any
-) -> Any:
-    """Makes a call, in the solution's worker.
-
-    Beside a result, a change may be a mere habit of ours. So it is passed on only `in_place`.
-    """
+def noting_changes(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Makes a call, in the solution's worker."""
     given = _by_place(args, kwargs)
     before = {place: fingerprint(value) for place, value in given.items()}
     value = function(*args, **kwargs)
     changed = {place: one for place, one in given.items() if fingerprint(one) != before[place]}
-    return Changed(value, changed if in_place or value is None else {}) if changed else value
+    return _Changed(value, changed) if changed else value
 
 
 def with_changes_made(result: Any, args: Any, kwargs: Any) -> Any:
     """In the student's worker."""
-    if type(result) is not Changed:
+    if type(result) is not _Changed:
         return result
     own, value = _by_place(args, kwargs), result.value
     for place, changed in result.arguments.items():

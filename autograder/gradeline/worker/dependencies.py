@@ -21,8 +21,8 @@ class Dependencies:
         self.statements = [statement for file in self.files for statement in file.statements]
         self.binders = self.main.binders
         if len(self.files) > 1:
-            settled = loader.settled(self.statements)
-            self.binders = Binders(self.statements, across_files=True, settled=settled)
+            self.binders = Binders(self.statements, across_files=True)
+        self.settled = loader.settled(self.binders)
         self.libraries = {
             name: module.partition(".")[0]
             for statement in self.statements

@@ -187,7 +187,9 @@ class Findings:
 
     def _function(self, exercise: Exercise, mentions: list[Statement]) -> Answer:
         name = exercise.id
-        found = self.dependencies.binders.slice([name])
+        binders, settled = self.dependencies.binders, self.dependencies.settled
+        found = binders.slice([name])
+        loaded = binders.slice([name], settled=settled) if settled else found
         own = [s for s in {*found.statements, *mentions} if not self.program.is_supplied(s)]
         binding = self._home(name).history.current(name)
         is_ready = callable(self.main.namespace.get(name)) and not (binding and binding.is_blank)
@@ -197,9 +199,9 @@ class Findings:
             answer,
             digest=_digest(own),
             code=_code(s for s in own if s in mentions or not s.names.bound & self.owners.keys()),
-            may_need_skipped=(may_need := self.dependencies.may_need_skipped(found)),
-            needs_skipped=may_need and self.dependencies.may_need_skipped(found, plainly=True),
-            repairs_matter=self.dependencies.repairs_matter(found),
+            may_need_skipped=(may_need := self.dependencies.may_need_skipped(loaded)),
+            needs_skipped=may_need and self.dependencies.may_need_skipped(loaded, plainly=True),
+            repairs_matter=self.dependencies.repairs_matter(loaded),
         )
 
     def _home(self, name: str) -> LoadedFile:

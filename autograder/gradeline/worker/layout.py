@@ -45,9 +45,9 @@ class Layout(FileOutline):
                 return next((n for n in bindings if n >= position), None)
         return None
 
-    def question_end(self, exercise: Exercise) -> int:
+    def question_end(self, exercise: Exercise, before: int | None = None) -> int:
         """By then its variables are finished, also where code changes them in no plain way."""
-        return self._ends(exercise)[1]
+        return self._ends(exercise, before)[1]
 
     def _ends(self, exercise: Exercise, before: int | None = None) -> tuple[int, int]:
         end = self._drawn_at(exercise) if exercise.is_plot else self._bound_at(exercise, before)

@@ -16,12 +16,18 @@ from types import ModuleType
 from typing import Any
 
 from gradeline.core.file_names import CODE_ENDINGS
-from gradeline.core.spec import Exercise
-from gradeline.protocol.messages import Loading, Starting
+from gradeline.protocol.messages import Advance, Loading, Starting
 from gradeline.source.drawing import name_for_pyplot
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error, names_meant
-from gradeline.source.slicing import ANY_NAME, Binders, bound_by, is_literal, names_taken_by
+from gradeline.source.slicing import (
+    ANY_NAME,
+    Binders,
+    Settled,
+    bound_by,
+    is_literal,
+    names_taken_by,
+)
 from gradeline.worker import seeding
 from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
@@ -69,11 +75,14 @@ class Loader:
     def sketchbook(self) -> Sketchbook:
         return Sketchbook(self.layout, self.plots, self.files[0].namespace)
 
-    def settled(self, statements: Sequence[Statement]) -> set[Statement]:
-        """Those that give the lesson's constants, which scratch work further down may reuse."""
-        constants, program = self.program.unchanged_literals - self.variables, self.program
-        binding = (one for one in statements if one.names.bound & constants)
-        return {one for one in binding if is_literal(one) and program.is_supplied(one)}
+    def settled(self, binders: Binders) -> Settled:
+        """The lesson's constants whose names are reused, perhaps by scratch work."""
+        names = self.program.unchanged_literals - self.variables
+        settled: Settled = {}
+        for name in (name for name in names if len(binders.of(name)) > 1):
+            for one in filter(self.program.is_supplied, filter(is_literal, binders.of(name))):
+                settled.setdefault(name, one)
+        return settled
 
     def load_main(self, module: ModuleType) -> "LoadedFile":
         sys.modules[module.__name__] = module
@@ -89,15 +98,16 @@ class Loader:
         self._pause()
         return main
 
-    def advance(self, exercise: Exercise, announce: Announce, *, as_asked: bool) -> bool:
+    def advance(self, request: Advance, announce: Announce) -> bool:
         """Runs on to the end of this answer, as if nothing had been called in the meantime.
 
         Says whether it stopped short of a statement that reuses the answer's name.
         """
-        self.announce = announce
+        self.announce, exercise = announce, request.exercise
         self._resume_randomness()
-        reused_at = self.layout.reused_at(exercise, self._reached) if as_asked else None
-        self._reached = max(self._reached, self.layout.end(exercise, reused_at))
+        reused_at = self.layout.reused_at(exercise, self._reached) if request.as_asked else None
+        end = self.layout.question_end if request.fills_question else self.layout.end
+        self._reached = max(self._reached, end(exercise, reused_at))
         self.files[0].run_to(self._reached)
         if exercise.is_plot:
             self.sketchbook.publish(exercise.id)
@@ -115,7 +125,8 @@ class Loader:
         self.files.append(loaded)
         chosen, binders = set(loaded.statements), loaded.binders
         if self.loading is Loading.SLICED:
-            chosen = binders.slice(self.callables, set(taken) - self.callables).statements
+            read = set(taken) - self.callables
+            chosen = binders.slice(self.callables, read, self.settled(binders)).statements
             chosen |= {s for name in self.variables for s in binders.of(name) if is_literal(s)}
         loaded.named = (
             chosen
@@ -158,7 +169,7 @@ class LoadedFile:
         self.file = file
         self.namespace = namespace
         self.statements = loader.program.statements(file)
-        self.binders = Binders(self.statements, settled=loader.settled(self.statements))
+        self.binders = Binders(self.statements)
         self.history = History(loader.program, namespace)
         self.chosen: set[Statement] = set()
         self.named: set[Statement] = set()

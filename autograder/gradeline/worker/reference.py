@@ -10,7 +10,7 @@ from gradeline.protocol.messages import Called, Raised, ReferenceCall
 from gradeline.worker import figures, seeding
 from gradeline.worker.borrowing import OUTCOME, ObjectUse, borrowed, summary_for
 from gradeline.worker.calls import Flood, captured_output
-from gradeline.worker.changed_arguments import Changed, noting_changes
+from gradeline.worker.changed_arguments import noting_changes
 from gradeline.worker.holding import HELD, HoldingPickler, as_function
 from gradeline.worker.lending import Generators, Loan, call_with_lent
 from gradeline.worker.passed_errors import Failed, outcome_of
@@ -53,7 +53,7 @@ class Reference:
             function = detached_method(name, namespace) if "." in name else namespace[name]
         loan.taken_from(kwargs, kept)
         if not call.has_objects:  # a look into one would be a message each
-            function = partial(noting_changes, function, call.in_place)
+            function = partial(noting_changes, function)
         may_repeat = not (call.has_objects or is_held)
         return call_with_lent(
             partial(outcome_of, function), args, kwargs, loan, may_repeat=may_repeat
@@ -68,8 +68,7 @@ class Reference:
         name, loan = self._running[-1]
         pickler = HoldingPickler(name, self._held[name], loan.generators)
         raised = Raised("", "") if type(value) is Failed else None
-        keeps_back = type(value) is Changed and not value.arguments
-        return Called(pickler.bytes_of(loan.wrapped(value)), raised, changed_arguments=keeps_back)
+        return Called(pickler.bytes_of(loan.wrapped(value)), raised)
 
     def _ask(self, use: ObjectUse) -> Any:
         name, loan = self._running[-1]

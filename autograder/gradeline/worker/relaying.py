@@ -1,6 +1,5 @@
 """Sends the judge a student's calls of our version of a function, or of one that a test passed."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any
 from gradeline.protocol import wire
 from gradeline.protocol.messages import ReferenceCall, Relayed
 from gradeline.worker.borrowing import is_summary, offering_objects
+from gradeline.worker.calls import unwatched
 from gradeline.worker.changed_arguments import with_changes_made
 from gradeline.worker.holding import in_place_of_held
 from gradeline.worker.lending import Generators, Loan, lending
@@ -25,7 +25,7 @@ class Relaying:
 
     def ours(self, name: str, kept: Generators | None = None) -> Callable[..., Any]:
         def call(loan: Loan, args: Any, kwargs: Any) -> Any:
-            exchange = partial(_unwatched, self._call_reference, name, loan)
+            exchange = partial(unwatched, self._call_reference, name, loan)
             result = _unless_failed(name, offering_objects(exchange, args, kwargs))
             return with_changes_made(result, args, kwargs)
 
@@ -36,7 +36,7 @@ class Relaying:
 
     def judge_function(self, name: str) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
-            return _unless_failed(name, _unwatched(self.ask, Relayed(name, args, kwargs)))
+            return _unless_failed(name, unwatched(self.ask, Relayed(name, args, kwargs)))
 
         return call
 
@@ -46,15 +46,6 @@ class Relaying:
         arguments = wire.encode((args, loan.added_to(kwargs)), self.keep)
         has_objects = not all(map(is_summary, self.kept[kept_before:]))
         return loan.unwrapped(self.ask(ReferenceCall(name, arguments, self.calls, has_objects)))
-
-
-def _unwatched(function: Callable[..., Any], *args: Any) -> Any:
-    watcher = sys.getprofile()
-    sys.setprofile(None)  # it would slow our own code down
-    try:
-        return function(*args)
-    finally:
-        sys.setprofile(watcher)
 
 
 def _unless_failed(name: str, result: Any) -> Any:

@@ -23,6 +23,7 @@ from gradeline.protocol.messages import (
     JudgeFunction,
     Load,
     Loaded,
+    Manner,
     Message,
     NoRoom,
     OpenPicture,
@@ -52,6 +53,7 @@ from gradeline.worker.calls import (
 )
 from gradeline.worker.findings import Findings, survey
 from gradeline.worker.holding import Held
+from gradeline.worker.imitating import Imitator
 from gradeline.worker.loader import Loader, unavailable_in
 from gradeline.worker.passed_errors import Failed
 from gradeline.worker.photos import file_pixels
@@ -91,6 +93,7 @@ class Session:
         self._tell: Tell = lambda _: b""
         self.relaying = Relaying(self._ask, self._keep, self.kept)
         self._stand_ins = contextlib.ExitStack()
+        self._imitator = Imitator()
 
     def answer(self, request: bytes, tell: Tell) -> bytes:
         self._tell = tell
@@ -155,9 +158,9 @@ class Session:
         with captured_output() as output:
             put_in_place(request.values, self.namespaces[0])
             for name, parameters in request.parameters.items():
-                self._stand_in(name, parameters, name in request.exact)
+                self._stand_in(name, parameters, request.manner)
             announce = partial(self._announce, output)
-            is_reused = self.loader.advance(request.exercise, announce, as_asked=request.as_asked)
+            is_reused = self.loader.advance(request, announce)
             self.namespaces = [file.namespace for file in self.loader.files]
             answer = Findings(self.loader).answer(request.exercise)
             return Loaded({request.exercise.id: replace(answer, is_reused=is_reused)})
@@ -171,13 +174,14 @@ class Session:
         main = self.namespaces[0]
         for name, parameters in request.parameters.items():
             if main.get(name) is not main.get(request.graded):
-                self._stand_in(name, parameters, name in request.exact)
+                self._stand_in(name, parameters, request.manner)
         return Done()
 
-    def _stand_in(self, name: str, parameters: Parameters | None, is_exact: bool) -> None:
+    def _stand_in(self, name: str, parameters: Parameters | None, manner: Manner) -> None:
         ours = self.relaying.ours(name)
+        imitator = self._imitator if name in manner.imitated else None
         self._stand_ins.enter_context(
-            standing_in(ours, name, self.namespaces, parameters, is_exact)
+            standing_in(ours, name, self.namespaces, parameters, name in manner.exact, imitator)
         )
 
     def judge_function(self, *fields: Any) -> Any:

@@ -12,10 +12,8 @@ from itertools import zip_longest
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from gradeline.protocol.signatures import Parameters, signature_with
+from gradeline.worker.imitating import Imitator, in_form_of
 
 
 @contextlib.contextmanager
@@ -25,6 +23,7 @@ def standing_in(
     namespaces: list[dict[str, Any]],
     parameters: Parameters | None,
     is_exact: bool,
+    imitator: Imitator | None,
 ) -> Iterator[None]:
     """Every call of the student's `name` goes to `ours`, which has the template's `parameters`."""
     if "." in name:
@@ -36,7 +35,7 @@ def standing_in(
     templates = None if parameters is None else signature_with(parameters)
     is_positional = all(kind <= Parameter.POSITIONAL_OR_KEYWORD for _, kind, _ in parameters or ())
 
-    def relay(*args: Any, **kwargs: Any) -> Any:
+    def call_ours(*args: Any, **kwargs: Any) -> Any:
         is_usual = parameters and is_positional and len(args) == len(parameters) and not kwargs
         if students and not is_usual:
             with contextlib.suppress(TypeError):
@@ -44,6 +43,7 @@ def standing_in(
                 args, kwargs = call.args, call.kwargs
         return ours(*args, **kwargs)
 
+    relay = imitator.like(_twin(own), call_ours) if imitator else call_ours
     if isinstance(own, FunctionType) and not own.__closure__:
         # Swapping the code reaches aliases and default arguments too; rebinding would not.
         before = own.__code__, own.__defaults__, own.__kwdefaults__
@@ -64,10 +64,20 @@ def standing_in(
         namespace[alias] = own
 
 
+def _twin(own: Any) -> Any:
+    """Keeps the student's code when that of their function is swapped."""
+    if not isinstance(own, FunctionType):
+        return own
+    twin = FunctionType(own.__code__, own.__globals__, None, own.__defaults__, own.__closure__)
+    twin.__kwdefaults__ = own.__kwdefaults__
+    return twin
+
+
 def _translated(call: BoundArguments, template: Signature | None, is_exact: bool) -> BoundArguments:
     """The student may have renamed parameters, or added optional ones, which are left out.
 
-    With `is_exact`, one that was given stays, so that ours refuses the call.
+    A default of theirs may be their mistake, so it yields to ours. With `is_exact` it holds, and
+    an added argument that was given stays, so that ours refuses the call.
     """
     given, students = set(call.arguments), call.signature.parameters
     call.apply_defaults()
@@ -81,7 +91,8 @@ def _translated(call: BoundArguments, template: Signature | None, is_exact: bool
     translated = template.bind_partial()
     for ours, at_its_place in zip_longest(wanted, list(students)[: len(wanted)]):
         is_named = ours.kind is ours.KEYWORD_ONLY and ours.name in students
-        if name := ours.name if is_named else at_its_place:
+        name = ours.name if is_named else at_its_place
+        if name and (name in given or is_exact or ours.default is ours.empty):
             translated.arguments[ours.name] = call.arguments[name]
             given.discard(name)
     return call if is_exact and given else translated
@@ -125,14 +136,8 @@ def detached_method(name: str, namespace: dict[str, Any]) -> Callable[..., Any]:
 def put_in_place(values: dict[str, bytes], namespace: dict[str, Any]) -> None:
     """Gives variables our values, each in the container that the student's later code expects."""
     for name, pickled in values.items():
-        own = namespace.get(name)
         with contextlib.suppress(Exception):  # such as an object of one of the solution's classes
-            ours = pickle.loads(pickled)
-            if isinstance(own, np.ndarray) and isinstance(ours, pd.Series | pd.DataFrame | list):
-                ours = np.array(ours)
-            elif isinstance(own, list) and isinstance(ours, pd.Series | pd.Index | np.ndarray):
-                ours = ours.tolist()
-            namespace[name] = ours
+            namespace[name] = in_form_of(namespace.get(name), pickle.loads(pickled))
 
 
 def _forward(*args: Any, _to: Callable[..., Any], **kwargs: Any) -> Any:

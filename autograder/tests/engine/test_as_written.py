@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from handing_in import feedback, notebook_bytes
+from handing_in import feedback, notebook_bytes, part
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from own_assignments import grading, points, same_as_reference, write_assignment
@@ -130,7 +130,7 @@ class TestOneFileAtATime:
 
 
 def test_a_function_gets_the_lessons_list_or_the_students_whichever_is_right(tmp_path):
-    lesson = "NAMES = ['a', 'b']\n"
+    lesson = "NAMES = [\n    'a',\n    'b',\n]\n"
     answer = "# BEGIN SOLUTION\ndef count(): return len(NAMES)\n# END SOLUTION\n"
     tests = same_as_reference(count="()")
     folder = write_assignment(tmp_path, {"count": "function"}, "def count(): ...", tests).folder
@@ -140,6 +140,12 @@ def test_a_function_gets_the_lessons_list_or_the_students_whichever_is_right(tmp
         own = "NAMES = ['a']\ndef count(): return len(NAMES) + {}"
         assert points(grade(lesson + own.format(1))) == {"count": 1}
         assert points(grade(lesson + own.format(2))) == {"count": 0}
+        shortened = lesson.replace("    'b',\n", "")
+        assert points(grade(lesson + answer + shortened * 20)) == {"count": 1}
+        files = lesson + own.format(1), lesson + own.format(1).replace("['a']", "[]")
+        one, other = (part(grade(file), "count") for file in files)
+        assert one.digest != other.digest
+        assert "NAMES = []" in other.code
 
 
 # Each line may be left out, repeated or moved. Some change what the answers give.

@@ -376,7 +376,8 @@ def grade_signatures(tmp_path_factory):
 @pytest.mark.parametrize(
     ("wrong", "edit"),
     [
-        ("spread(values, ddof=1, *, power=2): return 0", ()),
+        ("spread(values, ddof=0, *, power=2): return 0", ()),
+        ("spread(values, **options): return 0", ("spread([1, 2], power=3)", "9")),
         ("spread(x, less=1, power=2, loud=0): return 0", ("power=3", "1, 3, loud=1")),
         ("spread(x, ddof=1, *, loud=0, power=2): return 0", ("power=3", "loud=1, power=3")),
         ("add_up(*values, **options): return 0", ()),

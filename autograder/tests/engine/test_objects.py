@@ -68,3 +68,5 @@ def test_an_answer_may_recover_from_a_call_that_a_passed_function_refuses(tmp_pa
     """
     with grading(write_assignment(tmp_path, {"total_of": "function"}, solution, tests)) as grade:
         assert points(grade(recovers)) == {"total_of": 1}
+        gives_up = recovers.replace("return add([1, 2])", "return 3")
+        assert points(grade(gives_up)) == {"total_of": 0}
