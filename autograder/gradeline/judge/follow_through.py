@@ -76,7 +76,7 @@ class FollowThrough:
         They imitate the student's last, since what hangs is left out of each later reading.
         """
         reference, folder = self.tries.reference(Loading.AS_WRITTEN), self.tries.suite.folder
-        used: set[str] = set()
+        lessons: list[_Lesson] = []
 
         def read(manner: Manner) -> Iterator[Verdicts]:
             for as_asked in (True, False):
@@ -84,18 +84,23 @@ class FollowThrough:
                 lesson = _Lesson(launcher, relay, as_asked, manner)
                 reading = replace(self, verdicts=self.verdicts.draft())
                 reading._follow(lesson, steps, targets)
-                used.update(relay.used)
+                lessons.append(lesson)
                 yield reading.verdicts
                 if not lesson.has_reuse:
                     break
 
         functions = [s.exercise for s in steps if s.exercise.kind == "function"]
         between = frozenset(e.id for e in functions if not self._lost(e)) & self.retries.failed
-        for exact in dict.fromkeys([between, frozenset()]):
+        right_ones = dict.fromkeys([between, frozenset[str]()])
+        for exact in right_ones:
             yield from read(Manner(exact))
-        imitated = self.retries.imitable(frozenset(e.id for e in functions))
-        if imitated & used:
-            yield from read(Manner(between, imitated))
+        names = frozenset(name for step in steps for name in step.values).union(
+            e.id for e in functions
+        )
+        imitated = self.retries.imitable(names)
+        if any(one.has_other_form or imitated & one.relay.used for one in lessons):
+            for exact in right_ones:
+                yield from read(Manner(exact, imitated))
 
     def _follow(self, lesson: "_Lesson", steps: list[Step], targets: list[Step]) -> None:
         """Runs the file again, and after each answer puts ours in its place if the two differ."""
@@ -175,6 +180,7 @@ class _Lesson:
     as_asked: bool
     manner: Manner  # ours stand in for the right functions that it names, too
     has_reuse: bool = False
+    has_other_form: bool = False  # a value of ours came in another container than the student's
     built_on: list[str] = field(default_factory=list)  # what has been replaced so far
     _worker: Connection | None = None
     _so_far: list[Advance] = field(default_factory=list)
@@ -202,7 +208,12 @@ class _Lesson:
         parameters = template_parameters(self.launcher.program.spec.code, functions)
         self._so_far.append(
             Advance(
-                step.exercise, values, parameters, self.as_asked, self.manner, step.fills_question
+                step.exercise,
+                values,
+                parameters,
+                self.as_asked,
+                self.manner,
+                step.is_changed_by_calls,
             )
         )
         while True:  # the launcher leaves out what hangs or crashes, and gives up in the end
@@ -212,6 +223,7 @@ class _Lesson:
             with contextlib.suppress(Stopped):
                 answer = [self.launcher.advance(self._worker, r, self.relay) for r in requests][-1]
                 self.has_reuse |= answer.is_reused
+                self.has_other_form |= answer.follows_other_form
                 return answer
 
     def close(self) -> None:

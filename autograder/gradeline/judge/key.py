@@ -132,8 +132,8 @@ class LiveKey:
                 with contextlib.suppress(Exception):  # what cannot be copied is not given either
                     values[name] = pickle.dumps(getattr(self.solution, name))
             first = self._first_states.pop(exercise, None)
-            fills_question = first is not None and first != self._state(exercise)
-            self.suite.steps.append(Step(exercise, end, values, fills_question))
+            has_changed = first is not None and first != self._state(exercise)
+            self.suite.steps.append(Step(exercise, end, values, has_changed))
             del self._ends[0]
         return ""
 

@@ -267,7 +267,8 @@ class Retries:
                 imitated = self.imitable(offer.names)
                 if imitated and latest.built_on and not latest.stopped_by:
                     # One test shows whether the form matters, which it seldom does.
-                    imitating, case = replace(offer, imitated=imitated), next(iter(latest.errors))
+                    imitating = replace(offer, imitated=imitated)
+                    case = max(latest.errors, key=latest.has_raised_in)
                     error = again(imitating, [case]).errors.get(case)
                     if repr(error) != repr(latest.errors[case]) and may_gain():
                         best = _more_telling(best, again(imitating, cases))

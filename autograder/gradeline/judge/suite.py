@@ -44,7 +44,7 @@ class Step:
     exercise: Exercise
     end: int  # the position of its last statement
     values: dict[str, bytes]  # of its variables, as pickles
-    fills_question: bool  # the rest of its question changes them in no plain way, as a call may
+    is_changed_by_calls: bool  # the rest of its question changes them, though in no plain way
     comparisons: dict[str, Comparison] = field(default_factory=dict)  # made when first needed
 
 

@@ -51,7 +51,10 @@ class StageOutcome:
 
     @property
     def has_raised(self) -> bool:
-        return any(event.raised for case in self.errors for event in self.events.get(case, ()))
+        return any(map(self.has_raised_in, self.errors))
+
+    def has_raised_in(self, case: Case) -> bool:
+        return any(event.raised for event in self.events.get(case, ()))
 
     @property
     def loss(self) -> tuple[float, int]:

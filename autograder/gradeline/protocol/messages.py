@@ -87,7 +87,7 @@ class Advance:
     parameters: dict[str, Parameters | None]  # as in `StandIn`
     as_asked: bool  # a variable ends with its question, and not at its last assignment
     manner: Manner
-    fills_question: bool  # the answer goes on to the end of its question
+    is_changed_by_calls: bool  # so it goes on to the last call in its question that is given it
 
 
 @dataclass(frozen=True)
@@ -206,6 +206,7 @@ class Answer:
     code: Annotated[str, MAX_SHOWN_CODE] = ""  # the student's own
     lacking: dict[Text, Text] = field(default_factory=dict)  # why one of several names has no value
     needs_skipped: bool = False  # as `may_need_skipped`, where the file plainly shows it
+    follows_other_form: bool = False  # after `Advance`: a value of ours came in another container
 
 
 @dataclass(frozen=True)

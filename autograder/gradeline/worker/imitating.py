@@ -15,7 +15,6 @@ from gradeline.worker.updating import update
 
 _CHANGEABLE = (np.ndarray, pd.Series, pd.DataFrame, list, dict, set)
 _SEQUENCES = (np.ndarray, pd.Series, pd.Index, list, tuple)
-_NO_EXAMPLE = object()
 
 
 class Imitator:
@@ -34,9 +33,8 @@ class Imitator:
                 *(spares.get(id(one), one) for one in args),
                 **{name: spares.get(id(one), one) for name, one in kwargs.items()},
             )
-            # A change may be a mere habit of ours, unless it is all that ours does.
-            for one in left_alone:
-                if result is None or (example is _NO_EXAMPLE and spares[id(one)] is not result):
+            if result is None:  # a change may be a mere habit of ours, unless ours does no more
+                for one in left_alone:
                     update(one, spares[id(one)])
             return in_form_of(example, result)
 
@@ -52,7 +50,7 @@ class Imitator:
             with captured_output():
                 example = own(*args, **kwargs)
         except Exception:
-            return _NO_EXAMPLE, given
+            return None, given
         finally:
             self._is_running_own = False
             resume_randomness()
@@ -89,11 +87,11 @@ def _converted(own: Any, ours: Any) -> Any:
         case pd.Series(), dict():
             return pd.Series(ours, name=own.name)
         case pd.Series(), _ if isinstance(ours, _SEQUENCES):
-            return pd.Series(ours, _row_labels(own, ours), name=own.name)
+            return pd.Series(ours, _if_as_many(own.index, len(ours)), name=own.name)
         case pd.DataFrame(), np.ndarray() if ours.ndim == 2:
-            return pd.DataFrame(ours, _row_labels(own, ours), own.columns)
+            return pd.DataFrame(ours, *map(_if_as_many, own.axes, ours.shape))
     return ours
 
 
-def _row_labels(own: Any, ours: Any) -> Any:
-    return own.index if len(own) == len(ours) else None
+def _if_as_many(labels: Any, count: int) -> Any:
+    return labels if len(labels) == count else None

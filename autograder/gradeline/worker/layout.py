@@ -45,9 +45,19 @@ class Layout(FileOutline):
                 return next((n for n in bindings if n >= position), None)
         return None
 
-    def question_end(self, exercise: Exercise, before: int | None = None) -> int:
+    def question_end(self, exercise: Exercise) -> int:
         """By then its variables are finished, also where code changes them in no plain way."""
-        return self._ends(exercise, before)[1]
+        return self._ends(exercise)[1]
+
+    def end_of_calls(self, exercise: Exercise, before: int | None) -> int:
+        """As `end`, but on to where its question last gives it to a function of the file's."""
+        end, last = self._ends(exercise, before)
+        functions = {name for statement in self.statements for name in statement.names.defined}
+        for position, statement in enumerate(self.statements[:before][end : last + 1], end):
+            now = statement.names.now
+            if now.called & functions and not now.read.isdisjoint(exercise.names):
+                end = position
+        return end
 
     def _ends(self, exercise: Exercise, before: int | None = None) -> tuple[int, int]:
         end = self._drawn_at(exercise) if exercise.is_plot else self._bound_at(exercise, before)

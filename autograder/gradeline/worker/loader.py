@@ -106,7 +106,7 @@ class Loader:
         self.announce, exercise = announce, request.exercise
         self._resume_randomness()
         reused_at = self.layout.reused_at(exercise, self._reached) if request.as_asked else None
-        end = self.layout.question_end if request.fills_question else self.layout.end
+        end = self.layout.end_of_calls if request.is_changed_by_calls else self.layout.end
         self._reached = max(self._reached, end(exercise, reused_at))
         self.files[0].run_to(self._reached)
         if exercise.is_plot:

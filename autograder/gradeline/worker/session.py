@@ -156,14 +156,15 @@ class Session:
     def advance(self, request: Advance) -> Loaded:
         assert self.loader
         with captured_output() as output:
-            put_in_place(request.values, self.namespaces[0])
+            lost_form = put_in_place(request.values, self.namespaces[0], request.manner.imitated)
             for name, parameters in request.parameters.items():
                 self._stand_in(name, parameters, request.manner)
             announce = partial(self._announce, output)
             is_reused = self.loader.advance(request, announce)
             self.namespaces = [file.namespace for file in self.loader.files]
             answer = Findings(self.loader).answer(request.exercise)
-            return Loaded({request.exercise.id: replace(answer, is_reused=is_reused)})
+            answer = replace(answer, is_reused=is_reused, follows_other_form=lost_form)
+            return Loaded({request.exercise.id: answer})
 
     def _announce(self, output: Printed, step: Starting) -> str:
         output.size = 0

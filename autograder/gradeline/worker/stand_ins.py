@@ -12,6 +12,8 @@ from itertools import zip_longest
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from gradeline.protocol.signatures import Parameters, signature_with
 from gradeline.worker.imitating import Imitator, in_form_of
 
@@ -39,7 +41,8 @@ def standing_in(
         is_usual = parameters and is_positional and len(args) == len(parameters) and not kwargs
         if students and not is_usual:
             with contextlib.suppress(TypeError):
-                call = _translated(students.bind(*args, **kwargs), templates, is_exact)
+                call = students.bind(*args, **kwargs)
+                call = _translated(call, templates, is_exact, is_exact or bool(imitator))
                 args, kwargs = call.args, call.kwargs
         return ours(*args, **kwargs)
 
@@ -73,11 +76,13 @@ def _twin(own: Any) -> Any:
     return twin
 
 
-def _translated(call: BoundArguments, template: Signature | None, is_exact: bool) -> BoundArguments:
+def _translated(
+    call: BoundArguments, template: Signature | None, is_exact: bool, keeps_defaults: bool
+) -> BoundArguments:
     """The student may have renamed parameters, or added optional ones, which are left out.
 
-    A default of theirs may be their mistake, so it yields to ours. With `is_exact` it holds, and
-    an added argument that was given stays, so that ours refuses the call.
+    With `is_exact`, one that was given stays, so that ours refuses the call. A default of theirs
+    may be their mistake, so it holds only with `keeps_defaults`.
     """
     given, students = set(call.arguments), call.signature.parameters
     call.apply_defaults()
@@ -92,7 +97,7 @@ def _translated(call: BoundArguments, template: Signature | None, is_exact: bool
     for ours, at_its_place in zip_longest(wanted, list(students)[: len(wanted)]):
         is_named = ours.kind is ours.KEYWORD_ONLY and ours.name in students
         name = ours.name if is_named else at_its_place
-        if name and (name in given or is_exact or ours.default is ours.empty):
+        if name and (name in given or keeps_defaults or ours.default is ours.empty):
             translated.arguments[ours.name] = call.arguments[name]
             given.discard(name)
     return call if is_exact and given else translated
@@ -133,11 +138,23 @@ def detached_method(name: str, namespace: dict[str, Any]) -> Callable[..., Any]:
     return call
 
 
-def put_in_place(values: dict[str, bytes], namespace: dict[str, Any]) -> None:
-    """Gives variables our values, each in the container that the student's later code expects."""
+def put_in_place(
+    values: dict[str, bytes], namespace: dict[str, Any], imitated: frozenset[str]
+) -> bool:
+    """Gives variables our values, and says whether one has lost the form that it had.
+
+    An array or a list stays one. Any other form, or its labels, may be the very mistake.
+    """
+    has_lost_form = False
     for name, pickled in values.items():
+        own = namespace.get(name)
         with contextlib.suppress(Exception):  # such as an object of one of the solution's classes
-            namespace[name] = in_form_of(namespace.get(name), pickle.loads(pickled))
+            ours = pickle.loads(pickled)
+            like_own = in_form_of(own, ours)
+            keeps_form = name in imitated or isinstance(own, np.ndarray | list)
+            namespace[name] = like_own if keeps_form else ours
+            has_lost_form |= type(namespace[name]) is not type(like_own)
+    return has_lost_form
 
 
 def _forward(*args: Any, _to: Callable[..., Any], **kwargs: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import pytest
 from handing_in import feedback, losses
-from own_assignments import grading, same_as_reference, write_assignment
+from own_assignments import grading, points, same_as_reference, write_assignment
 
 SCORES = """
 import numpy as np, pandas as pd
@@ -71,20 +71,89 @@ def start_and_size():
 weights = np.zeros(2)
 while step(weights) > 1e-9:
     pass
+doubled = weights * 2
+overall = doubled.sum()
 """
 
 
 @pytest.fixture(scope="module")
 def grade_steps(tmp_path_factory):
     calls = {"step": "(np.zeros(2))", "descend": "()", "start_and_size": "()"}
-    kinds = dict.fromkeys(calls, "function") | {"weights": "value"}
-    tests = same_as_reference(**calls, weights="")
+    kinds = dict.fromkeys(calls, "function") | {"weights": "value", "overall": "value"}
+    tests = same_as_reference(**calls, weights="", overall="")
     with grading(write_assignment(tmp_path_factory.mktemp("course"), kinds, STEPS, tests)) as grade:
         yield grade
 
 
-@pytest.mark.parametrize("wrong", ["(2 - w) / 2", "unknown"])
-def test_a_change_in_place_reaches_a_loop_and_excuses_no_missing_copy(grade_steps, wrong):
-    code = STEPS.replace("(3 - w) / 2", wrong)
-    assert losses(grade_steps(code)) == ["step"]
-    assert losses(grade_steps(code.replace("w.copy()", "w"))) == ["step", "start_and_size"]
+@pytest.mark.parametrize(
+    ("right", "wrong", "lost"),
+    [("3 - w", "2 - w", "step"), ("3 - w", "unknown", "step"), ("s) > 1e-9", "s) > 1", "weights")],
+)
+def test_a_change_in_place_reaches_a_loop(grade_steps, right, wrong, lost):
+    assert losses(grade_steps(STEPS.replace(right, wrong))) == [lost]
+
+
+def test_a_wrong_step_excuses_no_missing_copy(grade_steps):
+    code = STEPS.replace("3 - w", "2 - w").replace("w.copy()", "w")
+    assert losses(grade_steps(code)) == ["step", "start_and_size"]
+
+
+SPLIT = """
+import numpy as np, pandas as pd
+table = pd.DataFrame({"x": [1.0, 2, 4, 8], "y": [3.0, 1, 7, 2]})
+rows = table.iloc[[3, 1]]
+y = table["y"].to_numpy()[[3, 1]]
+error = (y - rows["x"]).abs().sum()
+"""
+
+
+def test_our_variable_is_tried_with_and_without_the_students_labels(tmp_path):
+    kinds = dict.fromkeys(("rows", "y", "error"), "value")
+    tests = same_as_reference(rows="", y="", error="")
+    as_series = SPLIT.replace(".to_numpy()[[3, 1]]", ".iloc[[0, 2]]")
+    with grading(write_assignment(tmp_path, kinds, SPLIT, tests)) as grade:
+        assert losses(grade(as_series)) == ["y"]
+        assert losses(grade(as_series.replace("(y - ", "(y.to_numpy() - "))) == ["y"]
+
+
+HABIT = """
+import numpy as np
+def step(w, rate=1):
+    w -= rate
+    return w, 0
+def path(start):
+    if start < 0:
+        raise ValueError
+    first = np.full(2, start)
+    return first.copy(), step(first, rate=2)[0]
+"""
+HABIT_TESTS = """
+@exercise("step", points=1)
+def test_step(student): assert_close(student.step(np.zeros(2), 3), ([-3, -3], 0))
+@exercise("path", points=0.5)
+def test_negative(student):
+    with pytest.raises(ValueError):
+        student.path(-1)
+@exercise("path", points=0.5)
+def test_path(student, reference): assert_close(student.path(5), reference.path(5))
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "path", "earned"),
+    [
+        ("(w, rate=1): return w + rate, 0", ("first.copy()", "first"), 1),
+        ("(w, rate=1): return unknown", ("first.copy()", "first"), 1),
+        ("(w, rate=2): return w + rate, 0", (", rate=2", ""), 1),
+        ("(w, rate=1): return list(w), 0", ("[0]\n", "[0] + []\n", "start < 0", "False"), 0.5),
+    ],
+    ids=["no copy needed", "nor after a typo", "own default", "beside a mistake of its own"],
+)
+def test_no_habit_of_ours_costs_a_point(tmp_path, step, path, earned):
+    code = HABIT
+    for old, new in zip(path[::2], path[1::2], strict=True):
+        code = code.replace(old, new)
+    code = code.replace("def step", f"def step{step}\ndef unused")
+    kinds = dict.fromkeys(("step", "path"), "function")
+    with grading(write_assignment(tmp_path, kinds, HABIT, HABIT_TESTS)) as grade:
+        assert points(grade(code)) == {"step": 0, "path": earned}

@@ -29,6 +29,7 @@ LABELLED = pd.Series(OURS, ["a", "b"])
         ({}, LABELLED, {"a": 1.0, "b": 2.0}),
         (pd.Index([0]), OURS, pd.Index(OURS)),
         (pd.DataFrame({"x": [0, 0]}), OURS[:, None], pd.DataFrame({"x": OURS})),
+        (pd.DataFrame({"x": [0, 0]}), np.eye(2), pd.DataFrame(np.eye(2))),
         (([0], np.float32(0)), [OURS, 3.0, 4], ([1.0, 2.0], np.float64(3), 4)),
         ({"w": [0]}, {"w": OURS, "b": 3}, {"w": [1.0, 2.0], "b": 3}),
         (None, OURS, OURS),
