@@ -78,7 +78,7 @@ def test_an_example_may_be_declared_in_any_way(starter, top, above, below):
     (starter / "variants.py").unlink()
     result = run("verify", "lab", "--seeds", 1, "--jobs", 1)
     assert result.exit_code == 0, result.output
-    assert "1 mistakes" in result.output
+    assert "1 mistake " in result.output
 
 
 def test_an_example_keeps_its_other_decorators_and_the_examples_that_it_calls(starter):
