@@ -49,7 +49,7 @@ class Judge:
         try:
             code = SubmittedCode(job.files, self.suite.spec)
             main, choice, link = (job.main, "", None) if job.main else self._choose(code, budget)
-            program = replace(code.program(main), unchanged_literals=self.suite.unchanged_literals)
+            program = self._beside_lesson(code.program(main))
             launchers = {
                 way: Launcher(program, way, partial(self._start_for, program, way), budget)
                 for way in Loading
@@ -81,6 +81,15 @@ class Judge:
             file=printable(main),
             notes=warnings + result.notes,
             staff_notes=warnings + doubts + result.staff_notes,
+        )
+
+    def _beside_lesson(self, program: Program) -> Program:
+        """With what the solution's run has shown about the lesson's own statements."""
+        has_own_figures = may_draw(program, Loading.SLICED)
+        return replace(
+            program,
+            unchanged_literals=self.suite.unchanged_literals,
+            may_skip_figures=self.suite.skips_figures and not has_own_figures,
         )
 
     def _start_for(self, program: Program, loading: Loading) -> Link:

@@ -10,6 +10,7 @@ import tempfile
 import traceback
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
@@ -23,14 +24,12 @@ from gradeline.judge.comparing.compare import Failure
 from gradeline.judge.connection import Connection
 from gradeline.judge.decorators import declared
 from gradeline.judge.diagnosis.signature import Signature, signature
-from gradeline.judge.idle_pyplot import IdlePyplot
 from gradeline.judge.link import InProcess
 from gradeline.judge.proxy import ExerciseRun
 from gradeline.judge.relay import Relay, SuiteFault
 from gradeline.judge.suite import Step, Suite, with_collected
 from gradeline.judge.time_limit import Endless, LimitedLink, TimeLimit
 from gradeline.protocol.messages import Loading, Starting
-from gradeline.source.drawing import are_only_for_the_eye
 from gradeline.source.program import describe_error
 from gradeline.source.solution import solution_program
 from gradeline.worker import figures, seeding, surroundings
@@ -87,8 +86,11 @@ class LiveKey:
         self.solution = suite.answer_key = ModuleType("solution")
         seeding.install()
         figures.install()
-        loader = self._loader = Loader(self.program, Loading.AS_WRITTEN, self._keep_steps)
-        loaded = self._load(may_skip_figures)
+        program = replace(self.program, may_skip_figures=may_skip_figures)
+        loader = self._loader = Loader(program, Loading.AS_WRITTEN, self._keep_steps)
+        loaded = self._load()
+        suite.skips_figures = bool(loader.pyplot)
+        self.program = replace(program, may_skip_figures=suite.skips_figures)
         # A lesson may go on to reuse a function's name for its result.
         loaded.history.restore_names(enumerate(loaded.statements), only_broken=True)
         suite.unchanged_literals = frozenset(loaded.unchanged_literals())
@@ -100,11 +102,8 @@ class LiveKey:
                 raise UserError(f"{path} has no working {exercise.id}: {cause}")
         self._signatures: dict[tuple[Case, Example | None, float | None], Signature] = {}
 
-    def _load(self, may_skip_figures: bool) -> LoadedFile:
-        loader, program, idle = self._loader, self.program, IdlePyplot()
-        statements = (one for file in program.sources for one in program.statements(file))
-        if may_skip_figures and are_only_for_the_eye(list(statements), program.spec):
-            loader.pyplot = idle
+    def _load(self) -> LoadedFile:
+        loader = self._loader
         self.suite.steps.clear()
         self._first_states: dict[Exercise, object] = {}
         with captured_output(), warnings.catch_warnings():
@@ -112,7 +111,6 @@ class LiveKey:
             loaded = loader.load_main(self.solution)
         if loader.pyplot and ("matplotlib" in sys.modules or any(f.errors for f in loader.files)):
             raise _FiguresMatter
-        idle.wake()
         return loaded
 
     def _keep_steps(self, starting: Starting) -> str:

@@ -33,6 +33,8 @@ def may_draw(program: Program, loading: Loading) -> bool:
 
     A slice leaves the lesson's own figures out. A wrong guess only costs the time of an import.
     """
+    if program.may_skip_figures:
+        return False
     cells = (cell for cells in program.sources.values() for cell in cells if cell.is_code)
     lines = {line.strip() for cell in cells for line in cell.lines}
     code = "\n".join(lines - program.supplied_lines if loading is Loading.SLICED else lines)

@@ -60,6 +60,7 @@ class Suite:
         self.answer_key: Any = None  # what the `reference` fixture gives
         self.steps: list[Step] = []  # in the solution's order
         self.unchanged_literals: frozenset[str] = frozenset()  # as in `Program`
+        self.skips_figures = False  # the solution ran without building the lesson's
         # What each variable without a test is. A handout, which cannot tell, has it on record.
         self.sorts: dict[str, str] | None = None
         # The same for the points of each test that states none, which depend on the hidden tests.

@@ -23,6 +23,7 @@ class Program:
     sources: dict[str, tuple[Cell, ...]]  # the main file and those that it may import
     files: dict[str, bytes] = field(default_factory=dict)  # data that the student brought
     unchanged_literals: frozenset[str] = frozenset()  # the lesson's, as the solution's run showed
+    may_skip_figures: bool = False  # if they are only for the eye
 
     def statements(self, file: str) -> list[Statement]:
         cells = [replace(cell, is_imported=file != self.main) for cell in self.sources[file]]

@@ -17,7 +17,7 @@ from typing import Any
 
 from gradeline.core.file_names import CODE_ENDINGS
 from gradeline.protocol.messages import Advance, Loading, Starting
-from gradeline.source.drawing import name_for_pyplot
+from gradeline.source.drawing import are_only_for_the_eye, name_for_pyplot
 from gradeline.source.parsing import Statement, split_statement
 from gradeline.source.program import Program, describe_error, names_meant
 from gradeline.source.slicing import (
@@ -32,6 +32,7 @@ from gradeline.worker import seeding
 from gradeline.worker.awaiting import execute
 from gradeline.worker.calls import Flood
 from gradeline.worker.figures import finish_figures
+from gradeline.worker.idle_pyplot import IdlePyplot
 from gradeline.worker.layout import Layout
 from gradeline.worker.repairs import History
 from gradeline.worker.sketchbook import Sketchbook
@@ -63,7 +64,7 @@ class Loader:
         self.callables = {e.id for e in exercises if e.is_callable}
         self.variables = {name for e in exercises for name in e.names} - self.callables
         self.plots = [e.id for e in exercises if e.is_plot]
-        self.pyplot: ModuleType | None = None  # to give in place of the real one
+        self.pyplot = _idle_pyplot(program, loading)  # to give in place of the real one
         self._reached = -1
         self._resume_randomness: Callable[[], None] = lambda: None
 
@@ -105,6 +106,8 @@ class Loader:
         """
         self.announce, exercise = announce, request.exercise
         self._resume_randomness()
+        if self.pyplot:
+            self.pyplot.wake(False)
         reused_at = self.layout.reused_at(exercise, self._reached) if request.as_asked else None
         end = self.layout.end_of_calls if request.is_changed_by_calls else self.layout.end
         self._reached = max(self._reached, end(exercise, reused_at))
@@ -117,6 +120,8 @@ class Loader:
     def _pause(self) -> None:
         self.announce(Starting(self.program.main, -1))
         self.announce = lambda _: ""  # an import inside a function is part of that call
+        if self.pyplot:
+            self.pyplot.wake()
         if self.loading is Loading.STEPWISE:
             self._resume_randomness = seeding.bookmark()
 
@@ -284,6 +289,13 @@ class LoadedFile:
         finally:
             self.history.record(position, statement, bound, before)
         return None
+
+
+def _idle_pyplot(program: Program, loading: Loading) -> IdlePyplot | None:
+    if loading is Loading.SLICED or not program.may_skip_figures:
+        return None
+    statements = [one for file in program.sources for one in program.statements(file)]
+    return IdlePyplot() if are_only_for_the_eye(statements, program.spec) else None
 
 
 def unavailable_in(error: BaseException | None) -> list[str]:

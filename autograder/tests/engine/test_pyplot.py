@@ -5,6 +5,7 @@ import pytest
 from matplotlib import font_manager
 from own_assignments import grading, points, same_as_reference, write_assignment
 
+from gradeline.course.assignment import load_assignment
 from gradeline.pool.grader import Grader
 
 SOLUTION = """
@@ -55,6 +56,34 @@ def test_the_solution_builds_no_figure_and_each_student_starts_alike(tmp_path):
         assert graded(grader, looks)["is_heavy"] == 1
         assert graded(grader, f"{looks}  # as in the plot")["is_heavy"] == 1
         assert graded(grader, f"{looks}  # plt.show()")["is_heavy"] == 0
+
+
+LESSON = """
+import sys
+import matplotlib.pyplot as plt
+figure, panels = plt.subplots(1, 2)
+first = len("ab")  # SOLUTION
+for panel in panels:
+    panel.plot([first])
+plt.show()
+second = first + 1  # SOLUTION
+is_built = "matplotlib" in sys.modules
+was_built = bool(is_built)  # SOLUTION
+"""
+
+
+def test_the_lessons_figures_are_built_only_if_the_student_draws_or_reads_one(tmp_path):
+    kinds = dict.fromkeys(("first", "second", "was_built"), "value")
+    tests = same_as_reference(first="", second="", was_built="")
+    folder = write_assignment(tmp_path, kinds, "first = second = was_built = 1", tests).folder
+    (folder / "solution.py").write_text(LESSON)
+    right = dict.fromkeys(kinds, 1)
+    with Grader(load_assignment(folder), jobs=1) as grader:
+        assert graded(grader, LESSON) == right
+        assert graded(grader, LESSON.replace('"ab"', '"a"')) == right | {"first": 0}
+        reads = LESSON.replace("first + 1", "len(panels[0].lines) + 2")
+        for code in (reads, f"{LESSON}plt.title('mine')"):
+            assert graded(grader, code) == right | {"was_built": 0}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Stands in for pyplot while the solution loads, which saves half a second of each start."""
+"""Stands in for pyplot while a file loads, which saves its import and the lesson's figures."""
 
 import importlib
 from types import ModuleType
@@ -14,9 +14,9 @@ class IdlePyplot(ModuleType):
         super().__init__("matplotlib.pyplot")
         self._is_awake = False
 
-    def wake(self) -> None:
+    def wake(self, is_awake: bool = True) -> None:
         """A function that a test calls may add to a figure that it returns."""
-        self._is_awake = True
+        self._is_awake = is_awake
 
     def __getattr__(self, name: str) -> Any:
         if self._is_awake and not name.startswith("_"):
