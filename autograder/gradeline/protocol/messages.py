@@ -87,7 +87,7 @@ class Advance:
     parameters: dict[str, Parameters | None]  # as in `StandIn`
     as_asked: bool  # a variable ends with its question, and not at its last assignment
     manner: Manner
-    is_changed_by_calls: bool  # so it goes on to the last call in its question that is given it
+    is_changed_by_calls: bool  # so the answer goes on after its last assignment
 
 
 @dataclass(frozen=True)

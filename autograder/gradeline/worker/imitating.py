@@ -33,8 +33,8 @@ class Imitator:
                 *(spares.get(id(one), one) for one in args),
                 **{name: spares.get(id(one), one) for name, one in kwargs.items()},
             )
-            if result is None:  # a change may be a mere habit of ours, unless ours does no more
-                for one in left_alone:
+            for one in left_alone:
+                if _is_meant_to_change(spares[id(one)], result, example):
                     update(one, spares[id(one)])
             return in_form_of(example, result)
 
@@ -56,6 +56,14 @@ class Imitator:
             resume_randomness()
         states = zip(given, before, map(fingerprint, copies), strict=True)
         return example, [one for one, old, new in states if old == new]
+
+
+def _is_meant_to_change(argument: Any, result: Any, example: Any) -> bool:
+    """Or is the change a mere habit of ours? To return what was changed speaks for that."""
+    if result is None or example is not None:
+        return result is None
+    parts = (result, *result) if isinstance(result, tuple) else (result,)
+    return fingerprint(argument) not in map(fingerprint, parts)
 
 
 def in_form_of(own: Any, ours: Any) -> Any:

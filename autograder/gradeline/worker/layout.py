@@ -50,14 +50,14 @@ class Layout(FileOutline):
         return self._ends(exercise)[1]
 
     def end_of_calls(self, exercise: Exercise, before: int | None) -> int:
-        """As `end`, but on to where its question last gives it to a function of the file's."""
+        """Where its question last gives it to a function of the file's, or else ends."""
         end, last = self._ends(exercise, before)
         functions = {name for statement in self.statements for name in statement.names.defined}
-        for position, statement in enumerate(self.statements[:before][end : last + 1], end):
-            now = statement.names.now
+        for position in range(last, end, -1):
+            now = self.statements[position].names.now
             if now.called & functions and not now.read.isdisjoint(exercise.names):
-                end = position
-        return end
+                return position
+        return last
 
     def _ends(self, exercise: Exercise, before: int | None = None) -> tuple[int, int]:
         end = self._drawn_at(exercise) if exercise.is_plot else self._bound_at(exercise, before)

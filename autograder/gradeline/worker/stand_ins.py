@@ -41,8 +41,7 @@ def standing_in(
         is_usual = parameters and is_positional and len(args) == len(parameters) and not kwargs
         if students and not is_usual:
             with contextlib.suppress(TypeError):
-                call = students.bind(*args, **kwargs)
-                call = _translated(call, templates, is_exact, is_exact or bool(imitator))
+                call = _translated(students.bind(*args, **kwargs), templates, is_exact)
                 args, kwargs = call.args, call.kwargs
         return ours(*args, **kwargs)
 
@@ -76,13 +75,11 @@ def _twin(own: Any) -> Any:
     return twin
 
 
-def _translated(
-    call: BoundArguments, template: Signature | None, is_exact: bool, keeps_defaults: bool
-) -> BoundArguments:
+def _translated(call: BoundArguments, template: Signature | None, is_exact: bool) -> BoundArguments:
     """The student may have renamed parameters, or added optional ones, which are left out.
 
-    With `is_exact`, one that was given stays, so that ours refuses the call. A default of theirs
-    may be their mistake, so it holds only with `keeps_defaults`.
+    A default of theirs may be their mistake, so it yields to ours. With `is_exact` it holds, and
+    an added argument that was given stays, so that ours refuses the call.
     """
     given, students = set(call.arguments), call.signature.parameters
     call.apply_defaults()
@@ -97,7 +94,7 @@ def _translated(
     for ours, at_its_place in zip_longest(wanted, list(students)[: len(wanted)]):
         is_named = ours.kind is ours.KEYWORD_ONLY and ours.name in students
         name = ours.name if is_named else at_its_place
-        if name and (name in given or keeps_defaults or ours.default is ours.empty):
+        if name and (name in given or is_exact or ours.default is ours.empty):
             translated.arguments[ours.name] = call.arguments[name]
             given.discard(name)
     return call if is_exact and given else translated
@@ -153,7 +150,7 @@ def put_in_place(
             like_own = in_form_of(own, ours)
             keeps_form = name in imitated or isinstance(own, np.ndarray | list)
             namespace[name] = like_own if keeps_form else ours
-            has_lost_form |= type(namespace[name]) is not type(like_own)
+            has_lost_form |= namespace[name] is not like_own
     return has_lost_form
 
 

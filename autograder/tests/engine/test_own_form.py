@@ -93,8 +93,9 @@ def test_a_change_in_place_reaches_a_loop(grade_steps, right, wrong, lost):
     assert losses(grade_steps(STEPS.replace(right, wrong))) == [lost]
 
 
-def test_a_wrong_step_excuses_no_missing_copy(grade_steps):
-    code = STEPS.replace("3 - w", "2 - w").replace("w.copy()", "w")
+@pytest.mark.parametrize("wrong", ["2 - w", "unknown"])
+def test_a_wrong_step_excuses_no_missing_copy(grade_steps, wrong):
+    code = STEPS.replace("3 - w", wrong).replace("w.copy()", "w")
     assert losses(grade_steps(code)) == ["step", "start_and_size"]
 
 
@@ -114,6 +115,25 @@ def test_our_variable_is_tried_with_and_without_the_students_labels(tmp_path):
     with grading(write_assignment(tmp_path, kinds, SPLIT, tests)) as grade:
         assert losses(grade(as_series)) == ["y"]
         assert losses(grade(as_series.replace("(y - ", "(y.to_numpy() - "))) == ["y"]
+
+
+PARTS = """
+import numpy as np
+start = np.array([1.0, 50]) * 1
+parts = {"all": start.tolist()}
+for part in parts.values():
+    part.append(3)
+doubled = np.array(parts["all"]) * 2
+"""
+
+
+def test_a_variable_is_finished_first_and_its_parts_keep_their_form(tmp_path):
+    kinds = dict.fromkeys(("start", "parts", "doubled"), "value")
+    tests = same_as_reference(start="", parts="", doubled="")
+    as_arrays = PARTS.replace(".tolist()", "").replace('np.array(parts["all"])', 'parts["all"]')
+    with grading(write_assignment(tmp_path, kinds, PARTS, tests)) as grade:
+        assert losses(grade(PARTS.replace("50", "5"))) == ["start"]
+        assert losses(grade(as_arrays)) == ["parts"]
 
 
 HABIT = """
@@ -144,10 +164,14 @@ def test_path(student, reference): assert_close(student.path(5), reference.path(
     [
         ("(w, rate=1): return w + rate, 0", ("first.copy()", "first"), 1),
         ("(w, rate=1): return unknown", ("first.copy()", "first"), 1),
-        ("(w, rate=2): return w + rate, 0", (", rate=2", ""), 1),
+        (
+            "(w, rate=9): return list(w), 0",
+            (", rate=2)[0]", ")[0] + []", "first.copy(), step(", "first, step(-1 + "),
+            1,
+        ),
         ("(w, rate=1): return list(w), 0", ("[0]\n", "[0] + []\n", "start < 0", "False"), 0.5),
     ],
-    ids=["no copy needed", "nor after a typo", "own default", "beside a mistake of its own"],
+    ids=["no copy needed", "nor after a typo", "wrong default", "beside a mistake of its own"],
 )
 def test_no_habit_of_ours_costs_a_point(tmp_path, step, path, earned):
     code = HABIT
