@@ -380,6 +380,10 @@ def grade_signatures(tmp_path_factory):
         ("spread(values, **options): return 0", ("spread([1, 2], power=3)", "9")),
         ("spread(x, less=1, power=2, loud=0): return 0", ("power=3", "1, 3, loud=1")),
         ("spread(x, ddof=1, *, loud=0, power=2): return 0", ("power=3", "loud=1, power=3")),
+        (
+            "spread(values, ddof=0, *, power=2): return np.float64(0)",
+            ("power=3)", "power=3).round(9)"),
+        ),
         ("add_up(*values, **options): return 0", ()),
         ("nudge(weights, log): return 0", ()),
         ("doubled(table): return {'x': 0}", ("doubled(dict(table))", "doubled(table)")),

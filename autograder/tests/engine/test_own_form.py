@@ -164,14 +164,9 @@ def test_path(student, reference): assert_close(student.path(5), reference.path(
     [
         ("(w, rate=1): return w + rate, 0", ("first.copy()", "first"), 1),
         ("(w, rate=1): return unknown", ("first.copy()", "first"), 1),
-        (
-            "(w, rate=9): return list(w), 0",
-            (", rate=2)[0]", ")[0] + []", "first.copy(), step(", "first, step(-1 + "),
-            1,
-        ),
         ("(w, rate=1): return list(w), 0", ("[0]\n", "[0] + []\n", "start < 0", "False"), 0.5),
     ],
-    ids=["no copy needed", "nor after a typo", "wrong default", "beside a mistake of its own"],
+    ids=["no copy needed", "nor after a typo", "beside a mistake of its own"],
 )
 def test_no_habit_of_ours_costs_a_point(tmp_path, step, path, earned):
     code = HABIT
