@@ -1,6 +1,7 @@
 """Writes and reads messages. A node is a JSON scalar, or a list of a tag and its parts."""
 
 import json
+import marshal
 import struct
 from collections.abc import Callable, Collection
 from typing import Any
@@ -54,7 +55,8 @@ def encode(value: Any, keep: Callable[[Any], Any], *, exact: bool = False) -> by
 def contents(value: Any, keep: Callable[[Any], Any]) -> object:
     """All that a message would hold, to compare with another's. Quicker than writing one."""
     encoder = _Encoder(keep, exact=False)
-    return _to_json(encoder.node(value, 0)), encoder.buffers
+    # From version 3 on, equal values may give other bytes.
+    return marshal.dumps(encoder.node(value, 0), 2), encoder.buffers
 
 
 def decode(message: bytes, revive: Callable[[Handle], Any] = lambda handle: handle) -> Any:

@@ -71,7 +71,9 @@ def _strings(texts: list[Any], *dtype: Any) -> Any:
 
 
 def _split_strings(array: Any) -> tuple[Any, ...]:
-    texts = [str(item) if isinstance(item, str) else None for item in np.asarray(array).tolist()]
+    texts = np.asarray(array).tolist()
+    if set(map(type, texts)) != {str}:
+        texts = [str(item) if isinstance(item, str) else None for item in texts]
     return texts, *_split_string_dtype(array.dtype)
 
 
